@@ -1,0 +1,1 @@
+"""Agent-written Markdown, YAML and JSON, read with line numbers and without trust."""

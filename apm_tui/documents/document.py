@@ -1,0 +1,148 @@
+"""One file's text, with its structure worked out on demand."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, cast
+
+from apm_tui.documents.front_matter import FrontMatter, find_front_matter
+from apm_tui.documents.tables import Table, find_tables
+from apm_tui.documents.tree import Node, from_json
+from apm_tui.documents.yaml_tree import Fault, read_yaml
+from apm_tui.model import Page, Place, Problem
+from apm_tui.plain import one_line, unmarked
+
+T = TypeVar("T")
+
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_FENCE = re.compile(r"[ \t]*(?:`{3,}(?!.*`)|~{3,})")
+_FIELD = re.compile(r"[\s>*+_#-]{0,12}([^\W\d_][\w ()/-]{0,40}?)[*_ ]{0,4}[:：][*_]{0,2}(.*)")
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    line: int
+    end: int  # last line of its section, subsections included
+
+
+class Field(NamedTuple):
+    line: int
+    value: str
+
+
+def is_fence(line: str) -> bool:
+    return ("```" in line or "~~~" in line) and _FENCE.match(line) is not None
+
+
+def split_field(line: str) -> tuple[str, str] | None:
+    """Read `**Name:** value`, however its colon and bold marks are arranged."""
+    match = _FIELD.match(line)
+    return (match[1].strip().lower(), match[2].strip()) if match else None
+
+
+class Document:
+    def __init__(self, path: str, text: str, modified: float = 0) -> None:
+        self.path = path
+        self.text = text
+        self.modified = modified
+        self._derived: dict[Callable[..., Any], Any] = {}
+
+    def once(self, derive: Callable[["Document"], T]) -> T:
+        """Keep a reading for as long as the file is unchanged."""
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return cast(T, self._derived[derive])
+
+    def shed(self) -> None:
+        """Free the split lines of a file that has been read into something smaller."""
+        for name in ("lines", "headings", "front_matter"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def front_matter(self) -> FrontMatter:
+        return find_front_matter(self.lines)
+
+    @property
+    def front(self) -> Node:
+        return self.front_matter.data
+
+    @cached_property
+    def yaml(self) -> tuple[Node, Fault | None]:
+        return read_yaml(self.lines)
+
+    @cached_property
+    def json(self) -> tuple[Node, Fault | None]:
+        try:
+            return from_json(json.loads(self.text)), None
+        except json.JSONDecodeError as error:
+            return Node(), Fault(error.lineno, f"not valid JSON ({error.msg})")
+        except (ValueError, RecursionError) as error:
+            return Node(), Fault(1, f"not read: {error}")
+
+    def prose(self, first: int = 1, last: int | None = None) -> Iterator[tuple[int, str]]:
+        """Numbered lines outside front matter and code fences."""
+        fenced, hidden = False, self.front_matter.span
+        for number, line in enumerate(self.lines[first - 1 : last], first):
+            if is_fence(line):
+                fenced = not fenced
+            elif not fenced and number - 1 not in hidden:
+                yield number, line
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        found: list[Heading] = []
+        unclosed: list[int] = []
+        for number, line in self.prose():
+            if "#" in line[:4] and (match := _HEADING.match(line)):
+                while unclosed and found[unclosed[-1]].level >= len(match[1]):
+                    index = unclosed.pop()
+                    found[index] = found[index]._replace(end=number - 1)
+                unclosed.append(len(found))
+                found.append(Heading(len(match[1]), one_line(match[2].rstrip("# \t"), 500), number, len(self.lines)))
+        return found
+
+    @property
+    def title(self) -> str:
+        return unmarked(self.headings[0].title) if self.headings else ""
+
+    def section(self, pattern: str) -> Heading | None:
+        """The first section below the title whose heading matches."""
+        below = (heading for index, heading in enumerate(self.headings) if index or heading.level > 1)
+        return next((heading for heading in below if re.search(pattern, heading.title, re.I)), None)
+
+    def body(self, heading: Heading | None) -> str:
+        return "\n".join(self.lines[heading.line : heading.end]).strip() if heading else ""
+
+    def tables(self, within: Heading | None = None) -> list[Table]:
+        return list(find_tables(self.prose(within.line, within.end) if within else self.prose()))
+
+    def field(self, *names: str, first: int = 1, last: int | None = None) -> Field | None:
+        for number, line in self.prose(first, last):
+            if (pair := split_field(line)) and pair[0] in names:
+                return Field(number, unmarked(pair[1]))
+        return None
+
+    def place(self, line: int) -> Place:
+        quote = self.lines[line - 1] if 0 < line <= len(self.lines) else ""
+        return Place(path=self.path, line=line, quote=one_line(quote))
+
+    def locate(self, *needles: str) -> Place:
+        """The line of the last needle, each sought after the one before: for data that has no line numbers."""
+        position = 0
+        for needle in needles:
+            position = max(position, self.text.find(needle, position))
+        return self.place(self.text.count("\n", 0, position) + 1)
+
+    def page(self, label: str, first: int = 1, last: int | None = None) -> Page:
+        text = self.text if first == 1 and last is None else "\n".join(self.lines[first - 1 : last])
+        is_markdown = self.path.lower().endswith(".md")
+        return Page(label=label, text=text, path=self.path, line=first, syntax="markdown" if is_markdown else "text")
+
+    def problems(self, fault: Fault | None) -> list[Problem]:
+        return [Problem(path=self.path, line=fault.line, message=one_line(fault.message))] if fault else []

@@ -1,0 +1,208 @@
+"""The only way into a project's files: bounded, confined to the project, and cached by file state."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import webencodings
+
+from apm_tui import limits
+from apm_tui.documents.document import Document
+from apm_tui.model import Problem
+from apm_tui.plain import natural, one_line, printable
+
+Signature = tuple[int, int, int, int] | None
+
+
+class RefusedError(Exception):
+    """A file is not read, for the reason given."""
+
+
+def read_bytes(path: str | Path) -> bytes:
+    try:
+        # Non-blocking, so that opening a pipe cannot hang.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise RefusedError("not a regular file")
+            if status.st_size > limits.FILE_BYTES:
+                raise RefusedError(f"larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB")
+            return file.read(status.st_size)
+    except OSError as error:
+        raise RefusedError(error.strerror) from error
+
+
+def read_text(path: str | Path) -> str:
+    text: str = webencodings.decode(read_bytes(path), "utf-8")[0]
+    return printable(text.replace("\r", ""))
+
+
+def _signature(path: str) -> Signature:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino, status.st_ctime_ns
+
+
+def _entries(path: str) -> dict[str, bool] | str:
+    """Each name and whether it is a folder, or why the folder cannot be listed."""
+    try:
+        with os.scandir(path) as entries:
+            listed = islice(entries, limits.FILE_COUNT + 1)
+            return {e.name: os.path.isdir(e.path) if e.is_symlink() else e.is_dir() for e in listed}
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        return error.strerror or "unreadable"
+
+
+class Files:
+    """Paths are relative to the root. A reading remembers what it looked at, so `changed` can look again."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.reads = 0
+        self.cut_short = False  # a file of the last reading may be in the middle of being written
+        self._prefix = os.path.join(self.root, "")
+        self._cache: dict[str, tuple[Signature, Document | str]] = {}
+        self._seen: dict[str, Signature] = {}
+        self._listed: dict[str, dict[str, bool] | str] = {}
+        self._sorted: dict[str, tuple[dict[str, bool], list[str]]] = {}
+        self._problems: dict[str, Problem] = {}
+        self._bytes = 0
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        self._seen, self._listed, self._problems, self._bytes, self.cut_short = {}, {}, {}, 0, False
+        yield
+        for path in [path for path in self._cache if self._seen.get(path) is None]:
+            self.cut_short = True
+            del self._cache[path]
+        self._sorted = {folder: order for folder, order in self._sorted.items() if folder in self._listed}
+
+    def changed(self) -> bool:
+        return any(_entries(self._prefix + folder) != entries for folder, entries in self._listed.items()) or any(
+            _signature(self._prefix + path) != signature for path, signature in self._seen.items()
+        )
+
+    def distrust(self, paths: Iterable[str]) -> None:
+        """Read these again even if size and time look the same, as they can on a coarse clock."""
+        for path in paths:
+            name = path.removeprefix(self._prefix)
+            if name in self._cache:
+                self._cache[name] = (None, self._cache[name][1])
+                self._seen[name] = None
+
+    def take_problems(self) -> list[Problem]:
+        problems, self._problems = self._problems, {}
+        return list(problems.values())
+
+    def inside(self, path: str) -> bool:
+        return os.path.join(os.path.realpath(self._prefix + path), "").startswith(self._prefix)
+
+    def exists(self, path: str) -> bool:
+        return self._look(path) is not None and self.inside(path)
+
+    def size(self, path: str) -> int:
+        return signature[1] if (signature := self._look(path)) else 0
+
+    def modified(self, path: str) -> float:
+        return signature[0] / 1e9 if (signature := self._look(path)) else 0
+
+    def folders(self, folder: str | None) -> list[str]:
+        return [path for path, is_folder in self._children(folder) if is_folder]
+
+    def files(self, folder: str | None, *suffixes: str) -> list[str]:
+        children = self._children(folder)
+        return [path for path, is_folder in children if not is_folder and path.lower().endswith(suffixes or "")]
+
+    def child(self, folder: str | None, *names: str) -> str | None:
+        """Walk down by names in any letter case, an exact match first."""
+        for name in names:
+            if folder is None:
+                return None
+            entries = self._list(folder)
+            found = name if name in entries else min((e for e in entries if e.lower() == name.lower()), default=None)
+            folder = found and os.path.join(folder, found)
+        return folder
+
+    def document(self, path: str | None) -> Document | None:
+        if path is None:
+            return None
+        first_look = path not in self._seen
+        signature = self._look(path)
+        if signature is None:
+            if os.path.islink(self._prefix + path):
+                self._refuse(path, "a link that leads nowhere")
+            return None
+        if first_look and signature[1] <= limits.FILE_BYTES:
+            self._bytes += signature[1]
+        if len(self._seen) > limits.FILE_COUNT or self._bytes > limits.TOTAL_BYTES:
+            if path.count("/") > 1:  # a run's top files are always read
+                total = limits.TOTAL_BYTES // limits.MEGABYTE
+                self._refuse(os.path.dirname(path), f"past the limit of {limits.FILE_COUNT} files or {total} MB in all")
+                return None
+        if path not in self._cache or self._cache[path][0] != signature:
+            self._cache[path] = (signature, self._load(path, signature[0] / 1e9))
+        loaded = self._cache[path][1]
+        if isinstance(loaded, str):
+            self._refuse(path, loaded)
+            return None
+        return loaded
+
+    def documents(self, paths: Iterable[str | None]) -> list[Document]:
+        return [document for path in paths if (document := self.document(path))]
+
+    def _load(self, path: str, modified: float) -> Document | str:
+        if not self.inside(path):
+            return "a link out of the project"
+        self.reads += 1
+        try:
+            text = read_text(self._prefix + path)
+        except RefusedError as refusal:
+            return str(refusal)
+        before = self._cache.get(path, (None, ""))[1]
+        if isinstance(before, Document) and len(text) < len(before.text):
+            self.cut_short |= (
+                len(text) < 0.75 * len(before.text) or before.text.startswith(text) or text[-1:] != before.text[-1:]
+            )
+        return Document(path, text, modified)
+
+    def _look(self, path: str) -> Signature:
+        if path not in self._seen:
+            self._seen[path] = _signature(self._prefix + path)
+        return self._seen[path]
+
+    def _list(self, folder: str) -> dict[str, bool]:
+        if folder not in self._listed:
+            self._listed[folder] = _entries(self._prefix + folder)
+        entries = self._listed[folder]
+        if isinstance(entries, str):
+            self._refuse(folder, entries)
+        elif len(entries) > limits.FILE_COUNT:
+            self._refuse(folder, f"holds more than the limit of {limits.FILE_COUNT} files")
+        elif entries and not self.inside(folder):
+            self._refuse(folder, "a link out of the project")
+        else:
+            return entries
+        return {}
+
+    def _children(self, folder: str | None) -> Iterator[tuple[str, bool]]:
+        if folder is None:
+            return
+        entries = self._list(folder)
+        if folder not in self._sorted or self._sorted[folder][0] != entries:
+            self._sorted[folder] = (entries, sorted(entries, key=lambda name: (natural(name), name)))
+        for name in self._sorted[folder][1]:
+            path = f"{folder}/{name}" if folder else name
+            if printable(name) != name or "\n" in name:
+                self._refuse(path, "its name holds control characters or invalid bytes")
+            elif not name.startswith("."):
+                yield path, entries[name]
+
+    def _refuse(self, path: str, reason: str) -> None:
+        self._problems[path] = Problem(path=one_line(path), message=f"not read: {reason}")

@@ -1,0 +1,13 @@
+"""Bounds on what is read and kept. docs/settings.md states them for users."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 4 * MEGABYTE
+FILE_COUNT = 20_000
+TOTAL_BYTES = 128 * MEGABYTE
+NESTING = 40
+FRONT_MATTER_LINES = 1_000
+
+HISTORY_BYTES = 32 * MEGABYTE
+VERSIONS_PER_FILE = 20
+HISTORY_EVENTS = 20_000

@@ -1,0 +1,56 @@
+"""Small operations on text that came from someone else's file."""
+
+import hashlib
+import re
+
+# C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
+_EMPHASIS = re.compile(r"\*\*|~~|`")
+
+
+def printable(text: str) -> str:
+    """Replace every character that a terminal would obey instead of show."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    line = " ".join(printable(text[: limit * 4]).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def unmarked(text: str) -> str:
+    """Drop Markdown's links, bold and code marks, keeping their words."""
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    return _EMPHASIS.sub("", text).strip()
+
+
+def inert(text: str) -> str:
+    """Quote file text for a chat, where `@name` attaches a file and `!` with backticks or braces runs a shell."""
+    return re.sub(r"(?<!\w)@", "＠", one_line(text).replace("`", "'").replace("!{", "! {"))
+
+
+def is_word(name: str) -> bool:
+    """Whether a name can stand in a chat command as one plain argument."""
+    return re.fullmatch(r"\w[\w.&+-]{0,150}", name) is not None
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+def natural(text: str) -> list[tuple[int, str]]:
+    """A sort key that puts 1.9 before 1.10."""
+    return [(int(digits or -1), rest) for digits, rest in re.findall(r"([0-9]{1,18})|([^0-9]+)", text)]
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("d", 86_400), ("h", 3_600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return "<1m"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""APM v1, apm-auto and apm-semi."""

@@ -1,0 +1,175 @@
+"""Whose turn it is, and the exact command for it."""
+
+from dataclasses import dataclass
+
+from apm_tui.dependencies import Dependencies
+from apm_tui.model import SETTLED, Action, Page, Task
+from apm_tui.plain import digest, inert, is_word
+from apm_tui.workflows.apm.installation import Installation
+from apm_tui.workflows.apm.task_ids import slug
+from apm_tui.workflows.apm.v1.relay import Posted, reported
+
+COMMANDS = (
+    "initiate-planner",
+    "initiate-manager",
+    "initiate-worker",
+    "check-tasks",
+    "check-reports",
+    "handoff-manager",
+    "handoff-worker",
+    "summarize-session",
+    "recover",
+)
+_AUTO_COMMANDS = ("initiate-planner", "initiate-manager", "handoff-manager", "summarize-session", "recover")
+_LABELS = {"task": "Prompt", "report": "Report", "handoff": "Handoff"}
+_ORDER = ("handoff", "report", "task")
+
+
+def page_of(posted: Posted) -> Page:
+    return posted.file.document.page(_LABELS[posted.file.kind])
+
+
+def describe(posted: Posted) -> str:
+    file, ids = posted.file, ", ".join(posted.file.ids)
+    if file.kind == "handoff":
+        return f"{posted.agent} has handed off"
+    if file.kind == "report":
+        outcomes = ", ".join(f"{item.id} reports {item.status}".strip() for item in reported(file))
+        return outcomes or f"{posted.agent} has reported"
+    if file.follow_up:
+        return f"follow-up for {ids}"
+    return f"batch {ids} is on the bus" if len(file.ids) > 1 else f"{ids or 'a task'} is on the bus"
+
+
+@dataclass(frozen=True)
+class Turns:
+    installation: Installation
+
+    def command(self, name: str, argument: str = "") -> str:
+        names = _AUTO_COMMANDS if self.installation.variant == "auto" else COMMANDS
+        return f"{self.installation.sigil}apm-{names.index(name) + 1}-{name} {argument}".strip()
+
+    def deliveries(
+        self, posted: list[Posted], tasks: list[Task], experienced: set[str], logs: dict[str, Page]
+    ) -> list[Action]:
+        """Handoffs first; then reports, the one that frees the most work first; then prompts."""
+        live = [each for each in posted if not each.spent]
+        if self.installation.variant == "auto":
+            live = [each for each in live if each.agent.lower() == "manager"]
+        graph = Dependencies(tasks if len(live) > 1 else ())
+
+        def rank(each: Posted) -> tuple[int, bool, int]:
+            return _ORDER.index(each.file.kind), each.agent != "manager", -len(graph.downstream(*each.file.ids))
+
+        return [self._delivery(each, experienced, logs) for each in sorted(live, key=rank)]
+
+    def _delivery(self, posted: Posted, experienced: set[str], logs: dict[str, Page]) -> Action:
+        file, agent = posted.file, posted.agent
+        action = Action(
+            kind="deliver-task",
+            agent=agent,
+            chat=agent,
+            text="",
+            summary=describe(posted),
+            tasks=file.ids,
+            content=file.content,
+            since=file.document.modified,
+            material=(page_of(posted),),
+        )
+        path = inert(file.document.path)
+        changes: dict[str, object]
+        if file.kind == "report":
+            text = self.command("check-reports", agent)
+            changes = {
+                "kind": "deliver-report",
+                "chat": "manager",
+                "text": text,
+                "material": (*action.material, *(logs[task_id] for task_id in file.ids if task_id in logs)),
+                "objection": f"{text}\n\nNote from the user for this review (not an agent id):",
+            }
+        elif file.kind == "handoff":
+            is_manager = agent.lower() == "manager"
+            text = self.command("initiate-manager") if is_manager else self.command("initiate-worker", agent)
+            changes = {"kind": "resume-handoff", "text": text, "new_chat": True}
+        else:
+            is_first = not posted.outside and slug(agent) not in experienced and not file.follow_up
+            text = self.command("initiate-worker" if is_first else "check-tasks", agent)
+            if posted.outside:
+                text = f"Read {path} and do what it asks. Then write your report to report.md in the same folder."
+            changes = {
+                "text": text,
+                "new_chat": is_first,
+                "objection": f"I have not delivered the prompt in {path}. Please rewrite it:",
+                "objection_chat": "manager",
+            }
+        return action.model_copy(update=changes)
+
+    def start(self, role: str, summary: str) -> Action:
+        text = self.command(f"initiate-{role}")
+        return Action(kind="start", agent=role, chat=role, text=text, summary=summary, new_chat=True)
+
+    def approve_summary(self, tracker: Page, since: float) -> Action:
+        return Action(
+            kind="approve",
+            agent="manager",
+            chat="manager",
+            text="I approve your summary and the git conventions. Please go on.",
+            summary="the Manager waits for approval of its summary, in its chat",
+            inferred=True,
+            since=since,
+            material=(tracker,),
+            objection="Please correct your summary before you go on:",
+        )
+
+    def nudge(self, tasks: list[Task], since: float) -> Action:
+        """Nothing is on a bus, yet work is left."""
+        open_tasks = [task for task in tasks if task.state not in SETTLED]
+        own = [task.id for task in open_tasks if task.agent == "user" and task.state == "active"]
+        summary = f"{', '.join(own)} is yours; tell the Manager when it is done" if own else "ask the Manager"
+        return Action(
+            kind="continue",
+            agent="manager",
+            chat="manager",
+            text="Please check the tracker and go on with the next step.",
+            summary=summary if open_tasks else "every task is done; the Manager has yet to close the run",
+            tasks=tuple(task.id for task in open_tasks if task.state == "active"),
+            content=digest(*(task.state for task in tasks)),
+            inferred=True,
+            since=since,
+            objection="Before you go on:",
+        )
+
+    def finish(self, summarized: bool, since: float) -> list[Action]:
+        archive = Action(
+            kind="finish", agent="", chat="shell", text="apm-tui archive", summary="archive the run", since=since
+        )
+        summarize = archive.model_copy(
+            update={
+                "agent": "summarizer",
+                "chat": "summarizer",
+                "text": self.command("summarize-session"),
+                "summary": "the run is complete: have it summarised",
+                "new_chat": True,
+            }
+        )
+        return [archive] if summarized else [summarize, archive]
+
+    def palette(self, workers: list[str], tracker_started: bool) -> list[Action]:
+        offers = [
+            ("manager", self.command("handoff-manager"), "hand the Manager off"),
+            ("manager", self.command("recover", "manager"), "recover the Manager's lost or compacted chat"),
+        ]
+        for worker in filter(is_word, workers if self.installation.variant != "auto" else []):
+            offers += [
+                (worker, self.command("handoff-worker"), f"hand {worker} off"),
+                (worker, self.command("recover", worker), f"recover {worker}'s lost or compacted chat"),
+                (worker, self.command("initiate-worker", worker), f"start a chat for {worker}"),
+            ]
+        offers.append(("summarizer", self.command("summarize-session"), "summarise the run"))
+        commands = [
+            Action(kind="continue", agent=chat, chat=chat, text=text, summary=summary, content=text)
+            for chat, text, summary in offers
+        ]
+        # Once a tracker has rows, command 2 without a handoff would set the run up again.
+        starts = [self.start("manager", "start the Manager"), self.start("planner", "start the Planner")]
+        return commands if tracker_started else starts + commands

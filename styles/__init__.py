@@ -1,0 +1,1 @@
+"""Textual stylesheets, installed as apm_tui.styles."""
