@@ -79,6 +79,7 @@ class Log(Frozen):
     claim: Claim = "none"
     claim_line: int = 1
     findings: bool = False
+    validation: str = ""  # what it reports of its checks
     previous: bool = False  # a follow-up is under way
     modified: float = 0
     prose: str | None = None  # what the text rules read, line for line with the page, if not all of it
@@ -204,9 +205,11 @@ class Run(Frozen):
     repositories: tuple[Repository, ...] = ()
     assistants: tuple[str, ...] = ()
     weights: dict[str, Severity] = {}  # the shared rules that apply
+    unchecked: str = ""  # what could not be set against the repository, and why
     status: str = ""  # shown in the header: "planning", "superseded"
     modified: float = 0
     inferred: bool = False
+    reviewed: bool = False  # a done task was accepted by a second agent, so its flags are quiet
     finished: bool = False
     archived: bool = False
 
@@ -216,7 +219,7 @@ class Run(Frozen):
 
     @property
     def progress(self) -> tuple[int, int]:
-        states = [task.state for task in self.tasks if task.state != "skipped"]
+        states = [task.state for stage in self.stages if stage.id for task in stage.tasks if task.state != "skipped"]
         return states.count("done"), len(states)
 
     @property
@@ -229,7 +232,7 @@ class Run(Frozen):
 
     @property
     def chats(self) -> list[str]:
-        named = (action.chat for action in (*self.actions, *self.commands))
+        named = [action.chat for action in (*self.actions, *self.commands)] + [agent.name for agent in self.agents]
         return [chat for chat in dict.fromkeys(named) if chat != "shell"]
 
     def task(self, key: str) -> Task | None:

@@ -89,13 +89,12 @@ class Files:
             _signature(self._prefix + path) != signature for path, signature in self._seen.items()
         )
 
-    def distrust(self, paths: Iterable[str]) -> None:
-        """Read these again even if size and time look the same, as they can on a coarse clock."""
-        for path in paths:
-            name = path.removeprefix(self._prefix)
-            if name in self._cache:
-                self._cache[name] = (None, self._cache[name][1])
-                self._seen[name] = None
+    def distrust(self, paths: Iterable[str]) -> bool:
+        """Read these again even if size and time look the same, as on a coarse clock. True if any was read before."""
+        known = self._cache.keys() & {path.removeprefix(self._prefix) for path in paths}
+        for name in known:
+            self._cache[name] = (None, self._cache[name][1])
+        return bool(known)
 
     def take_problems(self) -> list[Problem]:
         problems, self._problems = self._problems, {}

@@ -25,7 +25,10 @@ _UNDER_WAY = (
 _STATES: list[tuple[State, re.Pattern[str]]] = [
     (state, re.compile(pattern))
     for state, pattern in (
-        ("review", rf"(?:in|under|awaiting|pending|needs|ready for|em|en) (?:review|revis[ãi](?!on))|review\b|{_PARTIAL}"),
+        (
+            "review",
+            rf"(?:in|under|awaiting|pending|needs|ready for|em|en) (?:review|revis[ãi](?!on))|review\b|{_PARTIAL}",
+        ),
         ("done", rf"{_FINISHED}|reviewed"),
         ("blocked", rf"{_STOPPED}|{_FAILED}"),
         ("active", _UNDER_WAY),
@@ -38,12 +41,19 @@ _STATES: list[tuple[State, re.Pattern[str]]] = [
         ("skipped", r"skipped|deferred|cancel|dropped|superseded|obsolete|removed|archived|descartad|adiad|won.?t|n/a"),
     )  # fmt: skip
 ]
-_STATE_MARKS: dict[str, State] = {"✅": "done", "✔": "done", "✓": "done", "🔄": "active", "🚧": "active", "❌": "blocked"}
+_STATE_MARKS: dict[str, State] = {
+    "✅": "done",
+    "✔": "done",
+    "✓": "done",
+    "🔄": "active",
+    "🚧": "active",
+    "❌": "blocked",
+}
 _STATE_MARKS |= {"⏸": "blocked", "🔲": "waiting", "⬜": "waiting", "⏳": "waiting"}
 
 _CLAIMS: list[tuple[Claim, re.Pattern[str]]] = [
     ("partial", re.compile(_PARTIAL)),
-    ("success", re.compile(rf"(?:(?:task|fully|all steps|100%) )?(?:{_FINISHED})")),
+    ("success", re.compile(rf"(?:(?:task|fully|all steps|steps? [\d &,]+|100%) )?(?:{_FINISHED})")),
     ("failed", re.compile(rf"{_FAILED}|{_STOPPED}")),
 ]
 _CLAIM_MARKS: dict[str, Claim] = {"✅": "success", "❌": "failed"}

@@ -27,7 +27,6 @@ class TaskLog:
     blank: bool  # only a template
     mismatches: list[tuple[str, Place]]  # a flag without its section, or the reverse
     empty_validation: Place | None
-    validation: str
     problems: list[Problem]
 
 
@@ -51,6 +50,7 @@ def read_log(document: Document) -> TaskLog:
         claim=claim_of(status),
         claim_line=line,
         findings=front.get("important_findings").true,
+        validation=document.body(validation)[:2_000],
         modified=document.modified,
     )
     result = TaskLog(
@@ -59,7 +59,6 @@ def read_log(document: Document) -> TaskLog:
         blank=not any(text.strip() and not text.startswith("#") for _, text in document.prose()),
         mismatches=_mismatches(document),
         empty_validation=document.place(validation.line) if validation and not document.body(validation) else None,
-        validation=document.body(validation),
         problems=document.problems(document.front_matter.fault),
     )
     document.shed()

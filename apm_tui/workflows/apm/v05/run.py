@@ -61,6 +61,7 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
         # With no tracker, a task without a log may well be done, so order is only worth a note.
         weights={"done-before-dependency": "note", "dependency-cycle": "warning"} if options.logs else {},
         modified=max([plan_file.modified if plan_file else 0, *map(files.modified, paths)]),
+        reviewed=True,  # all but the newest log, which is offered for review
         finished=bool(tasks) and all(task.state in SETTLED for task in tasks.values()),
         archived=installation.archived,
         problems=(*problems, *files.take_problems()),

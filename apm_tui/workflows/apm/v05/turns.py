@@ -18,7 +18,11 @@ def next_actions(sigil: str, tasks: list[Task], logs: list[Log], planned: bool, 
     first = next((task.id for task in tasks if task.state not in SETTLED), "")
     text = "Please give me the next Task Assignment."
     summary = "ask the Manager for the next assignment"
-    return [Action(kind="continue", agent="manager", chat="manager", text=text, summary=summary, content=first, inferred=True)]
+    return [
+        Action(
+            kind="continue", agent="manager", chat="manager", text=text, summary=summary, content=first, inferred=True
+        )
+    ]
 
 
 def _report(log: Log) -> Action:

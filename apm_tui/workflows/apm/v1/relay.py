@@ -81,6 +81,8 @@ def _outranked(live: dict[str, BusFile], outside: bool) -> dict[str, str]:
     if prompt and report and (set(prompt.ids) & set(report.ids) or (outside and not prompt.ids)):
         gap = report.document.modified - prompt.document.modified
         if (prompt.follow_up and gap < CLEARLY_LATER) or (outside and gap < -CLEARLY_LATER):
-            return {"report": "answered by a new prompt"} | _outranked({k: v for k, v in live.items() if v != report}, outside)
+            return {"report": "answered by a new prompt"} | _outranked(
+                {k: v for k, v in live.items() if v != report}, outside
+            )
         return {"task": "its report has arrived"}
     return {"task": "the Worker's successor takes it up"} if prompt and "handoff" in live else {}

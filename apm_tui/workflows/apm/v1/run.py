@@ -214,6 +214,7 @@ class _Reading:
             weights=checks.WEIGHTS,
             status=f"planning, {len(self._written())} of 3 written" if is_planning else "",
             modified=modified,
+            reviewed=True,
             finished=self.finished,
             archived=self.installation.archived,
             problems=tuple(self._problems()),

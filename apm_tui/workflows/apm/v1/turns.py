@@ -165,6 +165,7 @@ class Turns:
                 (worker, self.command("recover", worker), f"recover {worker}'s lost or compacted chat"),
                 (worker, self.command("initiate-worker", worker), f"start a chat for {worker}"),
             ]
+        offers.append(("planner", "Please tell me where planning stands.", "ask the Planner"))
         offers.append(("summarizer", self.command("summarize-session"), "summarise the run"))
         commands = [
             Action(kind="continue", agent=chat, chat=chat, text=text, summary=summary, content=text)

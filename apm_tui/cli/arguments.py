@@ -1,0 +1,67 @@
+"""Commands and their options."""
+
+import argparse
+import os
+from pathlib import Path
+
+from apm_tui import __version__
+
+_PATH = "a project folder or its .apm/ (default: the nearest at or above this one)"
+_ASSISTANTS = ("claude", "codex", "cursor", "copilot", "gemini", "opencode")
+
+
+def build() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="apm-tui",
+        usage="apm-tui [PATH] [--poll] [--run ID]\n       apm-tui COMMAND ...",
+        description="A dashboard for the person who carries messages between AI coding chats. Without a command it "
+        "opens on the project at PATH; --poll is for mounts that give no file events. New here? Try: apm-tui demo",
+        epilog="Reads APM, Gem Team, APEX and KnowzCode. In the dashboard, ? lists the keys.",
+    )
+    parser.add_argument("--version", action="version", version=f"apm-tui {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="apm-tui")
+
+    def add(name: str, handler: str, does: str, path: bool = True, run: bool = False) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=does, description=does[0].upper() + does[1:] + ".")
+        command.set_defaults(handler=handler, run=None, path=None)
+        if path:
+            command.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH)
+        if run:
+            command.add_argument("--run", metavar="ID", help="a run's id (default: the most recently active)")
+        return command
+
+    dashboard = add("open", "dashboard:open_dashboard", "the dashboard; the word open may be left out", run=True)
+    dashboard.add_argument("--poll", action="store_true", help="look for changes instead of waiting for events")
+    add("demo", "dashboard:demo", "the dashboard on a temporary project with scripted agents", path=False)
+    status = add("status", "status:status", "print the whole state", run=True).add_mutually_exclusive_group()
+    status.add_argument("--json", action="store_true", help="for scripts")
+    status.add_argument("--short", action="store_true", help="one line, for a tmux status bar")
+    carry = add("next", "carry:next_action", "print the first action's text", run=True).add_mutually_exclusive_group()
+    carry.add_argument("--copy", action="store_true", help="copy it too")
+    carry.add_argument("--send", action="store_true", help="send it to the bound pane")
+    check = add("check", "check:check", "print flags as path:line; exit 1 on an error or warning", path=False, run=True)
+    check.add_argument("paths", nargs="*", type=Path, metavar="PATH | LOG", help="a project folder, or log files")
+    check.add_argument("--task", metavar="ID", help="only this task")
+    check.add_argument("--json", action="store_true", help="for scripts")
+    bind = add("bind", "carry:bind", "bind an agent of this project to a tmux pane", path=False, run=True)
+    bind.add_argument("agent", metavar="AGENT", help="a Worker's id, manager or planner")
+    bind.add_argument("pane", metavar="PANE", help="a tmux pane id such as %%3")
+    init = add("init", "lifecycle:init", "lay out .apm/ and install the nine APM commands")
+    init.add_argument(
+        "--assistant", nargs="+", action="extend", choices=_ASSISTANTS, metavar="ID", help=", ".join(_ASSISTANTS)
+    )
+    archive = add("archive", "lifecycle:archive", "move the current APM run to .apm/archives/")
+    archive.add_argument("--name", help="the archive's name (default: session-DATE-NNN)")
+    archive.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    add("doctor", "doctor:doctor", "tell what was found here, and what to change")
+    return parser, list(commands.choices)
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser, commands = build()
+    first = next(iter(arguments), "")
+    if first in (*commands, "-h", "--help", "--version"):
+        return parser.parse_args(arguments)
+    if first.isalpha() and not os.path.exists(first):
+        parser.error(f"{first!r} is neither a folder nor a command ({', '.join(commands)})")
+    return parser.parse_args(["open", *arguments])

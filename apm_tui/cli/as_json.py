@@ -1,0 +1,65 @@
+"""The JSON that scripts depend on. Add keys freely; rename none."""
+
+import json
+from typing import Any
+
+from apm_tui.model import Action, Flag, Run
+
+SCHEMA = 1
+
+Json = dict[str, Any]
+
+
+def print_json(body: Json) -> None:
+    print(json.dumps({"schema": SCHEMA, **body}, indent=2))
+
+
+def flag_json(flag: Flag) -> Json:
+    return flag.model_dump(
+        include={"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
+    )
+
+
+def _action_json(action: Action) -> Json:
+    return action.model_dump(
+        include={
+            "kind",
+            "agent",
+            "chat",
+            "tasks",
+            "text",
+            "summary",
+            "new_chat",
+            "inferred",
+            "progress",
+            "approval",
+            "caution",
+        }
+    )
+
+
+def run_json(run: Run) -> Json:
+    task_keys = {"id", "title", "state", "agent", "depends_on", "status", "branch", "inferred"}
+    return {
+        **run.model_dump(
+            include={"id", "workflow", "title", "status", "finished", "archived", "inferred", "unchecked"}
+        ),
+        "stages": [
+            {
+                "id": stage.id,
+                "title": stage.title,
+                "tasks": [task.model_dump(include=task_keys) for task in stage.tasks],
+            }
+            for stage in run.stages
+            if stage.id  # planning is shown as a stage, but holds no tasks
+        ],
+        "actions": [_action_json(action) for action in run.actions if action.pending],
+        "delivered": [_action_json(action) for action in run.actions if not action.pending],
+        "flags": [flag_json(flag) for flag in run.flags if not flag.dismissed],
+        "dismissed": [flag_json(flag) for flag in run.flags if flag.dismissed],
+        "logs": [
+            {"path": log.page.path, **log.model_dump(include={"task", "status", "claim", "previous"})}
+            for log in run.logs
+        ],
+        "problems": [problem.model_dump() for problem in run.problems],
+    }

@@ -1,0 +1,110 @@
+"""`apm-tui check`, for agents, hooks and CI."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from apm_tui.cli.as_json import flag_json, print_json
+from apm_tui.cli.common import CommandError, chosen_run, full_view, project_at, say, settings, warn
+from apm_tui.documents.document import Document
+from apm_tui.documents.files import RefusedError, read_text
+from apm_tui.evidence.text import check_text
+from apm_tui.model import Flag, Run, Workspace
+from apm_tui.plain import count
+from apm_tui.workflows.apm.logs import read_log
+from apm_tui.workspace import enclosing
+
+
+def flag_lines(flag: Flag) -> str:
+    task = f" (task {flag.task}{', previous attempt' * flag.previous})" if flag.task else ""
+    return (
+        f"{flag.path}:{flag.line}: {flag.severity}: {flag.message}{task} [{flag.rule}]"
+        + f"\n    {flag.quote}" * bool(flag.quote)
+    )
+
+
+class _Check:
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        self.flags: list[Flag] = []
+        self.remarks: list[str] = []
+        self.unread: list[str] = []
+        self._views: dict[Path | None, Workspace] = {}
+        self._projects: dict[Path, Path | None] = {}
+
+    def _view(self, folder: Path | None) -> Workspace:
+        if folder not in self._views:
+            self._views[folder] = full_view(project_at(folder))
+        return self._views[folder]
+
+    def folder(self, path: Path | None) -> None:
+        view, task = self._view(path), self.options.task
+        runs = [chosen_run(view, self.options)] if self.options.run else [run for run in view.runs if not run.archived]
+        if task:
+            runs = [
+                run
+                for run in runs
+                if any(task == each.id for each in run.tasks) or any(task == f.task for f in run.flags)
+            ][:1]
+            if not runs:
+                raise CommandError(f"there is no task {task}", 2)
+        for run in runs:
+            self.flags += [flag for flag in run.flags if task in (None, flag.task)]
+            self._note_limits(run)
+
+    def _note_limits(self, run: Run) -> None:
+        task = self.options.task
+        for problem in run.problems:
+            (self.unread if "not read" in problem.message else self.remarks).append(
+                f"{problem.path}:{problem.line}: {problem.message}"
+            )
+        if task and not any(log.task == task for log in run.logs):
+            self.remarks.append(f"task {task} has no log")
+        self.remarks += [run.unchecked] * bool(run.unchecked)
+
+    def log(self, path: Path) -> None:
+        real = Path(os.path.realpath(path))
+        if real.parent not in self._projects:
+            self._projects[real.parent] = enclosing(real.parent)
+        if (root := self._projects[real.parent]) and real.is_file():
+            name = str(real.relative_to(root))
+            for run in self._view(root).runs:
+                if keys := {log.task_key for log in run.logs if log.page.path == name}:
+                    flags = [flag for flag in run.flags if flag.path == name or flag.task_key in keys - {""}]
+                    self.flags += [flag for flag in flags if self.options.task in (None, flag.task)]
+                    return
+        try:
+            read = read_log(Document(str(path), read_text(path)))
+        except RefusedError as refusal:
+            self.unread.append(f"{path}: not read: {refusal}")
+            return
+        self.remarks += [f"{path}:{problem.line}: {problem.message}" for problem in read.problems]
+        if read.log.claim == "none":
+            self.remarks.append(f"{path} makes no claim, so there is nothing to contradict")
+        self.flags += [flag.model_copy(update={"task": read.log.task}) for flag in check_text(read.log)]
+
+
+def check(options: Namespace) -> int:
+    found, rules_off = _Check(options), settings().rules.off
+    for path in options.paths or [None]:
+        if path is None or os.path.isdir(path):
+            found.folder(path)
+        else:
+            found.log(path)
+    flags = [flag for flag in dict.fromkeys(found.flags) if not flag.dismissed and flag.rule not in rules_off]
+    failing = sum(flag.open for flag in flags)
+    for line in dict.fromkeys([*found.remarks, *found.unread]):
+        warn(line)
+    if options.json:
+        print_json({"flags": list(map(flag_json, flags))})
+    else:
+        for flag in flags:
+            say(flag_lines(flag))
+        say(
+            count(failing, "flag")
+            if failing
+            else "Not all could be checked"
+            if found.unread
+            else "No contradiction found"
+        )
+    return 2 if found.unread else int(failing > 0)

@@ -1,0 +1,80 @@
+"""What the commands share."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from apm_tui.plain import printable
+
+if TYPE_CHECKING:
+    from apm_tui.model import Run, Workspace
+    from apm_tui.project import Project
+    from apm_tui.settings import Settings
+
+
+class CommandError(Exception):
+    def __init__(self, message: str, status: int = 1) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def say(text: str = "") -> None:
+    encoding = sys.stdout.encoding
+    print(printable(text).encode(encoding, "replace").decode(encoding))
+
+
+def warn(text: str) -> None:
+    print(f"apm-tui: {printable(text)}", file=sys.stderr)
+
+
+def settings() -> "Settings":
+    from apm_tui.settings import SettingsError, load_settings
+
+    try:
+        return load_settings()
+    except SettingsError as error:
+        raise CommandError(str(error), 2) from error
+
+
+def project_at(path: Path | None) -> "Project":
+    from apm_tui.project import Project
+    from apm_tui.workspace import locate
+
+    if path is not None and not os.path.isdir(path):
+        raise CommandError(f"{path} is not a folder", 2)
+    return Project(locate(path), settings())
+
+
+def require_runs(project: "Project", workspace: "Workspace") -> None:
+    from apm_tui.workspace import LOOKED_FOR
+
+    if not workspace.runs:
+        refused = [f"{problem.path}: {problem.message}" for problem in project.reader.files.take_problems()]
+        lines = [f"no workspace in {project.root}. Looked for:", *(f"  {sign}" for sign in LOOKED_FOR), *refused]
+        raise CommandError("\n".join([*lines, "Start one with `apm-tui init`, or look around with `apm-tui demo`."]), 2)
+
+
+def chosen_run(workspace: "Workspace", options: Namespace) -> "Run":
+    if run := workspace.run(options.run) if options.run else workspace.runs[0]:
+        return run
+    raise CommandError(f"no run is called {options.run}; there are: {', '.join(run.id for run in workspace.runs)}", 2)
+
+
+def full_view(project: "Project") -> "Workspace":
+    """With git's findings, after a moment for any companion file that is about to arrive."""
+    import time
+
+    workspace = project.read()
+    require_runs(project, workspace)
+    waits = [flag.due - time.time() for run in workspace.runs for flag in run.flags]
+    if wait := max((wait for wait in waits if 0 < wait < 60), default=0):
+        time.sleep(min(wait, 3))
+        workspace = project.read()
+        require_runs(project, workspace)
+    project.inspect(workspace)
+    view = project.view(workspace, now=time.time() + 60)
+    if project.journal.database.notice:
+        warn(project.journal.database.notice)
+    return view

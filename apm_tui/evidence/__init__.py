@@ -1,0 +1,1 @@
+"""Claims set against their own text, the other records and the repository."""

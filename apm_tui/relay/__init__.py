@@ -1,0 +1,1 @@
+"""Carrying text to a chat: the clipboard, and terminal panes."""

@@ -1,0 +1,125 @@
+"""An APEX project folder: its fixed steps, and the state of each."""
+
+from dataclasses import dataclass
+from posixpath import basename, dirname, join
+from typing import NamedTuple
+
+from apm_tui.documents.document import Document
+from apm_tui.documents.files import Files
+from apm_tui.documents.status_words import state_of
+from apm_tui.documents.tree import Node
+from apm_tui.model import SETTLED, Place, Problem, State
+
+
+class Step(NamedTuple):
+    key: str
+    name: str
+    agent: str
+    key_file: str = ""
+    gate: str = ""
+    review: str = ""  # the word in its challenger review's file name, where it needs one
+
+
+STEPS = (
+    Step("1", "Requirements", "02-Requirements", "01-requirements.md", "1", "requirements"),
+    Step("2", "Architecture", "03-Architect", "02-architecture-assessment.md", "2", "architecture"),
+    Step("3", "Design (optional)", "04-Design"),
+    Step("3_5", "Governance", "04g-Governance", "04-governance-constraints.md", "2.5", "governance"),
+    Step("4", "IaC Plan", "05-IaC Planner", "04-implementation-plan.md", "3", "plan"),
+    Step("5", "IaC Code", "06{letter}-{track} CodeGen", gate="4"),
+    Step("6", "Deploy", "07{letter}-{track} Deploy", "06-deployment-summary.md", "5"),
+    Step("7", "As-Built", "08-As-Built", "07-documentation-index.md"),
+)
+DESIGN = "3"
+
+
+@dataclass(frozen=True)
+class Progress:
+    step: Step
+    state: State
+    record: Node  # empty in a project without a state file
+    place: Place
+
+
+class Project:
+    def __init__(self, files: Files, folder: str) -> None:
+        self.files, self.folder, self.name = files, folder, basename(folder)
+        self.base = dirname(dirname(folder))
+        self.problems: list[Problem] = []
+        self.state_file, self.state = self._read_state()
+        self.inferred = not self.state.get("steps").fields
+        self.track = self._track()
+        self.steps = self._with_readiness(self._infer() if self.inferred else self._recorded())
+
+    def open(self, name: str) -> Document | None:
+        return self.files.document(self.files.child(self.folder, name)) if name else None
+
+    def data(self, document: Document | None) -> Node:
+        self.problems += document.problems(document.json[1]) if document else []
+        return document.json[0] if document else Node()
+
+    def agent(self, step: Step) -> str:
+        track = self.track or "Bicep"
+        return step.agent.format(letter=track[0].lower(), track=track)
+
+    def code_folder(self, track: str) -> str | None:
+        return self.files.child(self.base, "infra", track.lower(), self.name)
+
+    def _read_state(self) -> tuple[Document | None, Node]:
+        document = self.open("00-session-state.json")
+        if not (state := self.data(document)) and (backup := self.open("00-session-state.json.bak")):
+            self.problems.append(Problem(path=backup.path, message="the state file is unreadable; showing this backup"))
+            return backup, self.data(backup)
+        return document, state
+
+    def _track(self) -> str:
+        stated = (self.state.get("decisions").get("iac_tool") or self.state.get("iac_tool")).text.lower()
+        tracks = ("Bicep", "Terraform")
+        found = [track for track in tracks if track.lower() in stated] or list(filter(self.code_folder, tracks))
+        return found[0] if found else ""
+
+    def _recorded(self) -> list[Progress]:
+        assert self.state_file
+        records = {key.replace(".", "_"): (key, record) for key, record in self.state.get("steps").fields.items()}
+        found = []
+        for step in (step for step in STEPS if step.key in records):
+            key, record = records[step.key]
+            state = state_of(record.get("status").text) or "unknown"
+            found.append(Progress(step, state, record, self.state_file.locate('"steps"', f'"{key}":', '"status"')))
+        return found
+
+    def _infer(self) -> list[Progress]:
+        names = [basename(path).lower() for path in self.files.files(self.folder)]
+        signs = {DESIGN: ("03-des-diagram", "03-des-adr"), "5": ("05-",)}
+        has = [any(name.startswith(signs.get(step.key, step.key_file)) for name in names) for step in STEPS]
+        has[5] |= bool(self.track and self.code_folder(self.track))
+        last = max((index for index, found in enumerate(has) if found), default=-1)
+        return [
+            Progress(
+                step,
+                "done" if found else "unknown" if index < last else "waiting",
+                Node(),
+                Place(path=join(self.folder, step.key_file)),
+            )
+            for index, (step, found) in enumerate(zip(STEPS, has, strict=True))
+        ]
+
+    def _with_readiness(self, steps: list[Progress]) -> list[Progress]:
+        """The design step counts only while nothing after it has begun."""
+        is_past_design = any(each.step.key > DESIGN and each.state in ("active", "done") for each in steps)
+        is_declined = is_past_design or self.state.get("decisions").get("skip_design").true
+        marked, can_start = [], True
+        for each in steps:
+            state = each.state
+            if (
+                each.step.key == DESIGN
+                and is_declined
+                and state not in SETTLED
+                and (is_past_design or state != "active")
+            ):
+                state = "skipped"
+            elif state == "waiting" and can_start:
+                state = "ready"
+            can_start &= state in (*SETTLED, "unknown") or (each.step.key == DESIGN and state != "active")
+            marked.append(Progress(each.step, state, each.record, each.place))
+        return marked

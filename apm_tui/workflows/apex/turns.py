@@ -1,0 +1,92 @@
+"""Which gate a project stands at. No field records an approval, so a gate may have been passed already."""
+
+from apm_tui.model import SETTLED, Action, Page, Task
+from apm_tui.plain import digest, inert
+from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed
+from apm_tui.workflows.apex.project import DESIGN, Progress, Project
+from apm_tui.workflows.apex.reviews import Review
+
+
+class Turns:
+    def __init__(self, project: Project, reviews: list[Review], tasks: dict[str, Task], since: float) -> None:
+        self.project, self.reviews, self.tasks, self.since = project, reviews, tasks, since
+        is_older = project.files.exists(f"{project.base}/.github/agents/01-conductor.agent.md".lstrip("/"))
+        self.entry = "01-Conductor" if is_older else "01-Orchestrator"
+
+    def actions(self) -> list[Action]:
+        steps = self.project.steps
+        required = [each for each in steps if each.step.key != DESIGN or each.state == "active"]
+        current = next((each for each in required if each.state not in (*SETTLED, "unknown")), None)
+        summary = self.project.open("06-deployment-summary.md")
+        if summary and deployment_status(summary)[0].startswith("fail") and (code := self._step("5")):
+            text = f"The deployment failed. Read {inert(summary.path)} and fix the code."
+            return [self._action("continue", code, text, "the deployment failed", material=(summary.page("Summary"),))]
+        if current is None:
+            return []
+        resume = self.resume(f"go on with step {current.step.key}, {current.step.name} (after /clear)", current)
+        if current.state == "active":
+            return [self._deployment(current), resume] if current.step.key == "6" and not summary else [resume]
+        before = [each for each in steps[: steps.index(current)] if each.state == "done"]
+        if not before or not before[-1].step.gate or self._is_passed(before[-1]):
+            return [resume]
+        return [*self._review(before[-1]), self._gate(before[-1]), resume]
+
+    def resume(self, summary: str, step: Progress | None = None) -> Action:
+        return Action(
+            kind="continue",
+            agent=self.entry,
+            chat=self.entry,
+            text=f"resume {inert(self.project.name)}",
+            summary=summary,
+            tasks=(step.step.key,) if step else (),
+            content=digest(*(each.state for each in self.project.steps)),
+            inferred=True,
+            since=self.since,
+        )
+
+    def _step(self, key: str) -> Progress | None:
+        return next((each for each in self.project.steps if each.step.key == key), None)
+
+    def _is_passed(self, each: Progress) -> bool:
+        plan_status = self.project.state.get("decisions").get("plan_status").text.upper()
+        is_plan_approved = each.step.gate == "3" and plan_status in ("APPROVED", "EXCEPTION_AUTHORIZED")
+        return is_plan_approved or each.record.get("sub_step").text.startswith("after_gate")
+
+    def _action(self, kind: str, each: Progress, text: str, summary: str, **more: object) -> Action:
+        agent = self.project.agent(each.step)
+        fields = {"kind": kind, "agent": agent, "chat": agent, "text": text, "summary": summary, "since": self.since}
+        defaults = {"tasks": (each.step.key,), "content": digest(summary), "objection": "Revise:", "inferred": True}
+        return Action.model_validate(fields | defaults | more)
+
+    def _material(self, key: str) -> tuple[Page, ...]:
+        reviews = [review.log.page for review in self.reviews if review.step == key]
+        return (*self.tasks[key].pages[:1], *reviews[-1:]) if key in self.tasks else ()
+
+    def _review(self, each: Progress) -> list[Action]:
+        if self.project.inferred or not is_unreviewed(self.project, each, self.reviews):
+            return []
+        text = f"Review {inert(self.project.folder)}/{each.step.key_file}"
+        summary = f"step {each.step.key} has no challenger review"
+        return [self._action("continue", each, text, summary, agent="10-Challenger", chat="10-Challenger")]
+
+    def _gate(self, each: Progress) -> Action:
+        text, summary = "Proceed", f"gate {each.step.gate}: approve the {each.step.name}"
+        if each.step.key == "5":
+            text = "Proceed. I approve the validation only; this is not permission to deploy."
+            summary = "gate 4: approve the validation (this does not deploy)"
+        elif each.step.key == "6":
+            summary = "gate 5: accept the result of the deployment"
+        return self._action("approve", each, text, summary, material=self._material(each.step.key))
+
+    def _deployment(self, each: Progress) -> Action:
+        caution = f"This DEPLOYS {self.project.name} to Azure, which changes real resources and can cost money."
+        summary = "deployment gate: read the preview in the chat first"
+        return self._action(
+            "approve",
+            each,
+            "Deploy",
+            summary,
+            caution=caution,
+            objection="Abort.",
+            material=self._material("5") or self._material("4"),
+        )

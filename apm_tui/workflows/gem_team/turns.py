@@ -1,0 +1,53 @@
+"""What to say to the orchestrator. `continue plan ID` is the only wording that it documents."""
+
+from apm_tui.documents.status_words import state_of
+from apm_tui.model import SETTLED, Action, Page
+from apm_tui.plain import digest, inert
+from apm_tui.workflows.gem_team.checks import needs_approval
+from apm_tui.workflows.gem_team.plan import Plan
+
+CHAT = "gem-orchestrator"
+
+
+def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Action]:
+    resume = f"continue plan {inert(plan_id)}"
+
+    def action(summary: str, text: str = resume, **more: object) -> Action:
+        fields = {"kind": "continue", "content": digest(summary), "objection": f"{resume}. Change this:"} | more
+        return Action.model_validate(
+            {"agent": CHAT, "chat": CHAT, "text": text, "summary": summary, "since": since, **fields}
+        )
+
+    actions = []
+    for task in plan.tasks:
+        node, name = plan.nodes[task.key], inert(task.id)
+        about = {"tasks": (task.id,), "material": task.pages[:1]}
+        approval = node.get("approval_state").text.lower()
+        waits = approval == "pending" or task.status.lower() == "needs_approval"
+        if task.state not in SETTLED and (waits or (task.state == "ready" and not approval and needs_approval(node))):
+            actions.append(
+                action(
+                    f"{task.id} needs your approval",
+                    f"{resume}. I approve task {name}.",
+                    kind="approve",
+                    objection=f"{resume}. I do not approve task {name}:",
+                    caution=f"This lets {task.agent or 'the agent'} act on {node.get('environment').text or 'its target'}.",
+                    inferred=not waits,
+                    **about,
+                )
+            )
+        elif task.state == "blocked":
+            summary = f"{task.id} is {task.status}: retry it, or give guidance"
+            actions.append(
+                action(summary, f"{resume}. Retry task {name}.", objection=f"{resume}. For task {name}:", **about)
+            )
+    for question in plan.data.get("open_questions").items:
+        is_open = not question.get("answer", "resolution") and state_of(question.get("status").text) != "done"
+        if question.get("type").text.lower() == "decision_blocker" and is_open:
+            asked = question.get("question").text
+            material = (Page(label="Question", text=asked),)
+            answer = f'{resume}. My answer to "{inert(asked)}":'
+            actions.append(action(f"a question to answer: {asked}", objection=answer, material=material))
+    done = sum(task.state == "done" for task in plan.tasks)
+    progress = f"{done} of {len(plan.tasks)} tasks done" if done else "not started"
+    return actions or [action(progress, material=(page,), inferred=True)]

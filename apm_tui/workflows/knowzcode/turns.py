@@ -1,0 +1,64 @@
+"""What to say in KnowzCode's one chat. Its gates take free text, and no field records a waiting one."""
+
+from apm_tui.documents.document import Document
+from apm_tui.documents.status_words import state_of
+from apm_tui.model import Action, Page
+from apm_tui.plain import digest, inert
+from apm_tui.workflows.knowzcode.workgroup import PHASES, WorkGroup
+
+CHAT = "knowzcode"
+
+_GATES = {
+    "1A": ("Gate #1: approve the Change Set", "I approve the Change Set. Proceed.", "Change the Change Set:"),
+    "1B": ("Gate #2: approve the specs", "I approve the specs. Proceed.", "Change the specs:"),
+    "2B": ("Gate #3: accept the audit", "Proceed to finalization.", "Fix these gaps first:"),
+}
+
+
+def say(text: str, summary: str, **more: object) -> Action:
+    fields = {
+        "kind": "continue",
+        "agent": CHAT,
+        "chat": CHAT,
+        "text": text,
+        "summary": summary,
+        "content": digest(summary),
+    }
+    return Action.model_validate(fields | more)
+
+
+COMMANDS = (
+    say("/knowzcode:regroup", "write a handoff before clearing the chat"),
+    say("/knowz flush", "flush queued captures"),
+    say("/knowzcode:work", "start new work"),
+    say("/knowzcode:fix", "make a tiny change"),
+)
+
+
+def next_actions(
+    group: WorkGroup, page: Page | None, specs: list[Page], handoff: Document | None, since: float
+) -> list[Action]:
+    if handoff:
+        text = f"resume handoff {inert(handoff.path)}"
+        return [
+            say(
+                text,
+                "a handoff waits",
+                new_chat=True,
+                material=(handoff.page("Handoff"),),
+                content=digest(handoff.text),
+                since=handoff.modified,
+            )
+        ]
+    phase = f"phase {group.phase}, {PHASES[group.phase]}" if group.phase else "its open nodes"
+    resume = say("continue", f"go on with {phase}", inferred=True, since=since, objection="Before you continue:")
+    is_finished = state_of(group.history.get(group.phase, "")) == "done"
+    has_material = {"1A": group.changes, "1B": specs, "2B": group.audit}.get(group.phase)
+    must_stop = group.phase == "2B" and group.audit and group.audit[0] < 50
+    if group.phase not in _GATES or not (is_finished or has_material) or (group.autonomous and not must_stop):
+        return [resume]
+    summary, approval, objection = _GATES[group.phase]
+    summary += f" ({group.audit[0]}% complete)" if group.phase == "2B" and group.audit else ""
+    material = (*(specs if group.phase == "1B" else ()), *([page] if page else []))
+    gate = say(approval, summary, kind="approve", objection=objection, material=material, inferred=True, since=since)
+    return [gate] if is_finished else [gate, resume]
