@@ -112,6 +112,7 @@ class Action(Frozen):
     tasks: tuple[str, ...] = ()
     content: str = ""  # hash of the message behind it
     new_chat: bool = False
+    follow_up: bool = False
     inferred: bool = False
     since: float = 0
     material: tuple[Page, ...] = ()
@@ -205,6 +206,7 @@ class Run(Frozen):
     repositories: tuple[Repository, ...] = ()
     assistants: tuple[str, ...] = ()
     weights: dict[str, Severity] = {}  # the shared rules that apply
+    follow_ups: int = 0  # set by the overlay
     unchecked: str = ""  # what could not be set against the repository, and why
     status: str = ""  # shown in the header: "planning", "superseded"
     modified: float = 0

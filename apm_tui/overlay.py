@@ -60,6 +60,7 @@ def lane_of(action: Action) -> str:
 
 def apply(run: Run, memory: Memory, now: float, rules_off: Collection[str] = ()) -> Run:
     actions = sorted((_marked(action, memory) for action in run.actions), key=lambda action: _RANK[action.progress])
+    actions = [action for action in actions if not _is_needless(action, run, memory)]
     states = {task.key: task.state for task in run.tasks}
     flags = []
     for flag in (*run.flags, *_vanished(run, memory, states), *_refuted(run, memory)):
@@ -69,7 +70,17 @@ def apply(run: Run, memory: Memory, now: float, rules_off: Collection[str] = ())
             quiet = run.archived or is_accepted or is_stray
             flags.append(flag.model_copy(update={"dismissed": flag.key in memory.dismissed, "quiet": quiet}))
     flags.sort(key=lambda f: (not f.urgent, not f.open, states.get(f.task_key) != "review", _SEVERITY[f.severity]))
-    return run.model_copy(update={"actions": tuple(actions), "flags": tuple(flags)})
+    return run.model_copy(
+        update={"actions": tuple(actions), "flags": tuple(flags), "follow_ups": len(memory.facts.get("follow-ups", ()))}
+    )
+
+
+def _is_needless(action: Action, run: Run, memory: Memory) -> bool:
+    """Asking how things stand, while an active task's last message is known to be with a chat."""
+    if action.kind != "continue" or action.material or not run.words.bus_columns:
+        return False
+    lanes = (digest(task.agent, task.id) for task in run.tasks if task.id in action.tasks)
+    return any((mark := memory.marks.get(memory.showing.get(lane, ""))) and mark.kind == "delivered" for lane in lanes)
 
 
 def _is_offered(flag: Flag, actions: list[Action]) -> bool:

@@ -94,6 +94,10 @@ class Project:
                 _event(run, action, "appeared", at=min(action.since or time.time(), time.time())) for action in new
             ]:
                 self.journal.record(*events)
+            if follow_ups := {action.key for action in new if action.follow_up}:
+                self.journal.set_fact(
+                    run.key, "follow-ups", sorted(follow_ups.union(memory.facts.get("follow-ups", ())))
+                )
             self._note_open_tasks(run, memory)
             self._keep_versions(run)
 
@@ -110,7 +114,7 @@ class Project:
             self.journal.set_fact(run.key, "open tasks", seen)
 
     def _keep_versions(self, run: Run) -> None:
-        pages = [(log.page, (log.task,), log.modified) for log in run.logs]
+        pages: list[tuple[Page, tuple[str, ...], float]] = [(log.page, (log.task,), log.modified) for log in run.logs]
         pages += [(message.page, message.tasks, message.modified) for message in run.messages]
         versions = []
         for page, tasks, at in pages:

@@ -22,24 +22,21 @@ _UNDER_WAY = (
     r"|ativ[oa]|activ[oa]|em andamento|em progresso|em execução|en curso|en progreso|despachad|đang|进行中"
 )
 
+_WAITING = (
+    r"waiting|awaiting|pending|queued|not (?:yet )?(?:started|dispatched)|to ?do|planned|backlog|pendente"
+    r"|pendiente|aguardando|esperando|en espera|não iniciad|no iniciad|(?:a|por) \w+[aei]r\b|chờ|chưa|等待|待|未开始"
+)
+_IN_REVIEW = r"(?:in|under|awaiting|pending|needs|ready for|em|en) (?:review|revis[ãi](?!on))|review\b"
+_SET_ASIDE = r"skipped|deferred|cancel|dropped|superseded|obsolete|removed|archived|descartad|adiad|won.?t|n/a"
+
 _STATES: list[tuple[State, re.Pattern[str]]] = [
-    (state, re.compile(pattern))
-    for state, pattern in (
-        (
-            "review",
-            rf"(?:in|under|awaiting|pending|needs|ready for|em|en) (?:review|revis[ãi](?!on))|review\b|{_PARTIAL}",
-        ),
-        ("done", rf"{_FINISHED}|reviewed"),
-        ("blocked", rf"{_STOPPED}|{_FAILED}"),
-        ("active", _UNDER_WAY),
-        ("ready", r"ready|pront[oa]|list[oa]\b|sẵn sàng|就绪"),
-        (
-            "waiting",
-            r"waiting|awaiting|pending|queued|not (?:yet )?(?:started|dispatched)|to ?do|planned|backlog|pendente"
-            r"|pendiente|aguardando|esperando|en espera|não iniciad|no iniciad|(?:a|por) \w+[aei]r\b|chờ|chưa|等待|待|未开始",
-        ),
-        ("skipped", r"skipped|deferred|cancel|dropped|superseded|obsolete|removed|archived|descartad|adiad|won.?t|n/a"),
-    )  # fmt: skip
+    ("review", re.compile(rf"{_IN_REVIEW}|{_PARTIAL}")),
+    ("done", re.compile(rf"{_FINISHED}|reviewed")),
+    ("blocked", re.compile(rf"{_STOPPED}|{_FAILED}")),
+    ("active", re.compile(_UNDER_WAY)),
+    ("ready", re.compile(r"ready|pront[oa]|list[oa]\b|sẵn sàng|就绪")),
+    ("waiting", re.compile(_WAITING)),
+    ("skipped", re.compile(_SET_ASIDE)),
 ]
 _STATE_MARKS: dict[str, State] = {
     "✅": "done",

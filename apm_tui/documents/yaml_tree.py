@@ -38,6 +38,7 @@ def _parse(lines: list[str], first_line: int) -> Node:
     stack: list[tuple[Node, bool]] = [(documents, False)]
     keys: list[Node | None] = [None]
     for event in yaml.parse("\n".join(lines), Loader=yaml.CBaseLoader):
+        assert event.start_mark and event.end_mark
         line = first_line + event.start_mark.line
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > limits.NESTING:

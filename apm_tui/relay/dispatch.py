@@ -1,6 +1,5 @@
 """Bind chats to panes, and type into them: look, paste, look, press Enter once, look."""
 
-import os
 import shutil
 import threading
 import time
@@ -33,12 +32,6 @@ class Binding(NamedTuple):
 class Outcome(NamedTuple):
     result: Literal["sent", "pasted", "not submitted", "ask", "refused", "unbound"]
     message: str
-
-
-def multiplexer_here() -> Multiplexer | None:
-    from apm_tui.relay.tmux import Tmux
-
-    return Tmux() if os.environ.get("TMUX") and shutil.which("tmux") else None
 
 
 class Dispatcher:

@@ -54,8 +54,6 @@ def is_ignored(git: Git, path: str) -> bool:
 
 def _is_tracked(git: Git, folder: str) -> bool:
     """A subfolder counts where it has ignore rules of its own, as a package of a monorepo does."""
-    return (
-        not folder
-        or ((git.folder / folder / ".gitignore").is_file()
-        and not git.ask("check-ignore", "--", f"./{folder}"))
+    return not folder or (
+        (git.folder / folder / ".gitignore").is_file() and not git.ask("check-ignore", "--", f"./{folder}")
     )

@@ -1,0 +1,1 @@
+"""What the keys do, as small dialogues with the user."""

@@ -99,6 +99,7 @@ class Turns:
             changes = {
                 "text": text,
                 "new_chat": is_first,
+                "follow_up": file.follow_up,
                 "objection": f"I have not delivered the prompt in {path}. Please rewrite it:",
                 "objection_chat": "manager",
             }

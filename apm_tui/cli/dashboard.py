@@ -1,0 +1,43 @@
+"""`apm-tui` and `apm-tui demo`."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+
+from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, settings
+
+
+def _require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CommandError("the dashboard needs a terminal; for scripts there is `apm-tui status`", 2)
+
+
+def open_dashboard(options: Namespace) -> int:
+    gc.disable()  # until the modules are loaded, there is nothing to collect
+    from apm_tui.live import Live
+
+    project = project_at(options.path)
+    live = Live(project, poll=options.poll or project.settings.poll)
+    if options.run or not sys.stdout.isatty():
+        require_runs(project, live.reading)
+        chosen_run(live.reading, options)
+    _require_terminal()
+    from apm_tui.relay.tmux import Tmux
+    from apm_tui.ui.app import ApmApp
+    from apm_tui.ui.launch import launch
+
+    launch(ApmApp(live, Tmux() if os.environ.get("TMUX") else None, options.run or ""))
+    return 0
+
+
+def demo(options: Namespace) -> int:
+    from apm_tui.demo import Demo
+    from apm_tui.live import Live
+    from apm_tui.ui.app import ApmApp
+    from apm_tui.ui.launch import launch
+
+    _require_terminal()
+    with Demo(settings()) as stage:
+        launch(ApmApp(Live(stage.project), stage.chats, coach=stage.coach), stage.close)
+    return 0

@@ -1,0 +1,51 @@
+"""Tell a user who is looking at another pane that the turn has come back."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from apm_tui.model import Run
+from apm_tui.plain import one_line
+from apm_tui.settings import Notify
+
+
+class Attention:
+    def __init__(self, settings: Notify, write: Callable[[str], object]) -> None:
+        self.settings, self.write = settings, write
+        self._known: tuple[str, set[str]] = ("", set())
+        self._asking: set[str] = set()
+        self._title = ""
+
+    def see(self, run: Run | None, is_complete: bool) -> None:
+        pending = [action for action in run.actions if action.pending] if run else []
+        self._set_title(f"▶ {pending[0].chat} · apm-tui" if pending else "apm-tui")
+        if run and is_complete:
+            arrived = [action for action in pending if action.key not in self._known[1]]
+            if arrived and self._known[0] == run.id:
+                self._ring(f"{arrived[0].chat}: {arrived[0].summary}")
+            self._known = (run.id, {action.key for action in run.actions})
+
+    def see_chats(self, states: Mapping[str, str]) -> None:
+        asking = {chat for chat, state in states.items() if state == "needs you"}
+        if new := asking - self._asking:
+            self._ring(f"{min(new)} needs you")
+        self._asking = asking
+
+    def _set_title(self, title: str) -> None:
+        if self.settings.title and title != self._title:
+            save = "" if self._title else "\x1b[22;0t"
+            self._title = title
+            self.write(f"{save}\x1b]2;{one_line(title, 80)}\x1b\\")
+
+    def restore_title(self) -> None:
+        if self._title:
+            self.write("\x1b]2;\x1b\\\x1b[23;0t")
+        self._title = ""
+
+    def _ring(self, message: str) -> None:
+        if self.settings.bell:
+            self.write("\a")
+        if self.settings.desktop:
+            sequence = f"\x1b]9;apm-tui: {one_line(message, 120)}\x1b\\"
+            self.write(
+                f"\x1bPtmux;{sequence.replace(chr(27), chr(27) * 2)}\x1b\\" if os.environ.get("TMUX") else sequence
+            )

@@ -1,0 +1,126 @@
+"""Colours and glyphs. Every state has a glyph or a word, so colour is never the only sign."""
+
+from typing import NamedTuple
+
+from rich.segment import Segment
+from rich.text import Text
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import Theme
+
+from apm_tui.model import Flag, State
+
+GLYPHS: dict[State, str] = {
+    "waiting": "·",
+    "ready": "○",
+    "active": "●",
+    "review": "◆",
+    "done": "✓",
+    "blocked": "✗",
+    "skipped": "–",
+    "unknown": "?",
+}
+
+
+class Look(NamedTuple):
+    """Rich styles, by role."""
+
+    name: str
+    text: str
+    muted: str
+    accent: str
+    good: str
+    warn: str
+    bad: str
+    code: str
+    selected: str
+    background: str
+    frame: str
+
+    def state(self, state: State) -> str:
+        colours = {
+            "done": self.good,
+            "active": self.accent,
+            "review": self.warn,
+            "blocked": self.bad,
+            "ready": self.text,
+        }
+        return colours.get(state, self.muted)
+
+    def glyph(self, state: State) -> Text:
+        return Text(GLYPHS[state], self.state(state))
+
+    def flag(self, flag: Flag) -> str:
+        return self.muted if not flag.open or flag.previous else self.bad if flag.severity == "error" else self.warn
+
+    def badge(self, flags: list[Flag]) -> Text:
+        """Urgent flags are filled; those on accepted work or an earlier attempt are hollow."""
+        if urgent := [flag for flag in flags if flag.urgent]:
+            return Text(f"⚑ {len(urgent)}", f"bold {self.bad}")
+        return Text("⚐" * any(flag.open for flag in flags), self.muted)
+
+    def theme(self) -> Theme:
+        is_terminal = self.name == "terminal"
+
+        def css(colour: str) -> str:
+            return f"ansi_{colour}" if is_terminal else colour
+
+        return Theme(
+            name=f"apm-{self.name}",
+            primary=css(self.accent),
+            foreground=css(self.text),
+            background=css(self.background),
+            surface=css(self.background),
+            panel=css(self.background),
+            dark=self.name != "light",
+            ansi=is_terminal,
+            variables={"frame": css(self.frame), "ansi-background": "ansi_default", "ansi-foreground": "ansi_default"},
+        )
+
+
+LOOKS = {
+    look.name: look
+    for look in (
+        Look(
+            "dark",
+            "#d5dae5",
+            "#8790a5",
+            "#7aa9f7",
+            "#8fce7e",
+            "#e9b963",
+            "#f77a8c",
+            "#7fd1cd",
+            "on #2b3450",
+            "#161922",
+            "#3d4560",
+        ),
+        Look(
+            "light",
+            "#232733",
+            "#626a7d",
+            "#1f57c3",
+            "#1d7232",
+            "#8d5700",
+            "#bd1f3c",
+            "#0a6b73",
+            "on #dbe4f7",
+            "#fbfaf7",
+            "#b4bac8",
+        ),
+        Look(
+            "terminal", "default", "dim", "blue", "green", "yellow", "red", "cyan", "reverse", "default", "bright_black"
+        ),
+    )
+}
+
+_ASCII = str.maketrans(
+    "·○●◆✓✗–—⚑⚐▶▸▾▌▏█░─│╭╮╰╯├┤┬┴┼╌╎…→←↑↓•★✦☐☑“”⏎",
+    '.o*%vx--!:>>v||#.-|+++++++++.:~><^v-*+_x""<',
+)
+
+
+class AsciiFilter(LineFilter):
+    """Replaces our glyphs and the borders on their way out, one cell for one."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text.translate(_ASCII), style, control) for text, style, control in segments]

@@ -1,0 +1,92 @@
+"""Whose turn it is. The highlighted row is what the carrying keys act on."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual import events
+
+from apm_tui.model import Action, Run
+from apm_tui.ui.canvas import Canvas, fitted, joined, spread, wrapped
+from apm_tui.ui.panes.lists import age
+from apm_tui.ui.subject import flags_of
+
+
+class Next(Canvas):
+    run: Run | None = None
+
+    def __init__(self) -> None:
+        super().__init__("next")
+        self.current: Action | None = None
+        self.on_pick: Callable[[bool], object] = lambda again: None
+        self._row_actions: list[Action] = []
+
+    def show(self, run: Run) -> None:
+        """The highlight stays, unless its action has gone, or is with a chat while another has arrived."""
+        before = {action.key for action in self.run.actions} if self.run else set()
+        old, self.run = self.current, run
+        same = [action for action in run.actions if old and action.key == old.key]
+        same += [action for action in run.actions if old and action.slot == old.slot]
+        arrived = [action for action in run.actions if action.pending and action.key not in before]
+        stays = same and (same[0].pending or (old and not old.pending and not arrived))
+        self.current = same[0] if stays else next(iter(run.actions), None)
+        self.redraw()
+
+    def highlight(self, action: Action) -> None:
+        self.current = action
+        self.redraw()
+
+    def move(self, by: int) -> None:
+        if self.run and self.current:
+            self.highlight(self.run.actions[(self.run.actions.index(self.current) + by) % len(self.run.actions)])
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        if not self.run or not self.current:
+            is_over = self.run and (self.run.finished or self.run.archived)
+            self.set_titles(Text("Next", "bold"))
+            self.set_height(1)
+            return [Text(" This run is over; nothing to carry" if is_over else " Nothing to carry", self.look.muted)]
+        actions, position = self.run.actions, self.run.actions.index(self.current)
+        most = 1 if self.app.size.height < 16 else 3 if self.app.size.height < 30 else 5
+        first = max(0, position - most + 1)
+        shown = actions[first : first + most]
+        more = f"{position + 1} of {len(actions)}" if len(actions) > most else ""
+        self.set_titles(Text("Next", "bold"), Text(more, self.look.muted))
+        rows = [(action, row) for action in shown for row in self._rows(self.run, action, shown, width)]
+        self._row_actions = [action for action, _ in rows]
+        self.set_height(len(rows))
+        return [row for _, row in rows]
+
+    def _rows(self, run: Run, action: Action, shown: tuple[Action, ...], width: int) -> list[Text]:
+        look, is_current = self.look, action is self.current
+        mark = Text("▶ " if is_current else "  ", look.accent)
+        if not action.pending:
+            where = f"with {action.chat}" if action.progress == "delivered" else "held"
+            said = f"{where} for {age(action.progress_at)}: {', '.join(action.tasks) or action.summary}"
+            return [joined(mark + Text(said, look.muted), self._marks(run, action), gap="  ")]
+        chat = Text(action.chat, f"bold {look.accent}") + Text(" (new chat)" * action.new_chat, look.warn)
+        command, summary = Text(action.text, "bold" * is_current), Text(action.summary, look.muted)
+        right = joined(self._marks(run, action), Text(age(action.since), look.muted), gap="  ") + " "
+        chat_width = max(Text(each.chat).cell_len + 11 * each.new_chat for each in shown if each.pending)
+        command_width = max(Text(each.text).cell_len for each in shown if each.pending)
+        if chat_width + command_width + right.cell_len + 34 <= width:
+            columns = joined(fitted(chat, chat_width), fitted(command, command_width), summary, gap="  ")
+            rows = [spread(mark + columns, right, width)]
+        else:
+            rows = [spread(mark + joined(chat, summary, gap="  "), right, width)]
+            rows += [fitted(row, width) for row in wrapped(command, width, Text("  "))] if is_current else []
+        for row in rows if is_current else ():
+            row.stylize(look.selected)
+        return rows
+
+    def _marks(self, run: Run, action: Action) -> Text:
+        look = self.look
+        approval = {"approved": Text("approved", look.good), "stale": Text("approval stale", look.warn)}
+        notes = ["copied" * (action.progress == "copied"), "inferred" * (action.inferred and action.pending)]
+        badge = look.badge(flags_of(run, action))
+        return joined(badge, approval.get(action.approval, ""), *(Text(note, look.muted) for note in notes), gap="  ")
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and offset.y < len(self._row_actions) and self.current:
+            again = self._row_actions[offset.y] is self.current
+            self.highlight(self._row_actions[offset.y])
+            self.on_pick(again)

@@ -1,0 +1,221 @@
+"""The main screen: which run is shown, which pane is active, and what the reader is about."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+
+from apm_tui.model import Action, Run, Workspace
+from apm_tui.ui import subject
+from apm_tui.ui.canvas import Canvas, Label, joined
+from apm_tui.ui.panes.bars import Footer, Header
+from apm_tui.ui.panes.lists import Buses, Logs, RunRows, Tracker
+from apm_tui.ui.panes.next import Next
+from apm_tui.ui.panes.reader import Reader
+from apm_tui.ui.rows import movement
+from apm_tui.ui.subject import Subject
+
+WIDE = 100
+SHORT = 16
+
+
+class Dashboard(Screen[None], inherit_bindings=False):
+    def __init__(self, keys: Mapping[str, str], coach: Callable[[Run], str] | None) -> None:
+        super().__init__()
+        self.header, self.next, self.footer = Header("header"), Next(), Footer(keys)
+        self.tracker, self.buses, self.logs, self.reader = Tracker(), Buses(), Logs(), Reader()
+        self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
+        self.lists: list[RunRows[Any]] = [self.tracker, self.buses, self.logs]
+        self.listing: RunRows[Any] = self.tracker
+        self.is_reading = False
+        self.workspace = Workspace(root="")
+        self.run: Run | None = None
+        self.pinned: Callable[[Run], Subject | None] | None = None  # a subject that no list has selected
+        self._is_painted = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.next, self.welcome)
+        yield Horizontal(Vertical(*self.lists, id="lists"), self.reader, id="body")
+        yield from [self.hint] * bool(self.coach)
+        yield self.footer
+
+    def on_mount(self) -> None:
+        for pane in self.lists:
+            pane.on_pick = partial(self._picked, pane)
+        self.next.on_pick = lambda again: self.follow_next(read=again)
+        self.reader.on_pick = lambda again: self.activate(reading=True)
+        self._fit(*self.app.size)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._fit(*event.size)
+
+    def _fit(self, width: int, height: int) -> None:
+        self.set_class(width < WIDE, "narrow")
+        self.set_class(height < SHORT, "short")
+        self.activate()
+
+    def painted(self) -> None:
+        """The first frame does not wait for the reader."""
+        self._is_painted = True
+        self.read()
+
+    def show(self, workspace: Workspace, mode: str) -> None:
+        before, known, self.workspace = self.run, {run.key for run in self.workspace.runs}, workspace
+        self.header.mode, self.header.pending, self.reader.pending = mode, workspace.pending, workspace.pending
+        # An archived run keeps its key under another id. From there, the next `init` is followed.
+        new = [
+            run for run in workspace.runs if before and before.archived and run.key not in known and not run.archived
+        ]
+        same_key = [run for run in workspace.runs if before and run.key == before.key]
+        same_id = [run for run in workspace.runs if before and (run.workflow, run.id) == (before.workflow, before.id)]
+        order = (*new, *(run for run in same_key if before and run.id == before.id), *same_key, *same_id)
+        self.open_run(next(iter((*order, *workspace.runs)), None))
+
+    def open_run(self, run: Run | None) -> None:
+        is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
+        self.run = self.header.run = run
+        self.set_class(run is None, "empty")
+        self.header.redraw()
+        if run is None:
+            return
+        if is_other:
+            self.tracker.folded, self.next.current, self.pinned = {}, None, None
+        had_tasks = not is_other and bool(self.tracker.items)
+        for pane in (self.next, *self.lists):
+            pane.show(run)
+        if not had_tasks:
+            self._open_on_current(run)
+        self.activate()
+        self.read()
+        if self.coach:
+            self.hint.show(Text(self.coach(run), self.hint.look.warn))
+
+    def _open_on_current(self, run: Run) -> None:
+        stage = run.current_stage
+        for state in ("review", "active", "blocked", "ready", "waiting"):
+            if task := next((task for task in (stage.tasks if stage else ()) if task.state == state), None):
+                self.tracker.go_to(task.key)
+                break
+        if self.next.current and self.next.current.material:
+            self.follow_next()
+        elif run.finished or run.archived:
+            self.pinned = subject.of_run
+
+    def activate(self, pane: RunRows[Any] | None = None, reading: bool | None = None) -> None:
+        self.listing = pane or self.listing
+        self.is_reading = self.is_reading if reading is None else reading
+        self.set_class(self.is_reading, "reading")
+        self.reader.set_class(self.is_reading, "active")
+        for each in self.lists:
+            each.is_active = each is self.listing and not self.is_reading
+            each.set_class(each is self.listing, "chosen")
+            each.set_class(each.is_active, "active")
+            each.redraw()
+        self._title_lists()
+
+    def _title_lists(self) -> None:
+        if self.run is None:
+            return
+        look, words, is_narrow = self.header.look, self.run.words, self.has_class("narrow")
+        names = [f"{number} {name}" for number, name in enumerate((words.tracker, words.buses, words.logs), 1)]
+        for pane, name in zip(self.lists, names, strict=True):
+            titles = [Text(name, "bold") if other == name else Text(other * is_narrow, look.muted) for other in names]
+            pane.set_titles(joined(*titles, gap="  "), self.buses.heading() if pane is self.buses else None)
+        rows = max(1, min(len(self.buses.items), self.app.size.height // 5))
+        if is_narrow:
+            self.buses.styles.height = None
+        else:
+            self.buses.set_height(rows)
+
+    def read(self, afresh: bool = False) -> None:
+        if self.run and self._is_painted:
+            found = self.pinned(self.run) if self.pinned else None
+            self.reader.show(self.run, found or self.listing.subject() or subject.of_run(self.run), afresh)
+
+    def pin(self, make: Callable[[Run], Subject | None], reading: bool = True) -> None:
+        self.pinned = make
+        self.activate(reading=reading or self.is_reading)
+        self.read(afresh=True)
+
+    def select_task(self, key: str, reading: bool | None = None) -> None:
+        self.tracker.go_to(key)
+        self.activate(self.tracker, reading)
+        self.selected()
+
+    def selected(self) -> None:
+        """The reader and the highlight follow the cursor."""
+        self.pinned = None
+        self.read(afresh=True)
+        task, bus = self.reader.subject.task, self.buses.current if self.listing is self.buses else None
+        actions = self.run.actions if self.run else ()
+        own = [
+            action
+            for action in actions
+            if (bus and action.agent == bus.agent.name) or (task and task.id in action.tasks)
+        ]
+        if own and self.next.current not in own:
+            self.next.highlight(own[0])
+
+    def follow_next(self, read: bool = False) -> None:
+        if self.run and (action := self.next.current):
+            self.show_action(action, read)
+
+    def show_action(self, action: Action, read: bool) -> None:
+        assert self.run
+        task = next((task for task in reversed(list(self.run.tasks)) if task.id in action.tasks[:1]), None)
+        if task:
+            self.tracker.go_to(task.key)
+            self.activate(self.tracker)
+
+        def latest(run: Run) -> Subject | None:
+            return next((subject.of_action(run, each) for each in run.actions if each.slot == action.slot), None)
+
+        self.pin(latest, reading=read)
+
+    def _picked(self, pane: RunRows[Any], again: bool) -> None:
+        self.activate(pane, reading=False)
+        self.selected()
+        if again:
+            self.navigate("open")
+
+    def tick(self) -> None:
+        for pane in self.query(Canvas):
+            pane.redraw()
+
+    def navigate(self, action: str) -> bool:
+        """Carry out a movement action; false if it is not one."""
+        panes = {"tracker": self.tracker, "buses": self.buses, "logs": self.logs}
+        on_stage = self.tracker.is_active and self.tracker.current and self.tracker.current[1] is None
+        if by := movement(action, (self.reader if self.is_reading else self.listing).size.height):
+            (self.reader if self.is_reading else self.listing).move(by)
+            if not self.is_reading:
+                self.selected()
+        elif action in panes:
+            self._picked(panes[action], again=False)
+        elif action in ("next_pane", "previous_pane"):
+            index = (
+                (3 if self.is_reading else self.lists.index(self.listing)) + (1 if action == "next_pane" else -1)
+            ) % 4
+            self.activate(reading=True) if index == 3 else self._picked(self.lists[index], again=False)
+        elif action == "open":
+            self.tracker.fold() if on_stage and not self.pinned else self.activate(reading=True)
+        elif action == "back":
+            if self.is_reading:
+                self.activate(reading=False)
+            elif on_stage:
+                self.tracker.fold(True)
+        elif action in ("next_tab", "previous_tab"):
+            self.reader.turn(1 if action == "next_tab" else -1)
+        elif action in ("scroll_reader_down", "scroll_reader_up"):
+            self.reader.move(3 if action.endswith("down") else -3)
+        elif action == "next_action":
+            self.next.move(1)
+            self.follow_next()
+        else:
+            return False
+        return True
