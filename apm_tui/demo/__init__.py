@@ -1,0 +1,90 @@
+"""A temporary project whose scripted agents answer whatever the user delivers."""
+
+import tempfile
+import threading
+from pathlib import Path
+from typing import Self
+
+from apm_tui.demo import story
+from apm_tui.demo.agents import Agents
+from apm_tui.demo.chats import PretendChats
+from apm_tui.journal import Event, Journal
+from apm_tui.model import Run
+from apm_tui.project import Project
+from apm_tui.relay.dispatch import Dispatcher
+from apm_tui.settings import Settings
+
+_LISTEN_SECONDS = 0.1
+
+
+class Demo:
+    def __init__(self, settings: Settings, thinking_seconds: float = 1.5) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="apm-tui-demo-", ignore_cleanup_errors=True)
+        root = Path(self._folder.name, "tidepool")
+        self.agents, self.chats, self.thinking_seconds = Agents(root), PretendChats(), thinking_seconds
+        self.agents.set_up()
+        journal = Journal(Path(self._folder.name, "journal.sqlite"))
+        self.project = Project(root, settings, journal)
+        self._listener = Project(root, settings, journal)
+        self._dispatcher = Dispatcher(self.chats, journal, settings.send)
+        for chat in ("manager", *story.WORKERS):
+            self._dispatcher.bind(chat, self.chats.open((), root))
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._listen, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._thread.join(3)
+        self._folder.cleanup()
+
+    def _listen(self) -> None:
+        """The journal tells of copies too, so the story goes on whichever key was used."""
+        heard, objected = 0, set()
+        while not self._stopping.wait(_LISTEN_SECONDS):
+            events = self.project.journal.events()
+            for event in events[heard:]:
+                if event.kind == "objected":
+                    objected.add(event.subject)
+                elif event.kind in ("copied", "delivered", "held"):
+                    self._answer(event, event.subject in objected)
+                    objected.discard(event.subject)
+            heard = len(events)
+
+    def _answer(self, event: Event, has_objection: bool) -> None:
+        actions = (action for run in self._listener.read(logs=False).runs for action in run.actions)
+        if (action := next((action for action in actions if action.key == event.subject), None)) is None:
+            return
+        binding = self._dispatcher.bindings().get("manager" if event.kind == "held" else action.chat)
+        self.chats.busy = {binding.pane} if binding else set()
+        self._stopping.wait(self.thinking_seconds)
+        self.chats.busy = set()
+        if event.kind == "held":
+            self.agents.rewrite(action.agent)
+        elif action.kind == "deliver-report":
+            self.agents.review(action.agent, has_objection)
+        elif action.kind in ("deliver-task", "resume-handoff"):
+            self.agents.work(action.agent)
+
+    def coach(self, run: Run) -> str:
+        pending = [action for action in run.actions if action.progress == "new"]
+        if run.finished:
+            return "Demo: that was a whole run. t shows its timeline, g its graph; q quits."
+        if not pending:
+            return "Demo: the agents are working. Meanwhile, t shows the timeline."
+        action = pending[0]
+        if action.kind == "resume-handoff":
+            return "Demo: web-agent ran low on context. Press s, then o, to open its successor."
+        if action.kind == "deliver-report":
+            if any(flag.urgent and flag.task in action.tasks for flag in run.flags):
+                return "Demo: it says Success, but is it? f shows the evidence; r, then Enter, asks for changes."
+            return f"Demo: {action.agent} has reported, and nothing contradicts it. Press a to approve."
+        if len(pending) > 1:
+            return "Demo: two Workers can go in parallel. S sends both."
+        return f"Demo: the Manager wrote a {'follow-up' if action.follow_up else 'prompt'}. Press s to send it."

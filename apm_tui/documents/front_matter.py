@@ -1,6 +1,7 @@
 """Find a Markdown file's front matter, also where a title or a formatter has got in its way."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from apm_tui import limits
@@ -48,7 +49,7 @@ def _is_prose(line: str) -> bool:
 
 def _opening_fence(lines: list[str]) -> int | None:
     filled = [(index, line) for index, line in enumerate(lines[:60]) if line.strip()]
-    for (index, line), (_, following) in zip(filled[: _LINES_ABOVE + 1], filled[1:], strict=False):
+    for (index, line), (_, following) in pairwise(filled[: _LINES_ABOVE + 2]):
         if line.strip() == "---":
             if _KEY.match(following.lstrip()) or _KEY_AS_HEADING.match(following):
                 return index

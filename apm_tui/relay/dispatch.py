@@ -1,6 +1,5 @@
 """Bind chats to panes, and type into them: look, paste, look, press Enter once, look."""
 
-import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -160,9 +159,7 @@ class Dispatcher:
     def open(self, chat: str, assistant: str, folder: Path, cancelled: Callable[[], bool] = lambda: False) -> str:
         """Start an assistant in a new pane and bind it. Returns why it is not ready, if it is not."""
         command = assistants()[assistant].command
-        if not (program := shutil.which(command)):
-            return f"{command} is not installed"
-        binding = self.bind(chat, self.multiplexer.open([program], folder))._replace(assistant=assistant)
+        binding = self.bind(chat, self.multiplexer.open([command], folder))._replace(assistant=assistant)
         self._store(chat, binding)
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline and not cancelled() and (seen := self._look(binding)):

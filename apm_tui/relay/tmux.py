@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import uuid
 from collections.abc import Sequence
@@ -81,6 +82,9 @@ class Tmux:
         _run(["tmux", "switch-client", "-t", pane])  # fails harmlessly where no client is attached
 
     def open(self, command: Sequence[str], folder: Path) -> str:
+        if not (program := shutil.which(command[0])):
+            raise MultiplexerError(f"{command[0]} is not installed")
+        command = [program, *command[1:]]
         # tmux expands formats in the folder, and takes a final semicolon for the end of the command.
         start = ("-d", "-P", "-F", "#{pane_id}", "-c", str(folder).replace("#", "##") + "/", shlex.join(command))
         beside = ("-t", own) if (own := os.environ.get("TMUX_PANE")) else ()

@@ -134,7 +134,7 @@ class ApmApp(App[None], inherit_bindings=False):
     def dispatcher(self) -> "Dispatcher | None":
         from apm_tui.relay.dispatch import Dispatcher
 
-        return self.multiplexer and Dispatcher(self.multiplexer, self.live.project.journal, self.settings.send)
+        return Dispatcher(self.multiplexer, self.live.project.journal, self.settings.send) if self.multiplexer else None
 
     def look_at_chats(self) -> None:
         """While the multiplexer is slow to answer, further ticks are dropped."""
@@ -171,7 +171,8 @@ class ApmApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Keys are handled one at a time, so that letters typed ahead reach the dialog they were meant for."""
         if not isinstance(event, events.Key) or event.is_forwarded:
-            return await super().on_event(event)
+            await super().on_event(event)
+            return
         action, screen = self._actions.get(event.key, ""), self.screen
         if screen is not self.board:
             self._flow_paused.clear()

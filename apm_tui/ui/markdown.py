@@ -33,7 +33,9 @@ def _parser() -> "MarkdownIt":
 def inline(source: str, look: Look) -> Text:
     if not re.search(r"[*`~]|\]\(", source):
         return Text(source)
-    text, styles, links = Text(), [], []
+    text = Text()
+    styles: list[str] = []
+    links = []
     for token in _parser().parseInline(source)[0].children or ():
         if token.markup.startswith("_"):  # as in __init__.py
             text.append(token.markup, " ".join(styles))
@@ -79,7 +81,10 @@ class Lines:
             number = f"{self.numbers[index]:>{len(str(self.numbers[-1]))}} " if self.page.path else ""
             return wrapped(Text(source), width, Text(number, look.muted))
         if index in self._front:
-            return [] if source.strip() in ("---", "") else wrapped(Text(source, look.muted), width)
+            fields = (text.strip(" -").replace(": ", ":\xa0", 1) for text in self.texts[index : self._front.stop])
+            return (
+                wrapped(Text("  ".join(filter(None, fields)), look.muted), width) if index == self._front.start else []
+            )
         if is_fence(source):
             return []
         if self._is_fenced(index):

@@ -27,6 +27,9 @@ class Rows(Canvas, Generic[T]):
     def line(self, item: T, width: int) -> Text:
         raise NotImplementedError
 
+    def heading(self, width: int) -> list[Text]:
+        return []
+
     @property
     def current(self) -> T | None:
         return self.items[self.cursor] if self.cursor < len(self.items) else None
@@ -52,6 +55,8 @@ class Rows(Canvas, Generic[T]):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Text]:
+        heading = self.heading(width)
+        height -= len(heading)
         self.top = max(0, self.cursor - height + 1, min(self.top, self.cursor, len(self.items) - height))
         lines = []
         for index, item in enumerate(self.items[self.top : self.top + height], self.top):
@@ -59,12 +64,14 @@ class Rows(Canvas, Generic[T]):
             lines.append(Text.assemble((mark, self.look.accent), fitted(self.line(item, width - 2), width - 1)))
             if index == self.cursor and self.is_active:
                 lines[-1].stylize(self.look.selected, 1)
-        return lines or [Text(f" {self.empty}", self.look.muted)]
+        return heading + lines or [Text(f" {self.empty}", self.look.muted)]
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and self.top + offset.y < len(self.items):
-            again = self.top + offset.y == self.cursor and self.is_active
-            self.move(self.top + offset.y - self.cursor)
+        offset = event.get_content_offset(self)
+        index = -1 if offset is None else self.top + offset.y - len(self.heading(self.size.width))
+        if self.top <= index < len(self.items):
+            again = index == self.cursor and self.is_active
+            self.move(index - self.cursor)
             self.on_pick(again)
 
     def on_mouse_scroll_down(self) -> None:

@@ -37,7 +37,7 @@ def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
     pages += [
         page
         for page in gates
-        if all((page.path, page.text) != (other.path, other.text) for other in pages) and not page.label == "Log"
+        if all((page.path, page.text) != (other.path, other.text) for other in pages) and page.label != "Log"
     ]
     pages += [DIFF] if task.branch or (logs and run.reviewed) else []
     has_news = logs and (task.state in ("review", *SETTLED) or not logs[0].previous)

@@ -96,8 +96,8 @@ class Tracker(RunRows[tuple[Stage, Task | None]]):
             left = joined(arrow, look.glyph(_state_of(stage)), Text(title, "bold"))
             return spread(left, joined(badge, Text(done, look.muted)), width)
         indent = "" if task.id == stage.id else "  "
-        title = Text(task.title, look.muted if task.state in SETTLED else "")
-        left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), title)
+        name = Text(task.title, look.muted if task.state in SETTLED else "")
+        left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), name)
         agent = Text(task.agent[:20] if width > 44 else "", look.muted)
         return spread(left, joined(look.badge(self.flags[task.key]), agent), width)
 
@@ -110,7 +110,6 @@ class Tracker(RunRows[tuple[Stage, Task | None]]):
 class BusRow(NamedTuple):
     agent: Agent
     messages: list[Message]
-    index: int = -1  # of its one message, where agents have no fixed buses
 
 
 class Buses(RunRows[BusRow]):
@@ -121,23 +120,23 @@ class Buses(RunRows[BusRow]):
         self.chats: Mapping[str, str] = {}
 
     def key_of(self, item: BusRow) -> Hashable:
-        return item.agent.name, item.index >= 0 and item.messages[0].summary
+        return item.agent.name, *(message.summary for message in item.messages if not self.run.words.bus_columns)
 
     def listed(self) -> list[BusRow]:
         run = self.run
         if run.words.bus_columns:
             return [BusRow(agent, [m for m in run.messages if m.agent == agent.name]) for agent in run.agents]
-        rows = [BusRow(Agent(name=message.agent), [message], index) for index, message in enumerate(run.messages)]
+        rows = [BusRow(Agent(name=message.agent), [message]) for message in run.messages]
         rows.sort(key=lambda row: bool(row.messages[0].spent))
         return rows + [BusRow(agent, []) for agent in run.agents if all(m.agent != agent.name for m in run.messages)]
 
     def _column(self, width: int) -> int:
-        return max(4, min(9, (width - 18) // 3))
+        return max(6, min(8, (width - 20) // 3))
 
-    def heading(self) -> Text:
-        """The names of the columns, for the border."""
-        width = self._column(self.size.width - 2)
-        return Text("".join(f"{name[: width - 1]:<{width}}" for name in self.run.words.bus_columns), self.look.muted)
+    def heading(self, width: int) -> list[Text]:
+        column, kinds = self._column(width - 2), self.run.words.bus_columns if self.items else ()
+        names = Text("".join(f"{name[: column - 1]:<{column}}" for name in kinds), self.look.muted)
+        return [spread(Text(), names, width - 1)] if kinds else []
 
     def line(self, item: BusRow, width: int) -> Text:
         look, agent = self.look, item.agent
@@ -179,7 +178,7 @@ class Logs(RunRows[Log]):
         return (item.page.path, item.task, item.title if item.page.line > 1 or not item.page.path else "")
 
     def listed(self) -> list[Log]:
-        return sorted(reversed(self.run.logs), key=lambda log: -(log.modified // 2))
+        return sorted(self.run.logs[::-1], key=lambda log: -(log.modified // 2))
 
     def line(self, item: Log, width: int) -> Text:
         look = self.look

@@ -86,7 +86,11 @@ class Next(Canvas):
         return joined(badge, approval.get(action.approval, ""), *(Text(note, look.muted) for note in notes), gap="  ")
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and offset.y < len(self._row_actions) and self.current:
+        if (
+            (offset := event.get_content_offset(self)) is not None
+            and offset.y < len(self._row_actions)
+            and self.current
+        ):
             again = self._row_actions[offset.y] is self.current
             self.highlight(self._row_actions[offset.y])
             self.on_pick(again)

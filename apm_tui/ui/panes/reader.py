@@ -80,7 +80,8 @@ class Reader(TextView):
         self.redraw()
 
     def _labels(self) -> list[str]:
-        labels = [page.label for page in self.subject.pages]
+        tasks = {log.page.path: log.task for log in self.subject.logs if not self.subject.task}
+        labels = [f"{page.label} {tasks.get(page.path, '')}".strip() for page in self.subject.pages]
         return [
             f"{label} {n + 1}" if (n := labels[:index].count(label)) else label for index, label in enumerate(labels)
         ]
@@ -112,6 +113,6 @@ class Reader(TextView):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y == 0 and len(self.subject.pages) > 1:
+        if offset is not None and offset.y == 0 and len(self.subject.pages) > 1:
             self.turn(next((n for n, edge in enumerate(self._tab_edges) if offset.x < edge), self._tab) - self._tab)
         self.on_pick(False)

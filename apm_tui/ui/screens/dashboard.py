@@ -86,7 +86,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if is_other:
             self.tracker.folded, self.next.current, self.pinned = {}, None, None
         had_tasks = not is_other and bool(self.tracker.items)
-        for pane in (self.next, *self.lists):
+        self.next.show(run)
+        for pane in self.lists:
             pane.show(run)
         if not had_tasks:
             self._open_on_current(run)
@@ -125,8 +126,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         names = [f"{number} {name}" for number, name in enumerate((words.tracker, words.buses, words.logs), 1)]
         for pane, name in zip(self.lists, names, strict=True):
             titles = [Text(name, "bold") if other == name else Text(other * is_narrow, look.muted) for other in names]
-            pane.set_titles(joined(*titles, gap="  "), self.buses.heading() if pane is self.buses else None)
-        rows = max(1, min(len(self.buses.items), self.app.size.height // 5))
+            pane.set_titles(joined(*titles, gap="  "))
+        rows = max(1, min(len(self.buses.items), self.app.size.height // 5)) + bool(words.bus_columns)
         if is_narrow:
             self.buses.styles.height = None
         else:
@@ -189,7 +190,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def navigate(self, action: str) -> bool:
         """Carry out a movement action; false if it is not one."""
-        panes = {"tracker": self.tracker, "buses": self.buses, "logs": self.logs}
+        panes = dict(zip(("tracker", "buses", "logs"), self.lists, strict=True))
         on_stage = self.tracker.is_active and self.tracker.current and self.tracker.current[1] is None
         if by := movement(action, (self.reader if self.is_reading else self.listing).size.height):
             (self.reader if self.is_reading else self.listing).move(by)

@@ -71,7 +71,7 @@ def read_run(files: Files, folder: str, options: Options) -> Run:
 def _task(project: Project, each: Progress) -> Task:
     step, record = each.step, each.record
     earlier = [other.step.key for other in project.steps if other.step.key < step.key and other.step.key != DESIGN]
-    artifact = project.open(step.key_file or (_RESULTS[step.key] if step.key in _RESULTS else ""))
+    artifact = project.open(step.key_file or (_RESULTS.get(step.key, "")))
     facts = {"Status": record.get("status"), "Checkpoint": record.get("sub_step"), "Started": record.get("started")}
     facts |= {"Completed": record.get("completed"), "Artifacts": record.get("artifacts")}
     pages = [*([artifact.page("Artifact")] if artifact else []), digest_page("Step", facts)]

@@ -1,0 +1,106 @@
+"""A scripted Manager and Workers. They write real files and make real commits."""
+
+import os
+import shutil
+import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
+
+from apm_tui.demo import story
+from apm_tui.demo.story import JOBS, Job
+
+
+class Agents:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.states: dict[str, str] = {}
+        self.jobs: dict[str, Job] = {}  # each Worker's current one
+        self.redone: set[str] = set()
+        self.has_handed_off = False
+
+    def set_up(self) -> None:
+        self._write("README.md", "# Tidepool\n")
+        self._write(".gitignore", ".apm/\n")
+        self._git("init", "-b", "main")
+        self._commit(".", "Start Tidepool")
+        self._write(".apm/metadata.json", '{"assistants": ["claude"], "installedAt": "demo"}')
+        self._write(".apm/spec.md", story.SPEC)
+        self._write(".apm/plan.md", story.plan())
+        self._write(".apm/bus/manager/handoff.md", "")
+        for worker in story.WORKERS:
+            for kind in ("task", "report", "handoff"):
+                self._post(worker, kind, "")
+        self._dispatch_ready()
+        self.work(JOBS[0].agent)
+
+    def work(self, worker: str) -> None:
+        job = self.jobs[worker]
+        if job.id == story.HANDED_OFF and not self.has_handed_off:
+            self.has_handed_off = True
+            self._post(worker, "handoff", story.HANDOFF)
+            return
+        overclaims = job.id == story.OVERCLAIMED and job.id not in self.redone
+        code = job.code.replace("age < SIX_HOURS", "True") if overclaims else job.code
+        self._write(f"{self._worktree(job)}/tidepool/{job.module}.py", code)
+        self._commit(self._worktree(job), "Expire old forecasts" if job.id in self.redone else job.title)
+        self._write(job.log_path, story.log(job, overclaims))
+        self._post(worker, "report", story.report(job))
+        self._post(worker, "task", "")
+        self._post(worker, "handoff", "")
+
+    def review(self, worker: str, has_objection: bool) -> None:
+        job = self.jobs[worker]
+        if has_objection or (job.id == story.OVERCLAIMED and job.id not in self.redone):
+            self.redone.add(job.id)
+            self._dispatch(job)
+            return
+        self._git("merge", "--no-edit", job.branch)
+        self.states[job.id] = "Done"
+        self._dispatch_ready()
+        self._git("worktree", "remove", "--force", self._worktree(job))
+        self._git("branch", "-d", job.branch)
+
+    def rewrite(self, worker: str) -> None:
+        path = self.root / f".apm/bus/{worker}/task.md"
+        self._post(worker, "task", path.read_text("utf-8") + "\nRevised after the user's note.\n")
+
+    def _dispatch_ready(self) -> None:
+        ready = [
+            job for job in JOBS if job.id not in self.states and (not job.needs or self.states.get(job.needs) == "Done")
+        ]
+        self.states |= {job.id: "Active" for job in ready}
+        for job in ready:
+            self._git("worktree", "add", "-b", job.branch, self._worktree(job))
+        is_complete = all(self.states.get(job.id) == "Done" for job in JOBS)
+        completed_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") * is_complete
+        self._write(".apm/tracker.md", story.tracker(self.states, 1 + self.has_handed_off, completed_at))
+        for job in ready:
+            self._dispatch(job)
+
+    def _dispatch(self, job: Job) -> None:
+        self.jobs[job.agent] = job
+        self._post(job.agent, "report", "")
+        self._post(job.agent, "task", story.prompt(job, job.id in self.redone))
+
+    def _worktree(self, job: Job) -> str:
+        return f".apm/worktrees/feat-{job.module}"
+
+    def _post(self, worker: str, kind: str, text: str) -> None:
+        self._write(f".apm/bus/{worker}/{kind}.md", text)
+
+    def _write(self, path: str, text: str) -> None:
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(text, "utf-8")
+
+    def _commit(self, folder: str, message: str) -> None:
+        self._git("-C", folder, "add", "-A")
+        self._git("-C", folder, "commit", "--allow-empty", "-m", message)
+
+    def _git(self, *arguments: str) -> None:
+        """Apart from the user's own configuration, with its hooks and signing."""
+        environment = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
+        identity = ("-c", "user.name=Demo agent", "-c", "user.email=agent@demo.invalid")
+        if shutil.which("git"):
+            subprocess.run(
+                ["git", *identity, *arguments], cwd=self.root, env=environment, capture_output=True, check=True
+            )

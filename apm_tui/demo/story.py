@@ -1,0 +1,114 @@
+"""Tidepool, the demo's invented project, and the files that its agents write."""
+
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    id: str
+    title: str
+    agent: str
+    module: str
+    needs: str
+    criteria: str
+    summary: str
+    code: str
+
+    @property
+    def branch(self) -> str:
+        return f"feat/{self.module}"
+
+    @property
+    def log_path(self) -> str:
+        return f".apm/memory/stage-0{self.id[0]}/task-0{self.id[0]}-0{self.id[2]}.log.md"
+
+
+STAGES = {"1": "Tide data", "2": "For the beach"}
+WORKERS = ("data-agent", "web-agent")
+OVERCLAIMED, HANDED_OFF = "1.2", "2.2"
+
+JOBS = (
+    Job("1.1", "Parse the tide tables", "data-agent", "tables", "", "All parser tests pass.",
+        "Harbour tide tables are parsed into times and heights.",
+        'def parse(line):\n    time, height = line.split(",")\n    return time, float(height)\n'),
+    Job("1.2", "Cache the forecasts", "data-agent", "cache", "1.1", "All cache tests pass, expiry included.",
+        "Forecasts are cached for six hours, so the app works on a beach with no signal.",
+        "SIX_HOURS = 6 * 3600\n\n\ndef is_fresh(age):\n    return age < SIX_HOURS\n"),
+    Job("2.1", "Find the low tides", "data-agent", "lows", "1.2", "The lowest tide of a day is found.",
+        "Each day's lowest tide is found, for planning a visit.",
+        "def lowest(tides):\n    return min(tides, key=lambda tide: tide[1])\n"),
+    Job("2.2", "Draw the tide chart", "web-agent", "chart", "1.2", "The chart shows a bar for each reading.",
+        "The day's tides are drawn as a bar chart.",
+        'def draw(tides):\n    return [f"{time} " + "#" * int(height * 4) for time, height in tides]\n'),
+)  # fmt: skip
+
+SPEC = """---
+title: Tidepool
+---
+
+# APM Spec
+
+## Overview
+Tidepool tells rock-poolers when the tide is lowest. It must work offline.
+"""
+
+HANDOFF = """# Handoff to web-agent, instance 2
+
+You take over from instance 1, whose context ran low.
+
+## Next step
+Task 2.2 is still in `task.md`. The axes are decided; draw the bars.
+"""
+
+
+def plan() -> str:
+    text = "---\ntitle: Tidepool\n---\n\n# APM Plan\n"
+    for stage, name in STAGES.items():
+        text += f"\n## Stage {stage}: {name}\n"
+        for job in (job for job in JOBS if job.id[0] == stage):
+            text += (
+                f"\n### Task {job.id}: {job.title} - {job.agent.replace('-', ' ').title()}\n"
+                f"* **Output:** `tidepool/{job.module}.py`\n* **Validation:** {job.criteria}\n"
+                f"* **Dependencies:** {f'Task {job.needs}' if job.needs else 'None'}\n"
+            )
+    return text
+
+
+def tracker(states: dict[str, str], web_instance: int, completed_at: str) -> str:
+    text = (
+        "---\ntitle: Tidepool\n" + f"completed_at: {completed_at}\n" * bool(completed_at) + "---\n\n## Task Tracking\n"
+    )
+    for stage in STAGES:
+        text += f"\n**Stage {stage}:**\n\n| Task | Status | Agent | Branch |\n|---|---|---|---|\n"
+        for job in (job for job in JOBS if job.id[0] == stage):
+            status = states.get(job.id, f"Waiting: {job.needs}")
+            text += f"| {job.id} | {status} | {job.agent} | {job.branch * (status == 'Active')} |\n"
+    return f"{text}\n## Worker Tracking\n\n| Agent | Instance |\n|---|---|\n| data-agent | 1 |\n| web-agent | {web_instance} |\n"
+
+
+def _front(job: Job, more: str = "") -> str:
+    return f"---\nstage: {job.id[0]}\ntask: {job.id[2]}\nagent: {job.agent}\n{more}---\n\n"
+
+
+def prompt(job: Job, is_follow_up: bool) -> str:
+    title = (
+        f"# APM Follow-Up Task: {job.title}\n\n## What went wrong\nThe log claims Success without every check passing."
+        if is_follow_up
+        else f"# {job.title}"
+    )
+    return (
+        _front(job, f"log_path: {job.log_path}\n")
+        + f"{title}\n\n## Objective\nWrite `tidepool/{job.module}.py` on `{job.branch}`.\n\n## Validation Criteria\n{job.criteria}\n"
+    )
+
+
+def log(job: Job, overclaims: bool) -> str:
+    result = "9 of 12 tests pass; the expiry cases need another look." if overclaims else "12 passed"
+    return (
+        _front(job, f"title: {job.title}\nstatus: Success\n")
+        + f"## Summary\n{job.summary}\n\n## Output\n- `tidepool/{job.module}.py`\n\n"
+        + f"## Validation\n- `pytest`: {result}\n\n## Issues\nNone.\n"
+    )
+
+
+def report(job: Job) -> str:
+    return _front(job, f"status: Success\nlog_path: {job.log_path}\n") + f"{job.summary}\n"
