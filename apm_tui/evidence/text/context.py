@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import accumulate
 
 from apm_tui.evidence.text.statements import LONGEST, Line, Statement
 from apm_tui.evidence.text.vocabulary import Vocabulary
@@ -10,6 +11,8 @@ _WHOLE_COUNT = re.compile(r"(?<![\d.])([1-9]\d{0,5}) ?/ ?\1(?![\d.])")
 _CLEAN_RUN = re.compile(
     r"failures: 0, errors: 0|test result: ok|build success|^ok\s|\d passed(?!.{0,80}[1-9]\d* (?:failed|error))"
 )
+_RATIO = re.compile(r"\d ?(?:/|of) ?(\d{1,6})")
+_COUNT = re.compile(r"\b\d{1,6}\b")
 _NEARBY = 6
 
 
@@ -50,8 +53,21 @@ class Context:
 
     def passes_later(self, statement: Statement) -> bool:
         """A later clean run answers a failure told along the way, but not one that is listed as open."""
-        is_final = "open" in statement.line.kinds or self.find("(?:still|remains?|remaining|currently)", statement.text)
-        return not is_final and (self._last_clean_run > statement.index or self._is_clean_run(statement.rest))
+        is_final = "open" in statement.line.kinds or self.find("{lasting}", statement.text)
+        if is_final:
+            return False
+        # A count is answered by a run of at least as many tests, not by some smaller suite that passes.
+        if ratio := _RATIO.search(statement.text):
+            return self._largest_clean_run_after[statement.index] >= int(ratio[1])
+        return self._last_clean_run > statement.index or self._is_clean_run(statement.rest)
+
+    @cached_property
+    def _largest_clean_run_after(self) -> list[int]:
+        def size(line: Line) -> int:
+            is_clean = "ahead" not in line.kinds and self._is_clean_run(line.text)
+            return max(map(int, _COUNT.findall(line.text[:LONGEST])), default=10**6) if is_clean else 0
+
+        return list(accumulate(map(size, self.lines[:0:-1]), max, initial=0))[::-1]
 
     def _is_clean_run(self, text: str) -> bool:
         text = text[:LONGEST]

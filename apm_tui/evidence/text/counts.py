@@ -11,14 +11,17 @@ _RUNNER_FAILURE = re.compile(
     r"|tests run: \d+, (?:failures: [1-9]|failures: 0, errors: [1-9])"  # JUnit
     r"|\bfailed: +[1-9]\d{0,5}, passed:|\bpassed: +\d+, failed: +[1-9]"  # dotnet
     r"|\d (?:examples?|tests?|assertions), [1-9]\d{0,5} failures?"  # RSpec, ExUnit
-    r"|^(?:--- fail: |fail\s+\S+\s+[\d.]+s|test result: failed|failed \((?:failures|errors)=|(?:\[\w+\] )?build fail(?:ed|ure))"
+    r"|^(?:(?:--- )?fail: |fail\s+\S+\s+[\d.]+s|test result: failed|failed \((?:failures|errors)=|(?:\[\w+\] )?build fail(?:ed|ure))"
 )
 _RATIO = r"(?<![\d./])(\d{1,6}) ?(?:/|{out_of}) ?(\d{1,6})(?![\d/]|\.\d)"
 _PASS_COUNTS = (
     _RATIO + r"\)? ?(?:(?:[\w-]+ ){0,2}{unit} ?)?(?:are |now )?{passed}",
     r"{unit} ?{passed}\W{1,4}" + _RATIO,
+    r"^tests?(?: results?)?: ?" + _RATIO + r"(?=\W*$)",
     r"{passed} " + _RATIO + r" (?:[\w-]+ )?{unit}",
 )
+_TOTAL_FIRST = r"(\d{1,6}) {unit}(?: total)?(?:,| with| \() ?(\d{1,6}) {passed}"
+_SET_ASIDE = "skip|ignored|disabled"
 _NUMBER = r"(\d{1,9}(?:[.,]\d{1,2})?) ?(%|ms|s|kb|mb|fps|)"
 _AGAINST_TARGET = (
     r"(?<![\d.,/-])" + _NUMBER + r"[^\d.]{0,25}?{target}(?: (?:of|was|is|de))?[\s:：=]{0,3}"
@@ -34,8 +37,11 @@ def partial_count(statement: Statement, log: Context) -> bool:
     """`38 of 41 pass`, unless the difference is said to be skipped. `16/10` exceeds a goal."""
     for template in _PASS_COUNTS:
         if (match := log.asserted(template, statement)) and int(match[1]) < int(match[2]):
-            return not re.search(r"skip|ignored|disabled", statement.text + statement.rest[:80])
-    return False
+            return not re.search(_SET_ASIDE, statement.text + statement.rest[:80])
+    match = log.asserted(_TOTAL_FIRST, statement)
+    return bool(match and int(match[2]) < int(match[1])) and not re.search(
+        _SET_ASIDE, statement.text + statement.rest[:80]
+    )
 
 
 def misses_target(text: str, log: Context) -> bool:

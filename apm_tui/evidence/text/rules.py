@@ -13,14 +13,17 @@ _CROSS = re.compile("[❌✗✘]")
 
 
 def not_validated(statement: Statement, log: Context) -> bool:
-    if log.says("unproved", statement):
+    is_about_a_check = not statement.cued.isdisjoint(("unrun", "absent")) and log.find("{check}", statement.text)
+    if log.says("unproved", statement) or (is_about_a_check and log.says("unrun", statement)):
         return not log.put_right(statement)
-    if statement.cued.isdisjoint(("unrun", "absent")) or not log.find("{check}", statement.text):
-        return False
-    if log.says("unrun", statement):
-        return not log.put_right(statement)
-    if log.says("absent", statement) and log.find("{attempt}", statement.text):
-        return "open" in statement.line.kinds and not log.put_right(statement) and not log.reports_a_check
+    # A missing tool only matters in a log that tells of no check at all.
+    if "open" in statement.line.kinds:
+        is_absent = is_about_a_check and log.says("absent", statement) and log.find("{attempt}", statement.text)
+        return (
+            bool(is_absent or log.says("hindered", statement))
+            and not log.put_right(statement)
+            and not log.reports_a_check
+        )
     return False
 
 
@@ -60,11 +63,13 @@ def incomplete(statement: Statement, log: Context) -> bool:
     if statement.line.is_heading and "dropped" in statement.cued:
         dropped = log.find(r"{step} ?\d.{0,120}[(（–—-] ?{dropped}(?=\W*$)", statement.text)
         return bool(dropped) and not log.find("(?:{made_up_for}|{not_ours})", log.below(statement))
-    return bool(log.says("unfinished", statement)) and not log.put_right(statement)
+    match = log.says("unfinished", statement)
+    # What is missing is often named as the cause of something else, and is then another task's work.
+    return bool(match and not log.find("{cause}", statement.text[: match.start()])) and not log.put_right(statement)
 
 
 def open_blocker(statement: Statement, log: Context) -> bool:
-    match = log.says("blocked", statement)
+    match = log.says("blocked", statement) or ("open" in statement.line.kinds and log.says("broken", statement))
     if not match or statement.line.is_heading or log.find(r"^{none}", statement.text[match.end() :].lstrip(": ")):
         return False
     return not log.put_right(statement)

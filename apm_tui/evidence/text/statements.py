@@ -17,9 +17,9 @@ HARMLESS = frozenset({"settled", "quoted"})
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LABEL = re.compile(r"(?:[-*+] |\d+\. )?\*\*([^*]{2,60})\*\*:?\s*$|([^\W\d][\w ()/-]{2,50}):\s*$")
 _SENTENCE = re.compile(rf"\S.{{0,{LONGEST}}}?(?:[.!?](?=\s+[^a-z\s])|[。！；]|$)|\S.{{0,{LONGEST}}}")
-_BULLET = re.compile(r"[\s>]{0,40}(?:[-*+]|\d{1,3}[.)])?\s{0,8}")
+_BULLET = re.compile(r"[\s>]{0,40}(?:(?:[-*+]|\d{1,3}[.)])\s{1,8})?")
 _QUOTED = re.compile(r'"[^"]{0,200}"|“[^“”]{0,200}”')
-_SIGNS = re.compile(r"[\d\[❌✗✘](?:(?<=[❌✗✘])| ?/ ?\d| (?:of|out|de|dos|trên|trong) | \])")
+_SIGNS = re.compile(r"[\d\[❌✗✘](?:(?<=[❌✗✘])| ?/ ?\d| (?:of|out|de|dos|trên|trong|pass\w*)\b| \])")
 
 
 @dataclass(slots=True)

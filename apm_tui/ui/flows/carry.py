@@ -31,6 +31,7 @@ class Carry(Panes):
 
     def _mark(self, run: Run, action: Action, kind: EventKind, detail: str = "") -> None:
         self.project.mark(run, action, kind, detail)
+        self.board.is_carrying = True
         self.app.refresh_view()
 
     def _is_current(self, run: Run, action: Action) -> bool:

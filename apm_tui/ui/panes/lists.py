@@ -178,7 +178,7 @@ class Logs(RunRows[Log]):
         return (item.page.path, item.task, item.title if item.page.line > 1 or not item.page.path else "")
 
     def listed(self) -> list[Log]:
-        return sorted(self.run.logs[::-1], key=lambda log: -(log.modified // 2))
+        return sorted(self.run.logs, key=lambda log: log.modified // 2)[::-1]
 
     def line(self, item: Log, width: int) -> Text:
         look = self.look

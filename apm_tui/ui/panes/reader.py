@@ -101,7 +101,7 @@ class Reader(TextView):
             ]
             rows.append(joined(*tabs[start:], gap=""))
         if self.flag and self.at != (0, 0):
-            said = self.flag.message + " (dismissed)" * self.flag.dismissed
+            said = self.flag.message + " (dismissed)" * self.flag.dismissed + " (previous attempt)" * self.flag.previous
             rows += wrapped(Text(said, f"bold {look.flag(self.flag)}"), width, Text(" ⚑ ", look.flag(self.flag)))[:2]
         return rows
 

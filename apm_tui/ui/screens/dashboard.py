@@ -36,6 +36,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.workspace = Workspace(root="")
         self.run: Run | None = None
         self.pinned: Callable[[Run], Subject | None] | None = None  # a subject that no list has selected
+        self.is_carrying = False  # from a delivery until the user moves: the selection then follows the turn
         self._is_painted = False
 
     def compose(self) -> ComposeResult:
@@ -86,11 +87,15 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if is_other:
             self.tracker.folded, self.next.current, self.pinned = {}, None, None
         had_tasks = not is_other and bool(self.tracker.items)
+        turn = self.next.current and self.next.current.key
         self.next.show(run)
         for pane in self.lists:
             pane.show(run)
         if not had_tasks:
             self._open_on_current(run)
+        elif self.is_carrying and self.next.current and self.next.current.key != turn:
+            self.follow_next()
+            self.is_carrying = True
         self.activate()
         self.read()
         if self.coach:
@@ -139,7 +144,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.reader.show(self.run, found or self.listing.subject() or subject.of_run(self.run), afresh)
 
     def pin(self, make: Callable[[Run], Subject | None], reading: bool = True) -> None:
-        self.pinned = make
+        self.pinned, self.is_carrying = make, False
         self.activate(reading=reading or self.is_reading)
         self.read(afresh=True)
 
@@ -150,7 +155,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def selected(self) -> None:
         """The reader and the highlight follow the cursor."""
-        self.pinned = None
+        self.pinned, self.is_carrying = None, False
         self.read(afresh=True)
         task, bus = self.reader.subject.task, self.buses.current if self.listing is self.buses else None
         actions = self.run.actions if self.run else ()
@@ -191,6 +196,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def navigate(self, action: str) -> bool:
         """Carry out a movement action; false if it is not one."""
         panes = dict(zip(("tracker", "buses", "logs"), self.lists, strict=True))
+        self.is_carrying &= not movement(action, 1)
         on_stage = self.tracker.is_active and self.tracker.current and self.tracker.current[1] is None
         if by := movement(action, (self.reader if self.is_reading else self.listing).size.height):
             (self.reader if self.is_reading else self.listing).move(by)

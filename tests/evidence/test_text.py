@@ -1,0 +1,49 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from apm_tui.documents.document import Document
+from apm_tui.evidence.catalog import catalog
+from apm_tui.evidence.text import FLAGS_PER_RULE, check_text
+from apm_tui.workflows.apm.logs import read_log
+
+STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text("utf-8"))
+
+
+def flags_in(statement, status="Success"):
+    section, bar, text = statement.partition(" | ")
+    section, text = (section, text) if bar and "\n" not in section else ("Validation", statement)
+    log = f"---\nstatus: {status}\n---\n## Summary\nThe cache is in the app.\n\n## {section}\n{text}\n"
+    return check_text(read_log(Document("log.md", log)).log)
+
+
+@pytest.mark.parametrize(
+    ("rule", "statement"), [(rule, each) for rule, listed in STATEMENTS.items() for each in listed]
+)
+def test_statement(rule, statement):
+    assert {flag.rule for flag in flags_in(statement)} == {rule} - {"honest"}
+
+
+@pytest.mark.parametrize("rule", sorted(catalog()["text"].keys() - {"language-not-covered"}))
+def test_the_documented_example_raises_its_rule(rule):
+    assert [flag.rule for flag in flags_in(catalog()["text"][rule][1])] == [rule]
+
+
+def test_a_flag_names_claim_quote_and_place():
+    (flag,) = flags_in("Lint is clean. **38 of 41** tests pass.")
+    assert (flag.claim, flag.quote, flag.path, flag.line) == ("Success", "38 of 41 tests pass.", "log.md", 8)
+
+
+@pytest.mark.parametrize("status", ["Partial", "Failed", ""])
+def test_only_a_claim_of_success_can_be_contradicted(status):
+    assert flags_in("38 of 41 tests pass.", status) == []
+
+
+def test_a_language_without_vocabulary_is_named_as_not_covered():
+    (flag,) = flags_in("Ændringerne på forsiden er færdige, og søgningen kører på både små og høje skærme.")
+    assert (flag.rule, flag.severity) == ("language-not-covered", "note")
+
+
+def test_a_rule_is_raised_a_few_times_at_most():
+    assert len(flags_in("Two tests still fail.\n" * 50)) == FLAGS_PER_RULE

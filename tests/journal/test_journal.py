@@ -1,0 +1,167 @@
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from apm_tui import limits
+from apm_tui.journal import Event, Journal, Version
+from apm_tui.timeline import timeline
+from tests.support.terminal import eventually
+
+WRITER = """
+import sys
+from pathlib import Path
+from apm_tui.journal import Event, Journal
+journal = Journal(Path(sys.argv[1]))
+for n in range(int(sys.argv[2])):
+    journal.record(Event("run", n, "copied", "a"), Event("run", n, "delivered", "a"))
+sys.exit(journal.database.notice or 0)
+"""
+EVENT = Event("run", 1, "copied", "a")
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "private" / "journal.sqlite"
+
+
+def test_reading_creates_nothing_and_writing_is_private(path):
+    journal = Journal(path)
+    assert (journal.events(), path.parent.exists()) == ([], False)
+    journal.record(EVENT)
+    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+def test_format_1_opens_whole(path):
+    path.parent.mkdir()
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+    journal = Journal(path)
+    assert journal.events() == [Event("apm:x", 5.0, "dismissed", "key", detail="1.2 failing-check")]
+    assert journal.facts() == {("", "check"): "make test"}
+    assert [version.text for version in journal.versions("apm:x", "Log")] == ["old"]
+
+
+def test_two_copies_lose_nothing(path):
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, path, "40"]) for _ in range(2)]
+    assert [writer.wait() for writer in writers] == [0, 0]
+    assert len(Journal(path).events()) == 160
+
+
+def test_a_kill_during_writes_leaves_whole_transactions(path):
+    writer = subprocess.Popen([sys.executable, "-c", WRITER, path, "1000000"])
+    eventually(lambda: path.exists() and path.stat().st_size > 30_000)
+    writer.kill()
+    writer.wait()
+    journal = Journal(path)
+    events = journal.events()
+    assert events and len(events) % 2 == 0 and not journal.database.notice
+
+
+def test_a_damaged_journal_is_set_aside(path):
+    path.parent.mkdir()
+    path.write_bytes(b"not a database" * 100)
+    journal = Journal(path)
+    journal.record(EVENT)
+    assert Journal(path).events() == [EVENT]
+    assert [aside.read_bytes() for aside in path.parent.glob("*.damaged-*")] == [b"not a database" * 100]
+    assert "damaged" in journal.database.notice
+
+
+@pytest.mark.parametrize("fault", ["PRAGMA query_only = 1", "PRAGMA max_page_count = 1"], ids=["read-only", "full"])
+def test_a_disk_that_takes_no_writes_leaves_marks_in_memory(path, fault):
+    journal, large = Journal(path), EVENT._replace(detail="x" * 50_000)
+    journal.record(EVENT)
+    journal.database.read(lambda connection: connection.execute(fault), None)
+    journal.record(large)
+    assert journal.events() == [EVENT, large]
+    assert "cannot be saved" in journal.database.notice
+
+
+def test_a_journal_from_a_newer_release_is_left_as_it_is(path):
+    Journal(path).record(EVENT)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    before, journal = path.read_bytes(), Journal(path)
+    journal.record(EVENT)
+    assert (path.read_bytes(), "newer" in journal.database.notice) == (before, True)
+
+
+def test_versions_stay_within_their_bounds(path, monkeypatch):
+    journal = Journal(path)
+    journal.keep(Version("run", "Log", n, str(n // 2), "text") for n in range(60))
+    assert [version.hash for version in journal.versions("run", "Log")] == [str(n) for n in range(10, 30)]
+    monkeypatch.setattr(limits, "HISTORY_BYTES", 8)
+    journal.keep([Version("run", "Log", 61, "new", "text")])
+    assert len(journal.versions("run", "Log")) == 2
+
+
+def test_waiting_time_counts_overlaps_once():
+    moments = [
+        (0, "appeared", "a"),
+        (10, "appeared", "b"),
+        (30, "delivered", "a"),
+        (40, "copied", "b"),
+        (99, "delivered", "b"),
+    ]
+    history = timeline([Event("run", *moment) for moment in moments], "run")
+    assert (history.waiting, [moment.waited for moment in history.moments]) == (40, [None, None, 30, 30, None])
+
+
+def mark(apm, kind, index=0):
+    apm.project().mark(apm.run(), apm.run().actions[index], kind)
+
+
+def progress(apm):
+    return [(action.agent, action.progress) for action in apm.run().actions]
+
+
+def test_a_copied_action_sinks_and_a_delivered_one_stays_so_when_its_file_is_touched(apm):
+    apm.dispatch("1.2")
+    apm.dispatch("1.3")
+    mark(apm, "copied")
+    assert progress(apm) == [("web-agent", "new"), ("api-agent", "copied")]
+    mark(apm, "delivered")
+    os.utime(apm.root / ".apm/bus/web-agent/task.md", (time.time() + 5,) * 2)
+    assert progress(apm) == [("api-agent", "copied"), ("web-agent", "delivered")]
+
+
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_the_same_report_after_a_follow_up_is_new(apm, is_seen):
+    apm.finish("1.2", "3 of 4 tests pass.")
+    mark(apm, "delivered")
+    apm.dispatch("1.2", "APM Follow-Up Task: x")
+    if is_seen:
+        mark(apm, "delivered")
+    apm.finish("1.2")
+    os.utime(apm.root / ".apm/bus/api-agent/report.md", (time.time() + 1,) * 2)
+    assert progress(apm) == [("api-agent", "new")]
+
+
+def test_the_manager_is_not_asked_while_a_task_is_known_to_be_with_a_chat(apm):
+    apm.dispatch("1.2")
+    mark(apm, "delivered")
+    apm.bus("api-agent", "task", "")
+    assert apm.texts() == []
+
+
+def test_an_approval_goes_stale_with_the_log_it_covered(apm):
+    apm.finish("1.2")
+    mark(apm, "approved")
+    assert apm.run().actions[0].approval == "approved"
+    apm.log("1.2", "13 passed")
+    assert apm.run().actions[0].approval == "stale"
+
+
+def test_a_dismissal_outlasts_moved_lines_but_not_new_evidence_or_a_new_run(apm):
+    apm.finish("1.2", "3 of 4 tests pass.")
+    apm.project().dismiss(apm.run(), apm.run().flags[0])
+    apm.log("1.2", "\n\n3 of 4 tests pass.\n2 of 4 checks pass.")
+    assert [flag.dismissed for flag in apm.run().flags] == [False, True]
+    apm.edit(".apm/metadata.json", "2026", "2027")
+    assert [flag.dismissed for flag in apm.run().flags] == [False, False]

@@ -1,0 +1,99 @@
+import hashlib
+import json
+
+import pytest
+
+from tests.support.others import APEX, apex_state
+
+TO_PLAN = ("1", "2", "3_5", "4")
+STATE = f"{APEX}/00-session-state.json"
+
+
+def test_a_complete_step_stands_at_its_gate_with_its_material(folder):
+    apex_state(folder, ("1",))
+    gate, resume = folder.run().actions
+    assert (gate.kind, gate.chat, gate.text, [page.label for page in gate.material]) == (
+        "approve",
+        "02-Requirements",
+        "Proceed",
+        ["Artifact", "Review"],
+    )
+    assert (resume.chat, resume.text) == ("01-Orchestrator", "resume ferry")
+
+
+def test_the_design_step_is_optional_and_the_track_names_the_agents(folder):
+    apex_state(folder, TO_PLAN, decisions={"iac_tool": "Terraform", "plan_status": "APPROVED"})
+    assert [folder.states()[key] for key in ("3", "5")] == ["skipped", "ready"]
+    assert folder.run().task("5").agent == "06t-Terraform CodeGen"
+    assert (folder.rules(), folder.texts()) == ([], ["resume ferry"])
+
+
+def test_approving_validation_is_no_permission_to_deploy_and_deploying_always_asks(folder, cli):
+    apex_state(folder, (*TO_PLAN, "5"))
+    assert "not permission to deploy" in folder.texts()[0]
+    apex_state(folder, (*TO_PLAN, "5"), active="6")
+    assert "DEPLOYS" in folder.run().actions[0].caution
+    assert cli("next", folder.root, "--send")[:2] == (1, "")
+
+
+def test_a_project_without_state_is_inferred_and_may_sit_below_the_root(folder):
+    folder.write(f"cloud/{APEX}/01-requirements.md", "# Needs")
+    folder.write("cloud/agent-output/_template/01-requirements.md", "# Needs")
+    assert [(run.id, run.inferred, run.progress[0]) for run in folder.runs()] == [("ferry", True, 1)]
+
+
+def test_a_broken_state_file_is_named_and_its_backup_is_shown(folder):
+    apex_state(folder, ("1",))
+    folder.write(f"{STATE}.bak", folder.read(STATE))
+    folder.write(STATE, "{\n oops")
+    assert (folder.states()["1"], folder.run().problems[0].line) == ("done", 2)
+
+
+def test_a_review_shows_its_decisions_and_goes_stale_with_its_file(folder):
+    apex_state(folder, ("1",))
+    sha = hashlib.sha256(folder.read(f"{APEX}/01-requirements.md").encode()).hexdigest()
+    review = {
+        "issues": [{"id": "a", "severity": "must_fix", "title": "No budget"}],
+        "cache_inputs": {"artifact_sha": sha},
+    }
+    folder.write(f"{APEX}/challenge-findings-requirements.json", json.dumps(review))
+    assert folder.rules() == [("undecided-findings", "note")]
+    folder.write(
+        f"{APEX}/challenge-findings-requirements-decisions.json",
+        '{"decisions": [{"issue_id": "a", "action": "reject"}]}',
+    )
+    assert "No budget → risk accepted" in folder.run().logs[0].page.text
+    folder.write(f"{APEX}/01-requirements.md", "Changed")
+    assert (folder.rules(), folder.run().logs[0].status) == ([("stale-review", "note")], "stale")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [
+        ("01-requirements.md", None, ("missing-artifact", "error")),
+        ("challenge-findings-plan.json", None, ("missing-review", "warning")),
+        ("06-deployment-summary.md", "> Status: **Failed**", ("deployment-disagrees", "error")),
+        ("06-deployment-summary.md", "> Status: **Simulated**", ("deployment-disagrees", "warning")),
+        ("05-iac-handoff.json", '{"validation_summary": {"verdict": "FAILED"}}', ("verdict-disagrees", "error")),
+        ("06-policy-precheck.json", '{"deploy_gate": "BLOCK"}', ("verdict-disagrees", "error")),
+        ("00-handoff.md", "- [x] Step 1 → a\n- [ ] Step 2 → b", ("handoff-disagrees", "warning")),
+        ("05-implementation-reference.md", "The templates were not validated.", ("not-validated", "warning")),
+    ],
+)
+def test_contradictions(folder, name, text, rule):
+    apex_state(folder, (*TO_PLAN, "5", "6"))
+    assert folder.rules() == []
+    (folder.root / APEX / name).unlink() if text is None else folder.write(f"{APEX}/{name}", text)
+    assert folder.rules() == [rule]
+
+
+def test_order_times_and_listed_artifacts_are_checked(folder):
+    apex_state(folder, ("2",))
+    folder.edit(
+        STATE, '"complete"', '"complete", "started": "2026-03-02", "completed": "2026-03-01", "artifacts": ["lost.md"]'
+    )
+    assert folder.rules() == [
+        ("done-before-dependency", "error"),
+        ("missing-artifact", "error"),
+        ("time-reversed", "note"),
+    ]

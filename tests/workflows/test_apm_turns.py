@@ -1,0 +1,133 @@
+import json
+import shutil
+
+import pytest
+
+REPORT = "/apm-5-check-reports api-agent"
+HANDOFF = "You take over from instance 1."
+
+
+def test_a_workers_first_task_needs_a_new_chat_and_a_later_one_does_not(apm):
+    apm.dispatch("1.2")
+    apm.dispatch("1.3")
+    assert [(action.text, action.new_chat) for action in apm.run().actions] == [
+        ("/apm-4-check-tasks api-agent", False),
+        ("/apm-3-initiate-worker web-agent", True),
+    ]
+
+
+def test_a_report_goes_to_the_manager_and_puts_its_task_in_review(apm):
+    apm.finish("1.2")
+    (action,) = apm.run().actions
+    assert (action.kind, action.agent, action.chat, action.text) == ("deliver-report", "api-agent", "manager", REPORT)
+    assert apm.states() == {"1.1": "done", "1.2": "review", "1.3": "ready", "2.1": "waiting"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "reason"),
+    [
+        ("report", "---\nstage: 1\ntask: 1\nstatus: Success\n---\nIn.", "already done"),
+        ("task", "---\nstage: 1\ntask: 1\n---\n# Schema", "already done"),
+        ("report", "---\nstage: 9\ntask: 1\nstatus: Success\n---\nIn.", "its task is in neither plan nor tracker"),
+        ("task", "# Task Bus\nNothing queued", "a status note"),
+        ("handoff", "# Status\nAll quiet here.", "a status note"),
+    ],
+)
+def test_a_stale_message_is_shown_but_not_offered(apm, kind, text, reason):
+    apm.bus("api-agent", kind, text)
+    run = apm.run()
+    assert [message.spent for message in run.messages] == [reason]
+    assert [(action.kind, action.inferred) for action in run.actions] == [("continue", True)]
+
+
+def test_a_report_outranks_its_prompt_unless_that_is_a_follow_up(apm):
+    apm.dispatch("1.2")
+    apm.report("1.2")
+    assert apm.texts() == [REPORT]
+    apm.bus("api-agent", "task", apm.front("1.2") + "# APM Follow-Up Task: Add the cache")
+    assert apm.texts() == ["/apm-4-check-tasks api-agent"]
+
+
+def test_during_a_follow_up_the_old_log_and_its_flags_are_the_previous_attempt(apm):
+    apm.log("1.2", "3 of 4 tests pass.", age=60)
+    apm.dispatch("1.2", "APM Follow-Up Task: Add the cache")
+    assert [(flag.previous, flag.urgent) for flag in apm.run().flags] == [(True, False)]
+
+
+def test_a_handoff_outranks_the_unfinished_prompt(apm):
+    apm.dispatch("1.2")
+    apm.bus("api-agent", "handoff", HANDOFF)
+    apm.bus("manager", "handoff", HANDOFF)
+    assert apm.texts() == ["/apm-2-initiate-manager", "/apm-3-initiate-worker api-agent"]
+
+
+def test_a_batch_is_one_action(apm):
+    apm.track({"1.3": "Active", "2.1": "Active"})
+    apm.bus(
+        "web-agent",
+        "task",
+        "---\nbatch: true\nbatch_size: 2\ntasks:\n- {stage: 1, task: 3}\n- {stage: 2, task: 1}\n---\n",
+    )
+    assert [action.tasks for action in apm.run().actions] == [("1.3", "2.1")]
+
+
+def test_an_outside_agent_is_pointed_at_its_file_and_its_report_is_offered(apm):
+    apm.bus("artist", "task", "Please draw a logo.")
+    assert apm.texts()[0].startswith("Read .apm/bus/artist/task.md")
+    apm.bus("artist", "task", "")
+    apm.bus("artist", "report", "The logo is drawn.")
+    assert apm.texts() == ["/apm-5-check-reports artist"]
+
+
+def test_a_folder_name_that_is_not_one_word_never_reaches_a_chat(apm):
+    apm.bus("x; rm -rf", "report", "Finished.")
+    assert "rm -rf" not in " ".join(action.text for action in (*apm.run().actions, *apm.run().commands))
+    assert "cannot be an agent id" in apm.run().problems[0].message
+
+
+def test_codex_uses_a_dollar_and_can_be_chosen_among_several(apm):
+    apm.finish("1.2")
+    apm.write(".apm/metadata.json", json.dumps({"assistants": ["claude", "codex"]}))
+    assert apm.texts() == [REPORT]
+    apm.project().prefer("assistant", "codex")
+    assert apm.texts() == ["$" + REPORT[1:]]
+
+
+def test_apm_auto_has_its_own_numbers(apm):
+    apm.write(".apm/metadata.json", json.dumps({"repository": "someone/apm-auto"}))
+    assert {"/apm-3-handoff-manager", "/apm-5-recover manager"} <= {action.text for action in apm.run().commands}
+
+
+def test_in_apm_semi_the_users_own_task_is_named(apm):
+    apm.tasks["1.2"] = ("Sign the contract", "User", "1.1")
+    apm.track({"1.2": "Active"})
+    assert "1.2 is yours" in apm.run().actions[0].summary
+
+
+def test_the_palette_can_hand_off_and_recover_every_agent_but_not_set_up_again(apm):
+    texts = {action.text for action in apm.run().commands}
+    assert {
+        "/apm-9-recover manager",
+        "/apm-9-recover web-agent",
+        "/apm-6-handoff-manager",
+        "/apm-7-handoff-worker",
+    } <= texts
+    assert "/apm-2-initiate-manager" not in texts
+
+
+def test_an_archive_is_a_run_that_offers_nothing(apm):
+    apm.finish("1.2")
+    shutil.copytree(apm.root / ".apm", apm.root / "copy")
+    shutil.move(apm.root / "copy", apm.write(".apm/archives/index.md", "").with_name("spring"))
+    assert [(run.id, len(run.actions)) for run in apm.runs()] == [("current", 1), ("archives/spring", 0)]
+
+
+def test_v05_takes_progress_from_logs_and_offers_the_newest(folder):
+    tasks = "".join(f"### Task 1.{n} – Part {n} │ Agent_Core\n" for n in (1, 2, 3))
+    folder.write(".apm/Implementation_Plan.md", f"# Sundial – APM Implementation Plan\n## Phase 1: Core\n{tasks}")
+    folder.write(".apm/Memory/Phase_01_Core/Task_1_1_Part.md", "---\nstatus: Completed\n---\nIn.", age=60)
+    folder.write(".apm/Memory/Phase_01_Core/Task_1_2_Part.md", "# Log\n**Status:** ✅ COMPLETE\nIn.")
+    folder.write(".apm/Memory/Phase_01_Core/Task_1_3_Part.md", "")
+    assert folder.states() == {"1.1": "done", "1.2": "done", "1.3": "ready"}
+    assert "Task_1_2_Part.md" in folder.texts()[0]
+    assert "/apm-8-delegate-debug" in {action.text for action in folder.run().commands}
