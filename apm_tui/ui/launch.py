@@ -27,6 +27,8 @@ def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
             time.sleep(_TERMINAL_CHECK_SECONDS)
         abandon()
 
+    for name in ("COLUMNS", "LINES"):  # if exported, they would pin the size of a pane that gets resized
+        os.environ.pop(name, None)
     signal.signal(signal.SIGHUP, abandon)
     signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.exit))
     threading.Thread(target=watch_terminal, daemon=True).start()

@@ -81,7 +81,8 @@ BAD_FILES = {
     "a link that leads nowhere": lambda path: path.symlink_to(path.name),
     "a link out of the project": lambda path: path.symlink_to(__file__),
     "larger than the limit": lambda path: path.write_bytes(b"x" * (limits.FILE_BYTES + 1)),
-    "nested deeper than the limit": lambda path: path.write_text("---\na: " + "[" * 50_000 + "\n---\n"),
+    "nested deeper than the limit": lambda path: path.write_text("---\na: " + "[" * 50 + "]" * 50 + "\n---\n"),
+    "not valid YAML": lambda path: path.write_text("---\na: " + "[" * 50_000 + "\n---\n"),
 }
 
 

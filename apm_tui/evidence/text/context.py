@@ -11,7 +11,7 @@ _WHOLE_COUNT = re.compile(r"(?<![\d.])([1-9]\d{0,5}) ?/ ?\1(?![\d.])")
 _CLEAN_RUN = re.compile(
     r"failures: 0, errors: 0|test result: ok|build success|^ok\s|\d passed(?!.{0,80}[1-9]\d* (?:failed|error))"
 )
-_RATIO = re.compile(r"\d ?(?:/|of) ?(\d{1,6})")
+_RATIO = re.compile(r"(\d{1,6}) ?(?:/|of) ?(\d{1,6})")
 _COUNT = re.compile(r"\b\d{1,6}\b")
 _NEARBY = 6
 
@@ -58,7 +58,7 @@ class Context:
             return False
         # A count is answered by a run of at least as many tests, not by some smaller suite that passes.
         if ratio := _RATIO.search(statement.text):
-            return self._largest_clean_run_after[statement.index] >= int(ratio[1])
+            return self._largest_clean_run_after[statement.index] >= int(ratio[2])
         return self._last_clean_run > statement.index or self._is_clean_run(statement.rest)
 
     @cached_property
@@ -71,6 +71,8 @@ class Context:
 
     def _is_clean_run(self, text: str) -> bool:
         text = text[:LONGEST]
+        if (ratio := _RATIO.search(text)) and int(ratio[1]) < int(ratio[2]):
+            return False
         if _CLEAN_RUN.search(text) or (_WHOLE_COUNT.search(text) and self.find("(?:{passed}|{unit})", text)):
             return True
         return bool(self.find("{all_clear}", text))

@@ -50,7 +50,7 @@ class Next(Canvas):
         first = max(0, position - most + 1)
         shown = actions[first : first + most]
         more = f"{position + 1} of {len(actions)}" if len(actions) > most else ""
-        self.set_titles(Text("Next", "bold"), Text(more, self.look.muted))
+        self.set_titles(joined(Text("Next", "bold"), Text(more, self.look.muted), gap="  "))
         rows = [(action, row) for action in shown for row in self._rows(self.run, action, shown, width)]
         self._row_actions = [action for action, _ in rows]
         self.set_height(len(rows))

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint docs screenshots benchmark fuzz
+
+demo: $(VENV)/.run
+	$(BIN)/apm-tui demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.run
+	$(BIN)/python -m scripts.tables
+
+screenshots: $(VENV)/.test
+	$(BIN)/python -m scripts.screenshots
+	$(BIN)/pytest -q tests/ui/test_snapshots.py --snapshot-update
+
+benchmark: $(VENV)/.run
+	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: $(VENV)/.test
+	FUZZ=long $(BIN)/pytest -n auto tests/documents
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,350 @@
+import base64
+
+import pytest
+
+from apm_tui.ui.screens.dialogs import Picker
+from tests.support.screen import story, using
+
+REPORT = "/apm-5-check-reports api-agent"
+HOSTILE = "[/api/users] app/[id]/p.tsx list[str] [@click=app.quit]"
+
+
+def copied(user):
+    return [base64.b64decode(sent[7:-1]).decode() for sent in user.terminal if sent.startswith("\x1b]52;c;")]
+
+
+@story
+async def test_it_opens_on_the_report_with_its_evidence_and_copies_the_command(apm):
+    apm.finish("1.2", "38 of 41 tests pass")
+    async with using(apm.project()) as user:
+        await user.sees("Kitebox · APM 1 · Stage 1 of 2", "1/4", "⚑ 1", REPORT, "line 12  “38 of 41 tests pass”")
+        await user.sees("Plan asks  The suite passes.", "Log says   38 of 41")
+        await user.press("c")
+        await user.sees("Copied for manager via OSC 52", "copied")
+        await user.press("]", "C")
+        await user.until(lambda: copied(user) == [REPORT, apm.read(".apm/bus/api-agent/report.md")])
+        await user.press("y")
+        await user.sees("Select with the mouse")
+
+
+@story
+async def test_a_clean_log_says_what_was_checked_and_one_without_status_says_so(apm):
+    apm.finish("1.2")
+    async with using(apm.project()) as user:
+        await user.sees("No contradiction found in its text and the records; no git")
+        apm.write(apm.log_path("1.2"), "# Task 1.2 - Add the cache\nSome notes.")
+        await user.sees("makes no claim")
+
+
+@pytest.mark.parametrize("size", [(40, 12), (60, 20), (80, 24), (200, 50)])
+@story
+async def test_the_next_action_is_whole_at_any_size_and_after_a_resize(apm, size):
+    apm.finish("1.2")
+    apm.dispatch("1.3")
+    async with using(apm.project(), size) as user:
+        await user.sees("▶ manager", REPORT, "? help")
+        await user.pilot.resize_terminal(41, 13)
+        await user.sees("▶ manager", REPORT, "1 of 2")
+
+
+@story
+async def test_a_narrow_window_shows_one_pane_at_a_time(apm):
+    apm.finish("1.2")
+    async with using(apm.project(), (60, 24)) as user:
+        assert "Plan asks" not in user.screen
+        await user.press("enter")
+        await user.sees("[Log]", "Plan asks")
+        await user.press("escape", "2")
+        await user.sees("handoff", "web-agent")
+        await user.press("3")
+        await user.sees("1.1 Success Create the schema")
+
+
+@story
+async def test_file_text_is_shown_verbatim_and_never_reaches_the_terminal_as_a_sequence(apm):
+    apm.tasks["1.2"] = (HOSTILE, "api-agent", "1.1")
+    apm.plan()
+    apm.finish("1.2", f"{HOSTILE} tests were not run\n\n<slug> __init__.py \x1b]2;owned\a")
+    apm.edit(".apm/tracker.md", "title: Kitebox", 'title: "[/] \\e[31m"')
+    async with using(apm.project(), (220, 50)) as user:
+        await user.sees("<slug> __init__.py", "[/] \ufffd[31m")
+        assert user.screen.count(HOSTILE) >= 5 and "\x1b" not in user.screen
+        for key in "rg/a":
+            await user.press(key)
+            await user.sees(HOSTILE)
+            await user.press("escape")
+
+
+@story
+async def test_chinese_and_emoji_titles_keep_the_columns_aligned(apm):
+    from rich.cells import cell_len
+
+    apm.tasks["1.2"] = ("缓存层 🪁 " * 9, "api-agent", "1.1")
+    apm.plan()
+    async with using(apm.project(), (60, 20)) as user:
+        rows = [line for line in user.lines if "-agent │" in line]
+        assert len(rows) == 4 and {cell_len(row) for row in rows} == {60}
+
+
+@story
+async def test_cursor_highlight_and_scroll_stay_when_another_task_ends(apm):
+    apm.log("1.1", "\n".join(f"- line {number}" for number in range(200)))
+    apm.dispatch("1.3")
+    async with using(apm.project()) as user:
+        await user.press("k", "k", "enter", "pagedown", "pagedown")
+        before = [line[50:] for line in user.lines[8:30]]
+        apm.finish("1.2")
+        await user.sees(REPORT, "▶ web-agent")
+        assert [line[50:] for line in user.lines[9:31]] == before
+        await user.sees("▏   ✓ 1.1")
+
+
+@story
+async def test_a_1_mb_log_is_drawn_only_where_it_is_read(apm):
+    apm.finish(
+        "1.2", more="".join(f"- entry {number} of a very long log, with `code` in it\n" for number in range(22_000))
+    )
+    async with using(apm.project()) as user:
+        await user.press("enter", *"j" * 30, "end")
+        await user.sees("entry 21999")
+        assert len(user.app.board.reader._cache) < 300
+
+
+@story
+async def test_flags_are_visited_dismissed_and_restored(apm):
+    apm.finish("1.2", more="- filler\n" * 80 + "\nStill blocked on the key.")
+    apm.track({"1.3": "Done"})
+    async with using(apm.project()) as user:
+        await user.press("f")
+        await user.sees("▌Still blocked on the key.", "something still blocks it")
+        await user.press("x")
+        await user.no_longer_sees("⚑ 1")
+        await user.press("x")
+        await user.sees("Restored open-blocker", "⚑ 1")
+
+
+@story
+async def test_a_flag_in_the_tracker_opens_the_tracker_at_its_line(apm):
+    apm.log("1.2")
+    async with using(apm.project()) as user:
+        await user.press("f")
+        await user.sees(".apm/tracker.md", "▌1.2  │ Ready")
+
+
+@story
+async def test_approving_asks_about_flags_and_goes_stale_when_the_text_changes(apm):
+    apm.finish("1.2", "No tests were run.")
+    async with using(apm.project()) as user:
+        await user.press("a", "enter")
+        await user.sees("Approve despite 1 flag?", "No tests were run.")
+        await user.press("y")
+        await user.sees("approved", "Copied for manager")
+        apm.log("1.2", "12 passed")
+        await user.sees("approval stale")
+
+
+@story
+async def test_a_message_that_changes_behind_a_dialog_is_not_delivered(apm):
+    apm.finish("1.2", "No tests were run.")
+    async with using(apm.project()) as user:
+        await user.press("a")
+        apm.log("1.2", "Something else.")
+        await user.press("y")
+        await user.sees("changed or gone")
+        assert copied(user) == []
+
+
+@story
+async def test_requested_changes_quote_the_evidence_inertly_and_apart_from_the_command(apm):
+    apm.finish("1.2", "Tests were not run, see @secrets and !`id`.")
+    async with using(apm.project()) as user:
+        await user.press("r", *"redo", "enter")
+        await user.until(lambda: copied(user))
+        command, _, note = copied(user)[0].partition("\n\n")
+        assert command == REPORT and "Tests were not run" in note and note.endswith("redo")
+        assert "@" not in note and "`" not in note
+
+
+@story
+async def test_a_bad_prompt_goes_back_to_the_manager_and_is_held(apm):
+    apm.dispatch("1.2")
+    before = apm.read(".apm/bus/api-agent/task.md")
+    async with using(apm.project()) as user:
+        await user.press("r", *"vague", "enter")
+        await user.sees("held for <1m", "Copied for manager")
+        assert apm.read(".apm/bus/api-agent/task.md") == before
+
+
+@story
+async def test_delivery_is_marked_and_the_bell_rings_when_the_turn_comes_back(apm):
+    apm.dispatch("1.2")
+    async with using(apm.project()) as user:
+        await user.press("d")
+        await user.sees("with api-agent for <1m")
+        assert "\a" not in user.terminal
+        apm.finish("1.2")
+        await user.sees("▶ manager")
+        assert "\a" in user.terminal
+        assert any("]9;apm-tui: manager" in sent for sent in user.terminal) and any(
+            "]2;▶ manager" in sent for sent in user.terminal
+        )
+        await user.settled()
+        await user.press("t")
+        await user.sees("Waiting on you", "delivered  api-agent: 1.2 is on the bus  waited", "arrived    manager")
+
+
+@story
+async def test_settings_silence_rebind_and_simplify(apm):
+    quiet = {"bell": False, "title": False, "desktop": False}
+    async with using(apm.project(notify=quiet, ascii=True, keys={"mark_delivered": "z"})) as user:
+        apm.finish("1.2", "3 of 4 tests pass.")
+        await user.sees("> manager", "! 1")
+        assert user.screen.isascii() and user.terminal == []
+        await user.press("d", "z")
+        await user.sees("with manager")
+
+
+@story
+async def test_without_colour_every_state_still_has_a_sign(apm, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    apm.finish("1.2", "3 of 4 tests pass.")
+    async with using(apm.project()) as user:
+        await user.sees("✓ 1.1", "▌   ◆ 1.2", "○ 1.3", "· 2.1", "[Log]", "⚑ 1", "▶ manager")
+        styles = [segment.style for strip in user.app.screen._compositor.render_strips() for segment in strip]
+        assert all(not style or not style.color or style.color.is_default for style in styles)
+
+
+@story
+async def test_one_attempt_is_compared_with_the_last(apm):
+    apm.finish("1.2", "3 of 4 tests pass.")
+    async with using(apm.project()) as user:
+        await user.press("=")
+        await user.sees("No earlier version")
+        apm.log("1.2", "All 4 tests of the cache pass.")
+        await user.sees("All 4 tests")
+        await user.press("=")
+        await user.sees("-3 of 4 tests pass.", "+All 4 tests")
+
+
+@story
+async def test_the_users_check_command_is_asked_once_and_refutes_a_success(apm):
+    apm.finish("1.2")
+    async with using(apm.project()) as user:
+        await user.press("v", *"cat verdict", "enter")
+        await user.sees("Exited with 1")
+        await user.press("escape")
+        await user.sees("rerun-failed", "⚑ 1")
+        apm.write("verdict", "fine now")
+        await user.press("v")
+        await user.sees("fine now", "Passed")
+        await user.press("escape")
+        await user.no_longer_sees("⚑ 1")
+
+
+@story
+async def test_a_check_streams_and_a_cancelled_one_flags_nothing(apm):
+    apm.finish("1.2")
+    apm.project().prefer("check", "echo sta''rted; sleep 600")
+    async with using(apm.project()) as user:
+        await user.press("v")
+        await user.sees("started", "Running")
+        await user.press("escape")
+        await user.no_longer_sees("Running")
+        assert user.app.judge.running.exit_status() < 0 and apm.rules() == []
+
+
+@story
+async def test_the_diff_tab_shows_the_branch(apm):
+    apm.git("init", "-q", "-b", "main")
+    apm.commit({".gitignore": ".apm/"})
+    apm.git("checkout", "-q", "-b", "feat/cache")
+    apm.commit({"cache.py": "SIZE = 10\n"})
+    apm.branches["1.2"] = "feat/cache"
+    apm.finish("1.2")
+    async with using(apm.project()) as user:
+        await user.press("[")
+        await user.sees("[Diff]", "+SIZE = 10")
+
+
+@story
+async def test_search_narrows_filters_and_opens_the_line(apm):
+    apm.finish("1.2", "3 of 4 tests pass.", more="- filler\n" * 80 + "\nA walrus appeared.")
+    async with using(apm.project()) as user:
+        for query, count in (("agent:web", 2), ("state:done", 1), ("flag:", 1), ("agent:web walrus", 0)):
+            await user.press("/", *query)
+            assert len(user.app.screen.choices.items) == count
+            await user.press("escape")
+        await user.press("/", *"WALRUS", "enter")
+        await user.sees("▌A walrus appeared.")
+
+
+@story
+async def test_documents_problems_raw_text_help_and_the_palette(apm):
+    apm.track({"1.3": "Purple"})
+    async with using(apm.project(), (120, 50)) as user:
+        await user.press("p", "enter")
+        await user.sees("1 problem", ".apm/tracker.md:12 task 1.3 has a status")
+        await user.press("p", *"spec", "enter", "m")
+        await user.sees("4 # APM Spec")
+        await user.press("?")
+        await user.sees("Request changes, with a note")
+        await user.press("escape", ":", *"recover web", "enter")
+        await user.until(lambda: copied(user) == ["/apm-9-recover web-agent"])
+
+
+@story
+async def test_the_mouse_selects_rows_and_tabs(apm):
+    apm.finish("1.2")
+    async with using(apm.project()) as user:
+        await user.pilot.click("#tracker", offset=(8, 2))
+        await user.sees("─ 1.1 Create the schema")
+        await user.pilot.click("#reader", offset=(8, 1))
+        await user.sees("[Plan]")
+
+
+@pytest.mark.parametrize(
+    ("key", "reason"),
+    [
+        ("a", "nothing to approve"),
+        ("f", "No flags"),
+        ("x", "No flag is shown"),
+        ("b", "Not inside tmux"),
+        ("o", "Not inside tmux"),
+        ("S", "Not inside tmux"),
+        ("i", "already under way"),
+    ],
+)
+@story
+async def test_a_key_that_cannot_act_says_why(apm, key, reason):
+    async with using(apm.project()) as user:
+        await user.press(key)
+        await user.sees(reason)
+
+
+@story
+async def test_the_empty_screen_offers_init_and_planning_is_shown_and_answered(folder):
+    async with using(folder.project()) as user:
+        await user.sees("No workspace in", "Gem Team")
+        await user.press(*"csarfgtwpve/=dC")
+        await user.sees("no workspace here yet")
+        await user.press("i")
+        assert isinstance(user.app.screen, Picker)
+        await user.press("enter")
+        await user.sees("/apm-1-initiate-planner", "0 of 3 written")
+        folder.write(".apm/spec.md", "---\ntitle: Kitebox\n---\nA shop for kites.")
+        await user.sees("1 of 3 written", "read the Spec")
+        await user.settled()
+        await user.press("a")
+        await user.sees("A shop for kites.")
+        await user.until(lambda: copied(user) == ["I approve the Spec. Please go on."])
+
+
+@story
+async def test_the_dashboard_follows_an_archive_and_the_next_run(apm, cli):
+    async with using(apm.project()) as user:
+        cli("archive", apm.root, "--name", "spring", "--yes")
+        await user.sees("archived", "Archived unfinished: 1 of 4 tasks done", "Workers: api-agent, web-agent")
+        cli("init", apm.root, "--assistant", "claude")
+        await user.sees("/apm-1-initiate-planner")
+        await user.press("w", *"spring", "enter")
+        await user.sees("This run is over")

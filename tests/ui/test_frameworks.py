@@ -1,0 +1,57 @@
+from tests.support.others import apex_state, gem_plan, knowzcode
+from tests.support.screen import story, using
+from tests.ui.test_dashboard import copied
+
+
+@story
+async def test_gem_team(folder):
+    gem_plan(folder)
+    async with using(folder.project()) as user:
+        await user.sees("Gem Team · Wave 2 of 3", "1 Waves", "continue plan 20260301-lanterns", "handoff: T2")
+        gem_plan(
+            folder,
+            ("completed", "completed", "pending"),
+            more=("", "result: The form was not tested.", "requires_approval: true"),
+        )
+        await user.sees("T3 needs your approval", "⚑ 1")
+        await user.settled()
+        await user.press("a", "y")
+        await user.until(lambda: copied(user) == ["continue plan 20260301-lanterns. I approve task T3."])
+
+
+@story
+async def test_apex(folder):
+    apex_state(folder, ("1",))
+    async with using(folder.project()) as user:
+        await user.sees("APEX · Step 2 of 7", "gate 1: approve the Requirements", "One web app")
+        await user.press("r", *"more", "enter")
+        await user.until(lambda: copied(user) == ["Revise: more"])
+        apex_state(folder, ("1", "2", "3_5", "4", "5"), active="6")
+        await user.sees("deployment gate")
+        await user.settled()
+        for key in "acs":
+            await user.press(key)
+            await user.sees("This DEPLOYS ferry")
+            await user.press("escape")
+        assert len(copied(user)) == 1
+
+
+@story
+async def test_knowzcode(folder):
+    knowzcode(folder)
+    async with using(folder.project()) as user:
+        await user.sees("KnowzCode · Phase 1B of 3", "Gate #2", "ten books earn one")
+        await user.press("a")
+        await user.until(lambda: copied(user) == ["I approve the specs. Proceed."])
+        knowzcode(folder, node="VERIFIED")
+        await user.sees("⚑ 2")
+
+
+@story
+async def test_runs_of_several_frameworks_are_switched(apm):
+    gem_plan(apm, status="completed")
+    async with using(apm.project()) as user:
+        await user.press("w")
+        await user.sees("⚑ 1 Gem Team  1/3", "APM 1  1/4")
+        await user.press(*"lantern", "enter")
+        await user.sees("Wave 2")
