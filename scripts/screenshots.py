@@ -32,7 +32,8 @@ DEMO = [
 
 def picture(app) -> str:
     """Without the web font, which would make a viewer fetch it."""
-    return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(title="apm-tui"), flags=re.S)
+    svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(title="apm-tui"), flags=re.S)
+    return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
 async def still(name: str, folder: Path) -> None:
@@ -55,7 +56,9 @@ async def recording() -> None:
     share, total = 100 / len(frames), FRAME_SECONDS * len(frames)
     style = f".frame{{opacity:0;animation:show {total}s step-end infinite}}"
     style += f"@keyframes show{{0%{{opacity:1}}{share:.2f}%,100%{{opacity:0}}}}"
-    groups = (f'<g class="frame" style="animation-delay:{n * FRAME_SECONDS}s">{frame}</g>' for n, frame in enumerate(frames))
+    groups = (
+        f'<g class="frame" style="animation-delay:{n * FRAME_SECONDS}s">{frame}</g>' for n, frame in enumerate(frames)
+    )
     box = re.search(r'viewBox="[^"]*"', frames[0])[0]
     body = f"<style>{style}</style>{frames[3]}{''.join(groups)}"  # the flag shows where nothing is animated
     (FOLDER / "demo.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{body}</svg>\n')

@@ -42,7 +42,8 @@ def _workspace(project: Project) -> Iterator[Finding]:
     runs = project.read(logs=False).runs
     problems = sum(len(run.problems) for run in runs)
     if runs:
-        found = f"{project.root}: {', '.join(dict.fromkeys(run.words.framework for run in runs))}, {count(len(runs), 'run')}"
+        frameworks = ", ".join(dict.fromkeys(run.words.framework for run in runs))
+        found = f"{project.root}: {frameworks}, {count(len(runs), 'run')}"
         yield "workspace", found, f"`apm-tui status` lists {count(problems, 'problem')}." * bool(problems)
     else:
         yield (

@@ -43,7 +43,8 @@ def archive(options: Namespace) -> int:
     try:
         plan = plan_archive(root, options.name)
         say(
-            f"{'Completing the move' if plan.resumed else 'Moving'} to .apm/archives/{plan.name}/: {', '.join(plan.moves)}"
+            f"{'Completing the move' if plan.resumed else 'Moving'} to .apm/archives/{plan.name}/: "
+            + ", ".join(plan.moves)
         )
         for title, paths in (
             ("Removing installed files", plan.removes),

@@ -82,7 +82,8 @@ def tracker(states: dict[str, str], web_instance: int, completed_at: str) -> str
         for job in (job for job in JOBS if job.id[0] == stage):
             status = states.get(job.id, f"Waiting: {job.needs}")
             text += f"| {job.id} | {status} | {job.agent} | {job.branch * (status == 'Active')} |\n"
-    return f"{text}\n## Worker Tracking\n\n| Agent | Instance |\n|---|---|\n| data-agent | 1 |\n| web-agent | {web_instance} |\n"
+    workers = f"| Agent | Instance |\n|---|---|\n| data-agent | 1 |\n| web-agent | {web_instance} |\n"
+    return f"{text}\n## Worker Tracking\n\n{workers}"
 
 
 def _front(job: Job, more: str = "") -> str:
@@ -97,7 +98,8 @@ def prompt(job: Job, is_follow_up: bool) -> str:
     )
     return (
         _front(job, f"log_path: {job.log_path}\n")
-        + f"{title}\n\n## Objective\nWrite `tidepool/{job.module}.py` on `{job.branch}`.\n\n## Validation Criteria\n{job.criteria}\n"
+        + f"{title}\n\n## Objective\nWrite `tidepool/{job.module}.py` on `{job.branch}`.\n\n"
+        + f"## Validation Criteria\n{job.criteria}\n"
     )
 
 

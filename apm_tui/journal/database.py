@@ -16,7 +16,8 @@ MIGRATIONS = (
     (
         "CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT, at REAL, kind TEXT, subject TEXT,"
         " lane TEXT, slot TEXT, material TEXT, detail TEXT)",
-        "CREATE TABLE versions (id INTEGER PRIMARY KEY, run TEXT, name TEXT, at REAL, hash TEXT, size INTEGER, text TEXT)",
+        "CREATE TABLE versions "
+        "(id INTEGER PRIMARY KEY, run TEXT, name TEXT, at REAL, hash TEXT, size INTEGER, text TEXT)",
         "CREATE INDEX versions_by_name ON versions (run, name, id, hash, size)",
         "CREATE TABLE facts (scope TEXT, name TEXT, value TEXT, PRIMARY KEY (scope, name))",
     ),

@@ -38,7 +38,8 @@ class Journal:
                 ):
                     connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", event)
             connection.execute(
-                "DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ? AND kind NOT IN ('dismissed', 'restored')",
+                "DELETE FROM events WHERE id <= (SELECT max(id) FROM events) - ? "
+                "AND kind NOT IN ('dismissed', 'restored')",
                 (limits.HISTORY_EVENTS,),
             )
 

@@ -1,6 +1,7 @@
 """Wires the live reading to the dashboard, and keys to flows."""
 
 import asyncio
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -52,11 +53,12 @@ class ApmApp(App[None], inherit_bindings=False):
     ) -> None:
         self.live, self.settings, self.multiplexer, self.run_id = live, live.project.settings, multiplexer, run_id
         self._ascii = [AsciiFilter()] * self.settings.ascii
-        super().__init__()
+        # Without colour, only the terminal's own foreground and background are sure to be readable.
+        look_name = "terminal" if os.environ.get("NO_COLOR") else self.settings.theme
+        super().__init__(ansi_color=look_name == "terminal")
         for look in LOOKS.values():
             self.register_theme(look.theme())
-        # Without colour, only the terminal's own foreground and background are sure to be readable.
-        self.theme = f"apm-{'terminal' if self.no_color else self.settings.theme}"
+        self.theme = f"apm-{look_name}"
         self.keys = with_overrides(self.settings.keys)
         self._actions = {key: name for name, keys in self.keys.items() for key in keys.split(",")}
         self.board = Dashboard(self.keys, coach)

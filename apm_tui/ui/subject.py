@@ -88,12 +88,14 @@ def of_run(run: Run) -> Subject:
     open_flags = [flag for flag in run.flags if flag.open]
     workers = {task.agent for task in run.tasks if task.agent}
     findings = [log for log in run.logs if log.findings]
+    state = "Finished" if run.finished else "Archived unfinished" if run.archived else "Under way"
     lines = [
         f"# {run.title}",
-        f"{'Finished' if run.finished else 'Archived unfinished' if run.archived else 'Under way'}: {done} of {count(total, 'task')} done.",
+        f"{state}: {done} of {count(total, 'task')} done.",
         "",
         *(
-            f"- {run.words.stage} {stage.id} {stage.title}: {sum(t.state == 'done' for t in stage.tasks)}/{len(stage.tasks)}"
+            f"- {run.words.stage} {stage.id} {stage.title}: "
+            f"{sum(task.state == 'done' for task in stage.tasks)}/{len(stage.tasks)}"
             for stage in run.stages
         ),
         "",

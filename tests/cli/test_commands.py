@@ -69,7 +69,8 @@ def test_a_log_outside_a_workspace_gets_the_text_rules_and_keeps_its_name(folder
 
 
 def test_commands_load_no_textual_and_write_nothing(apm, tmp_path):
-    code = f"import sys; from apm_tui.cli import main; main(['status', {str(apm.root)!r}]); sys.exit('textual' in sys.modules)"
+    code = f"import sys; from apm_tui.cli import main; main(['status', {str(apm.root)!r}])"
+    code += "; sys.exit('textual' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
     assert not (tmp_path / "state").exists()
 

@@ -24,9 +24,12 @@ from tests.support.apm import Apm
 from tests.support.others import apex_state, gem_plan, knowzcode
 
 PIECES = [
-    "\n", "\n", "\n", "---\n", "```", "| ", "|---|", " - ", "  ", "\t", ": ", "[", "]", "{", "}", '"', "'", "*a", "&a ", "**", "`", "#", "²",
-    "## Stage 1: x", "### Task 1.1: y - A Agent", "* **Dependencies:** ", "Task 1.1-1.3", "status: Success\n", "tasks:\n", "- id: ",
-    "wave: ", "| Task | Status |\n", "| 1.2 | Done |\n", "**Stage 1:** ", "1/0", "99999999999999999999", "not run", "tests", "未", "\\e", "İ",
+    "\n", "\n", "\n", "---\n", "```", "| ", "|---|", " - ", "  ", "\t", ": ", "[", "]", "{", "}", '"', "'",
+    "*a", "&a ", "**", "`", "#", "²",
+    "## Stage 1: x", "### Task 1.1: y - A Agent", "* **Dependencies:** ", "Task 1.1-1.3",
+    "status: Success\n", "tasks:\n", "- id: ",
+    "wave: ", "| Task | Status |\n", "| 1.2 | Done |\n", "**Stage 1:** ", "1/0", "99999999999999999999",
+    "not run", "tests", "未", "\\e", "İ",
     "| Node ID | Status |\n", "**Type:** ", "batch_size: ", "## Output\n",
 ]  # fmt: skip
 TEXTS = st.lists(st.one_of(st.sampled_from(PIECES), st.text(max_size=4)), max_size=50).map("".join)

@@ -95,7 +95,8 @@ def tracker_drift(apm):
 
 
 FAULTS = {
-    "error": [report_disagrees, done_over_failed, batch_counts, wrong_bus, repeated_id, later_dependency, dependency_cycle],
+    "error": [report_disagrees, done_over_failed, batch_counts, wrong_bus,
+              repeated_id, later_dependency, dependency_cycle],
     "warning": [
         report_without_log, tracker_disagrees, done_without_log, empty_validation, findings_mismatch, no_bus, no_worker,
         started_before_dependency, started_before_stage, unknown_dependency, no_validation, tracker_drift,

@@ -47,7 +47,8 @@ def apex_state(folder, done, active="", **more):
 def knowzcode(folder, phase="1B", node="WIP", spec="Draft", status="Active", more=""):
     folder.write(
         GROUP,
-        f"# WorkGroup: badges\n**Primary Goal**: Award reading badges\n**Status**: {status}\n**Current Phase**: {phase} - x\n\n"
+        f"# WorkGroup: badges\n**Primary Goal**: Award reading badges\n"
+        f"**Status**: {status}\n**Current Phase**: {phase} - x\n\n"
         "## Change Set\n| NodeID | Description |\n|---|---|\n| BadgeRules | When a badge is earned |\n\n"
         f"## Phase History\n| Phase | Status | Timestamp |\n|---|---|---|\n| {phase} | Complete | 2026-03-01 |\n\n"
         f"## Todos\n- [x] KnowzCode: Draft the spec\n{more}",
@@ -55,7 +56,8 @@ def knowzcode(folder, phase="1B", node="WIP", spec="Draft", status="Active", mor
     folder.write(
         "knowzcode/knowzcode_tracker.md",
         "| Status | WorkGroupID | Node ID | Label | Dependencies | Spec Link |\n|---|---|---|---|---|---|\n"
-        f"| 🟢 `[{node}]` | kc-feat-badges-20260301-101500 | BadgeRules | Badge rules | None | [s](specs/BadgeRules.md) |\n",
+        f"| 🟢 `[{node}]` | kc-feat-badges-20260301-101500 | BadgeRules | Badge rules "
+        "| None | [s](specs/BadgeRules.md) |\n",
     )
     folder.write(
         "knowzcode/specs/BadgeRules.md",

@@ -1,4 +1,6 @@
 import base64
+import subprocess
+import sys
 
 import pytest
 
@@ -340,7 +342,10 @@ async def test_the_empty_screen_offers_init_and_planning_is_shown_and_answered(f
 
 
 @story
-async def test_the_dashboard_follows_an_archive_and_the_next_run(apm, cli):
+async def test_the_dashboard_follows_an_archive_and_the_next_run(apm):
+    def cli(*arguments):
+        subprocess.run([sys.executable, "-m", "apm_tui", *arguments], check=True, capture_output=True)
+
     async with using(apm.project()) as user:
         cli("archive", apm.root, "--name", "spring", "--yes")
         await user.sees("archived", "Archived unfinished: 1 of 4 tasks done", "Workers: api-agent, web-agent")

@@ -13,14 +13,16 @@ _OUTPUT = re.compile(
 )
 # The path that a list item or a table row opens with, perhaps after a verb. Later ones are only mentioned.
 _LEADING_PATH = re.compile(
-    r"[\s|]{0,20}(?:[-*+]|\d{1,3}\.)?\s{0,4}(?:✅ )?(?:\*{0,2}[^\W\d]{2,12}(?: [^\W\d]{2,12})?\*{0,2}:?\*{0,2} )?\*{0,2}"
+    r"[\s|]{0,20}(?:[-*+]|\d{1,3}\.)?\s{0,4}(?:✅ )?"
+    r"(?:\*{0,2}[^\W\d]{2,12}(?: [^\W\d]{2,12})?\*{0,2}:?\*{0,2} )?\*{0,2}"
     r"(?:`([^`\s]{3,240})`|([\w.@\[\]()*-]{1,80}(?:/[\w.@\[\]()*-]{1,80}){1,20}))"
 )
 _FILE_NAME = re.compile(r"[^/]\.[a-z][a-z\d]{0,7}$")
 _SOURCE_NAME = re.compile(r"\.(?:py|tsx?|jsx?|go|rs|java|kt|rb|php|cs|cpp|c|h|md|json|ya?ml|toml|sql|sh|css|html|vue)$")
 _NOT_A_PATH = re.compile(r"[<>{}$=:,|…]|\.\.|^[/~@]|^www\.|^(?:node|next|vue|chart|three)\.js$", re.I)
 _NOT_KEPT = re.compile(
-    r"delet|remov|renam|moved|replac|exclu[ií]d|elimin|apagad|xóa|删除|移除|temp\b|tempor|runtime|at run|generat|gerad|生成"
+    r"delet|remov|renam|moved|replac|exclu[ií]d|elimin|apagad|xóa|删除|移除"
+    r"|temp\b|tempor|runtime|at run|generat|gerad|生成"
     r"|\bwill\b|planned|expected|optional|example|e\.g|\bnot\b|\bnão\b|ignored|outside|→|->",
     re.I,
 )

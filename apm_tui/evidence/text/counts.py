@@ -6,12 +6,14 @@ from apm_tui.evidence.text.context import Context
 from apm_tui.evidence.text.statements import Statement
 
 _RUNNER_FAILURE = re.compile(
-    r"(?<![\w.])[1-9]\d{0,5} (?:failed|failing)\b(?:[,;| ]{1,3}\d{1,6} (?:passed|passing|total|skipped)| in \d|\W*$)"  # pytest, jest
+    r"(?<![\w.])[1-9]\d{0,5} (?:failed|failing)\b"
+    r"(?:[,;| ]{1,3}\d{1,6} (?:passed|passing|total|skipped)| in \d|\W*$)"  # pytest, jest
     r"|\d (?:passed|passing)\b[^.]{0,30}?(?<![\w.])[1-9]\d{0,5} (?:failed|failing|errors?)\b"  # cargo, mocha
     r"|tests run: \d+, (?:failures: [1-9]|failures: 0, errors: [1-9])"  # JUnit
     r"|\bfailed: +[1-9]\d{0,5}, passed:|\bpassed: +\d+, failed: +[1-9]"  # dotnet
     r"|\d (?:examples?|tests?|assertions), [1-9]\d{0,5} failures?"  # RSpec, ExUnit
-    r"|^(?:(?:--- )?fail: |fail\s+\S+\s+[\d.]+s|test result: failed|failed \((?:failures|errors)=|(?:\[\w+\] )?build fail(?:ed|ure))"
+    r"|^(?:(?:--- )?fail: |fail\s+\S+\s+[\d.]+s|test result: failed"
+    r"|failed \((?:failures|errors)=|(?:\[\w+\] )?build fail(?:ed|ure))"
 )
 _RATIO = r"(?<![\d./])(\d{1,6}) ?(?:/|{out_of}) ?(\d{1,6})(?![\d/]|\.\d)"
 _PASS_COUNTS = (

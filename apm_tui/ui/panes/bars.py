@@ -47,7 +47,7 @@ class Header(Canvas):
         said = Text("".join(f" · {detail}" for detail in details if detail), look.muted)
         title = Text(f" {run.title}", "bold")
         title.truncate(max(14, width - right.cell_len - said.cell_len - 2), overflow="ellipsis")
-        return [spread(title + said, right, width - 1)]
+        return [spread(Text.assemble(title, said), right, width - 1)]
 
 
 class Footer(Canvas):

@@ -35,14 +35,14 @@ def evidence(run: Run, subject: Subject, page: Page, pending: str, look: Look) -
     if log:
         rows += _verdict(run, subject, log, pending, look)
     if log and task and task.criteria:
-        rows.append((Text("Plan asks  ", look.muted), Text(one_line(unmarked(task.criteria), 400))))
-        rows.append(
-            (
-                Text("Log says   ", look.muted),
-                Text(one_line(unmarked(log.validation), 400) or "(no Validation section)"),
-            )
-        )
+        rows.append((Text("Plan asks  ", look.muted), Text(_run_on(task.criteria))))
+        rows.append((Text("Log says   ", look.muted), Text(_run_on(log.validation) or "(no Validation section)")))
     return [*rows, (Text(), Text())] if rows else rows
+
+
+def _run_on(markdown: str) -> str:
+    lines = (unmarked(line.strip().removeprefix("- ").removeprefix("* ")) for line in markdown[:2_000].split("\n"))
+    return one_line(" · ".join(filter(None, lines)), 300)
 
 
 def _verdict(run: Run, subject: Subject, log: Log, pending: str, look: Look) -> Preface:

@@ -62,17 +62,17 @@ class Next(Canvas):
         if not action.pending:
             where = f"with {action.chat}" if action.progress == "delivered" else "held"
             said = f"{where} for {age(action.progress_at)}: {', '.join(action.tasks) or action.summary}"
-            return [joined(mark + Text(said, look.muted), self._marks(run, action), gap="  ")]
-        chat = Text(action.chat, f"bold {look.accent}") + Text(" (new chat)" * action.new_chat, look.warn)
+            return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action), gap="  ")]
+        chat = Text.assemble((action.chat, f"bold {look.accent}"), (" (new chat)" * action.new_chat, look.warn))
         command, summary = Text(action.text, "bold" * is_current), Text(action.summary, look.muted)
         right = joined(self._marks(run, action), Text(age(action.since), look.muted), gap="  ") + " "
         chat_width = max(Text(each.chat).cell_len + 11 * each.new_chat for each in shown if each.pending)
         command_width = max(Text(each.text).cell_len for each in shown if each.pending)
         if chat_width + command_width + right.cell_len + 34 <= width:
             columns = joined(fitted(chat, chat_width), fitted(command, command_width), summary, gap="  ")
-            rows = [spread(mark + columns, right, width)]
+            rows = [spread(Text.assemble(mark, columns), right, width)]
         else:
-            rows = [spread(mark + joined(chat, summary, gap="  "), right, width)]
+            rows = [spread(Text.assemble(mark, joined(chat, summary, gap="  ")), right, width)]
             rows += [fitted(row, width) for row in wrapped(command, width, Text("  "))] if is_current else []
         for row in rows if is_current else ():
             row.stylize(look.selected)
@@ -86,11 +86,8 @@ class Next(Canvas):
         return joined(badge, approval.get(action.approval, ""), *(Text(note, look.muted) for note in notes), gap="  ")
 
     def on_click(self, event: events.Click) -> None:
-        if (
-            (offset := event.get_content_offset(self)) is not None
-            and offset.y < len(self._row_actions)
-            and self.current
-        ):
+        offset = event.get_content_offset(self)
+        if offset is not None and offset.y < len(self._row_actions) and self.current:
             again = self._row_actions[offset.y] is self.current
             self.highlight(self._row_actions[offset.y])
             self.on_pick(again)

@@ -68,14 +68,15 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def show(self, workspace: Workspace, mode: str) -> None:
         before, known, self.workspace = self.run, {run.key for run in self.workspace.runs}, workspace
         self.header.mode, self.header.pending, self.reader.pending = mode, workspace.pending, workspace.pending
-        # An archived run keeps its key under another id. From there, the next `init` is followed.
-        new = [
-            run for run in workspace.runs if before and before.archived and run.key not in known and not run.archived
-        ]
-        same_key = [run for run in workspace.runs if before and run.key == before.key]
-        same_id = [run for run in workspace.runs if before and (run.workflow, run.id) == (before.workflow, before.id)]
-        order = (*new, *(run for run in same_key if before and run.id == before.id), *same_key, *same_id)
-        self.open_run(next(iter((*order, *workspace.runs)), None))
+
+        def likeness(run: Run) -> tuple[bool, ...]:
+            if before is None:
+                return ()
+            # An archived run keeps its key under another id. From there, the next `init` is followed.
+            is_successor = before.archived and run.key not in known and not run.archived
+            return is_successor, run.key == before.key, (run.workflow, run.id) == (before.workflow, before.id)
+
+        self.open_run(max(workspace.runs, key=likeness, default=None))
 
     def open_run(self, run: Run | None) -> None:
         is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
@@ -205,9 +206,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         elif action in panes:
             self._picked(panes[action], again=False)
         elif action in ("next_pane", "previous_pane"):
-            index = (
-                (3 if self.is_reading else self.lists.index(self.listing)) + (1 if action == "next_pane" else -1)
-            ) % 4
+            index = 3 if self.is_reading else self.lists.index(self.listing)
+            index = (index + (1 if action == "next_pane" else -1)) % 4
             self.activate(reading=True) if index == 3 else self._picked(self.lists[index], again=False)
         elif action == "open":
             self.tracker.fold() if on_stage and not self.pinned else self.activate(reading=True)

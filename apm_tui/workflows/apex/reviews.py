@@ -86,7 +86,8 @@ def _review(project: Project, document: Document, subject: str, decisions: Node 
         page=Page(label="Review", text="\n".join(lines)),
         task=step,
         task_key=step,
-        title=f"{basename(document.path).removeprefix('challenge-findings-').removesuffix('.json')}: {count(len(findings), 'finding')}",
+        title=basename(document.path).removeprefix("challenge-findings-").removesuffix(".json")
+        + f": {count(len(findings), 'finding')}",
         agent="10-Challenger",
         status="stale" if stale else one_line(verdict, 40),
         modified=document.modified,

@@ -31,7 +31,8 @@ def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Act
                     f"{resume}. I approve task {name}.",
                     kind="approve",
                     objection=f"{resume}. I do not approve task {name}:",
-                    caution=f"This lets {task.agent or 'the agent'} act on {node.get('environment').text or 'its target'}.",
+                    caution=f"This lets {task.agent or 'the agent'} act on "
+                    f"{node.get('environment').text or 'its target'}.",
                     inferred=not waits,
                     **about,
                 )

@@ -16,7 +16,8 @@ AGENTS = dict(zip(PHASES, ("analyst", "architect", "builder", "reviewer", "close
 _PHASE = re.compile(r"\W{0,6}(?:phase )?([12][AB]|3)\b(?: ?[/+&] ?([12][AB]|3)\b)?", re.I)
 _PARALLEL_STAGES = {"0": "1A", "1": "1B", "2": "2A", "3": "3"}
 _AUDIT = re.compile(
-    r"(?:ARC|implementation) completion\W{1,8}(\d{1,3})(?:\.\d+)? ?%|(\d{1,4})/(\d{1,4})\W{0,3}(?:(?:\w+ )?criteria|\d{1,3}%\))",
+    r"(?:ARC|implementation) completion\W{1,8}(\d{1,3})(?:\.\d+)? ?%"
+    r"|(\d{1,4})/(\d{1,4})\W{0,3}(?:(?:\w+ )?criteria|\d{1,3}%\))",
     re.I,
 )
 
