@@ -106,8 +106,9 @@ class TextView(Canvas):
 
     def position(self) -> Text:
         has_more = len(self._rows(self.at, self.body_height)) > self.body_height
-        share = f"{100 * self.at[0] // self._count}% ↓" if has_more else "end" if self.at != (0, 0) else ""
-        return Text(share, self.look.muted)
+        if self.at == (0, 0):
+            return Text("more ↓" * has_more, self.look.muted)
+        return Text(f"{100 * self.at[0] // self._count}% ↓" if has_more else "end", self.look.muted)
 
     def draw(self, width: int, height: int) -> list[Text]:
         return self._rows(self.at, height)

@@ -7,7 +7,7 @@ from tests.ui.test_dashboard import copied
 async def test_gem_team(folder):
     gem_plan(folder)
     async with using(folder.project()) as user:
-        await user.sees("Gem Team · Wave 2 of 3", "1 Waves", "continue plan 20260301-lanterns", "handoff: T2")
+        await user.sees("Gem Team · Wave 2 of 3", "1 Waves", "continue plan 20260301-lanterns", "gem-implementer T2")
         gem_plan(
             folder,
             ("completed", "completed", "pending"),

@@ -36,7 +36,7 @@ def evidence(run: Run, subject: Subject, page: Page, pending: str, look: Look) -
         rows += _verdict(run, subject, log, pending, look)
     if log and task and task.criteria:
         rows.append((Text("Plan asks  ", look.muted), Text(_run_on(task.criteria))))
-        rows.append((Text("Log says   ", look.muted), Text(_run_on(log.validation) or "(no Validation section)")))
+        rows.append((Text("Log says   ", look.muted), Text(_run_on(log.validation) or "(no checks listed)")))
     return [*rows, (Text(), Text())] if rows else rows
 
 

@@ -131,11 +131,11 @@ class Buses(RunRows[BusRow]):
         return rows + [BusRow(agent, []) for agent in run.agents if all(m.agent != agent.name for m in run.messages)]
 
     def _column(self, width: int) -> int:
-        return max(6, min(8, (width - 20) // 3))
+        return max(7, min(8, (width - 20) // 3))
 
     def heading(self, width: int) -> list[Text]:
         column, kinds = self._column(width - 2), self.run.words.bus_columns if self.items else ()
-        names = Text("".join(f"{name[: column - 1]:<{column}}" for name in kinds), self.look.muted)
+        names = Text("".join(f"{name:<{column}}" for name in kinds), self.look.muted)
         return [spread(Text(), names, width - 1)] if kinds else []
 
     def line(self, item: BusRow, width: int) -> Text:
@@ -144,7 +144,7 @@ class Buses(RunRows[BusRow]):
         chat = Text(state, {"needs you": f"bold {look.bad}", "working": look.accent}.get(state, look.muted))
         instance = Text(f"#{agent.instance}" if agent.instance not in ("", "0", "1") else "", look.muted)
         if not self.run.words.bus_columns:
-            said = [Text(f"{m.kind}: {m.summary}", look.muted if m.spent else "") for m in item.messages]
+            said = [Text(message.summary, look.muted if message.spent else "") for message in item.messages]
             return spread(joined(Text(agent.name, look.accent), *said), chat, width)
         column, cells = self._column(width), Text()
         for kind in self.run.words.bus_columns:

@@ -1,0 +1,162 @@
+"""Start-up, changes, keys and idling, measured on screen."""
+
+import re
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from statistics import median, quantiles
+
+from apm_tui.project import Project
+from apm_tui.settings import Settings
+from benchmarks import workspaces
+from benchmarks.window import Tmux, Window
+from benchmarks.workspaces import MARKER, STAGE_SIZE
+
+SIZES = (50, 200, 1_000, 2_000)
+LARGE = 1_000
+RUNS = 7
+KEY_PRESSES = 200
+IDLE_SECONDS = 20
+OURS = str(Path(sys.executable).with_name("apm-tui"))
+BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
+SETTLED = "● live"
+
+Rows = Iterator[tuple[str, str]]
+
+
+class Bench:
+    def __init__(self, folder: Path, peer: str | None) -> None:
+        self.folder, self.peer, self.tmux = folder, peer, Tmux(folder)
+        self.apm = cache(lambda tasks: workspaces.apm_project(folder / f"apm-{tasks}", tasks))
+        self.backlog = cache(lambda tasks: workspaces.backlog_project(folder / f"backlog-{tasks}", tasks))
+
+    @contextmanager
+    def settled(self, tasks: int) -> Iterator[Window]:
+        with self.tmux.window([OURS, "."], self.apm(tasks)) as window:
+            window.shows(SETTLED)
+            time.sleep(2)
+            yield window
+
+    def start(self) -> Rows:
+        programs = {"bare Textual": (BARE, self.folder)}
+        programs |= {f"{tasks} tasks": ([OURS, "."], self.apm(tasks)) for tasks in SIZES}
+        if self.peer:
+            programs |= {f"Backlog.md, {n} tasks": ([self.peer, "board"], self.backlog(n)) for n in (SIZES[0], LARGE)}
+        times: dict[str, list[float]] = {name: [] for name in programs}
+        for _ in range(1 + 2 * RUNS):  # in turn, so that load falls on all alike; the first warms the caches
+            for name, (command, folder) in programs.items():
+                with self.tmux.window(command, folder) as window:
+                    times[name].append(window.shows(MARKER))
+        frames = {name: median(each[1:]) for name, each in times.items()}
+        for name, frame in frames.items():
+            yield f"First frame, {name}", f"{frame:.0f} ms, {frame / frames['bare Textual']:.2f}x"
+
+    def growth(self) -> Rows:
+        for tasks in SIZES:
+            with self.tmux.window([OURS, "."], self.apm(tasks)) as window:
+                checked = window.shows(SETTLED)
+                time.sleep(2)
+                yield f"Every log checked, and memory, {tasks} tasks", f"{checked:.0f} ms, {window.megabytes():.0f} MB"
+        project = Project(self.apm(SIZES[-1]), Settings())
+        project.read()
+        before, path = project.reader.files.reads, project.root / workspaces.log_path(1, 1)
+        path.write_text(path.read_text() + "\n")
+        project.read()
+        yield f"Files read again after one edit, {SIZES[-1]} tasks", str(project.reader.files.reads - before)
+
+    def idle(self) -> Rows:
+        with self.settled(LARGE) as window:
+            yield f"Idle, {LARGE} tasks", _idling(window)
+        if self.peer:
+            with self.tmux.window([self.peer, "board"], self.backlog(LARGE)) as window:
+                window.shows(MARKER)
+                time.sleep(2)
+                yield f"Idle, Backlog.md, {LARGE} tasks", _idling(window)
+        with ExitStack() as stack:
+            root = self.apm(SIZES[0])
+            for chat in ("manager", *(f"{name}-agent" for name in workspaces.AGENTS)):
+                pane = stack.enter_context(self.tmux.window(["cat", "-"], root)).pane
+                inside = ["env", f"TMUX={self.tmux.socket},0,0"]
+                subprocess.run([*inside, OURS, "bind", chat, pane], cwd=root, check=True, capture_output=True)
+            window = stack.enter_context(self.settled(SIZES[0]))
+            window.shows("unknown")  # the state of each bound chat
+            yield f"Idle, {SIZES[0]} tasks and six bound panes", _idling(window)
+
+    def change(self) -> Rows:
+        root, stage = self.apm(LARGE), LARGE // STAGE_SIZE
+        edits = {
+            "tracker": (root / ".apm/tracker.md", "title: Benchmark"),
+            "log": (root / workspaces.log_path(stage, STAGE_SIZE - 1), "## Summary"),
+            "plan": (root / ".apm/plan.md", workspaces.title(stage, 2)),
+        }
+        with self.settled(LARGE) as window:
+            for name, (path, text) in edits.items():
+                yield f"Change to screen, {LARGE} tasks, {name}", _change(window, path, text)
+        if self.peer:
+            with self.tmux.window([self.peer, "board"], self.backlog(LARGE)) as window:
+                window.shows(MARKER)
+                time.sleep(2)
+                path = self.backlog(LARGE) / workspaces.backlog_path(1)
+                yield f"Change to screen, Backlog.md, {LARGE} tasks", _change(window, path, f"title: {MARKER}")
+
+    def keys(self) -> Rows:
+        tracker, stop = self.apm(LARGE) / ".apm/tracker.md", threading.Event()
+
+        def rewrite() -> None:
+            text = tracker.read_text()
+            while not stop.wait(0.1):
+                tracker.write_text(text + f"\n{time.time():.1f}\n")
+            tracker.write_text(text)
+
+        with self.settled(LARGE) as window:
+            writer = threading.Thread(target=rewrite)
+            writer.start()
+            try:
+                result = _keys(window, "kkkkkkjjjjjj", lambda screen: re.findall(r"(?m)^│▌.{20}", screen))
+            finally:
+                stop.set()
+                writer.join()
+            yield f"Key to repaint, {LARGE} tasks, reloading ten times a second", result
+        stage = SIZES[0] // STAGE_SIZE
+        path = self.apm(SIZES[0]) / workspaces.log_path(stage, STAGE_SIZE - 1)
+        before = path.read_text()
+        path.write_text(workspaces.log(stage, STAGE_SIZE - 1, 2**20))
+        with self.settled(SIZES[0]) as window:
+            window.press("Enter")
+            time.sleep(0.5)
+            yield "Key to repaint, scrolling a 1 MB log", _keys(window, "j", lambda screen: screen)
+        path.write_text(before)
+
+
+def _idling(window: Window) -> str:
+    cpu, written = window.idle(IDLE_SECONDS)
+    return f"{window.megabytes():.0f} MB, {cpu:.2f}% of a core, {written} bytes written"
+
+
+def _change(window: Window, path: Path, text: str) -> str:
+    original, times = path.read_text(), []
+    for number in range(RUNS):
+        edited = original.replace(text, f"{text} edit{number}", 1)
+        since = time.perf_counter()
+        path.write_text(edited)
+        times.append(window.shows(f"edit{number}", since))
+        time.sleep(1.5)
+    path.write_text(original)
+    window.until(lambda screen: f"edit{RUNS - 1}" not in screen, time.perf_counter())
+    return f"{median(times):.0f} ms"
+
+
+def _keys(window: Window, keys: str, watched: Callable[[str], object]) -> str:
+    def press(key: str) -> float:
+        time.sleep(0.03)
+        before, since = watched(window.screen()), time.perf_counter()
+        window.press(key)
+        return window.until(lambda screen: watched(screen) != before, since)
+
+    times = [press(keys[number % len(keys)]) for number in range(KEY_PRESSES)]
+    return f"{median(times):.0f} ms, 95th percentile {quantiles(times, n=20)[-1]:.0f} ms"
