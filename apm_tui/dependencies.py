@@ -44,6 +44,9 @@ class Dependencies:
         return found - set(keys)
 
     def cycle(self) -> list[str]:
+        order = {key: index for index, key in enumerate(self.tasks)}
+        if all(order[needed] < order[key] for key, needs in self.needs.items() for needed in needs):
+            return []
         try:
             TopologicalSorter(self.needs).prepare()
         except CycleError as error:

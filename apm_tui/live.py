@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-DEBOUNCE = 0.02
+DEBOUNCE = 0.01
 HALF_WRITTEN = 0.35  # how long a file that looks cut short is given to be finished
 RESCAN = 2.0
+_RESCAN_FILES = 300  # a larger workspace is rescanned less often, at the same cost
 POLL = 0.5
 GIT_REST = 0.3
 GIT_AGAIN = 10.0  # commits give no event, so branches under way are looked at this often
@@ -115,7 +116,7 @@ class Live:
             return 0
         if self._inspected[0] is not self.reading or self._shown[1:2] != (0,):
             return GIT_REST
-        return RESCAN if self.mode == "live" else POLL
+        return RESCAN * max(1, self.project.reader.files.count / _RESCAN_FILES) if self.mode == "live" else POLL
 
     def _step(self) -> None:
         has_event = self._wake.is_set()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -38,22 +38,31 @@ def is_fence(line: str) -> bool:
 
 def split_field(line: str) -> tuple[str, str] | None:
     """Read `**Name:** value`, however its colon and bold marks are arranged."""
-    match = _FIELD.match(line)
+    match = _FIELD.match(line) if ":" in line or "：" in line else None
     return (match[1].strip().lower(), match[2].strip()) if match else None
 
 
 class Document:
-    def __init__(self, path: str, text: str, modified: float = 0) -> None:
+    def __init__(self, path: str, text: str, modified: float = 0, earlier: "Document | None" = None) -> None:
         self.path = path
         self.text = text
         self.modified = modified
         self._derived: dict[Callable[..., Any], Any] = {}
+        self._parts: dict[Hashable, Any] = {}
+        self._earlier_parts: dict[Hashable, Any] = earlier._parts if earlier else {}
 
     def once(self, derive: Callable[["Document"], T]) -> T:
         """Keep a reading for as long as the file is unchanged."""
         if derive not in self._derived:
             self._derived[derive] = derive(self)
+            self._earlier_parts = {}
         return cast(T, self._derived[derive])
+
+    def part(self, read: Callable[..., T], *source: Hashable) -> T:
+        """`read(*source)`, taken over from the file's version before, so that an edit costs only what it touches."""
+        key = (read, source)
+        found = self._parts[key] = self._earlier_parts.get(key) or read(*source)
+        return cast(T, found)
 
     def shed(self) -> None:
         """Free the split lines of a file that has been read into something smaller."""
@@ -89,7 +98,7 @@ class Document:
         """Numbered lines outside front matter and code fences."""
         fenced, hidden = False, self.front_matter.span
         for number, line in enumerate(self.lines[first - 1 : last], first):
-            if is_fence(line):
+            if ("```" in line or "~~~" in line) and is_fence(line):  # a call for every line would show
                 fenced = not fenced
             elif not fenced and number - 1 not in hidden:
                 yield number, line
@@ -99,7 +108,7 @@ class Document:
         found: list[Heading] = []
         unclosed: list[int] = []
         for number, line in self.prose():
-            if "#" in line[:4] and (match := _HEADING.match(line)):
+            if "#" in line and (match := _HEADING.match(line)):
                 while unclosed and found[unclosed[-1]].level >= len(match[1]):
                     index = unclosed.pop()
                     found[index] = found[index]._replace(end=number - 1)

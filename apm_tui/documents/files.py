@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import webencodings
 
@@ -60,6 +61,23 @@ def _entries(path: str) -> dict[str, bool] | str:
         return error.strerror or "unreadable"
 
 
+class _Listing(NamedTuple):
+    entries: dict[str, bool]
+    children: list[tuple[str, bool]]
+    unprintable: list[str]
+
+
+def _listing(folder: str, entries: dict[str, bool]) -> _Listing:
+    listing = _Listing(entries, [], [])
+    for name in sorted(entries, key=lambda name: (natural(name), name)):
+        path = f"{folder}/{name}" if folder else name
+        if printable(name) != name or "\n" in name:
+            listing.unprintable.append(path)
+        elif not name.startswith("."):
+            listing.children.append((path, entries[name]))
+    return listing
+
+
 class Files:
     """Paths are relative to the root. A reading remembers what it looked at, so `changed` can look again."""
 
@@ -71,18 +89,24 @@ class Files:
         self._cache: dict[str, tuple[Signature, Document | str]] = {}
         self._seen: dict[str, Signature] = {}
         self._listed: dict[str, dict[str, bool] | str] = {}
-        self._sorted: dict[str, tuple[dict[str, bool], list[str]]] = {}
+        self._inside: dict[str, bool] = {"": True}
+        self._sorted: dict[str, _Listing] = {}
         self._problems: dict[str, Problem] = {}
         self._bytes = 0
 
     @contextmanager
     def reading(self) -> Iterator[None]:
         self._seen, self._listed, self._problems, self._bytes, self.cut_short = {}, {}, {}, 0, False
+        self._inside = {"": True}
         yield
         for path in [path for path in self._cache if self._seen.get(path) is None]:
             self.cut_short = True
             del self._cache[path]
         self._sorted = {folder: order for folder, order in self._sorted.items() if folder in self._listed}
+
+    @property
+    def count(self) -> int:
+        return len(self._seen)
 
     def changed(self) -> bool:
         return any(_entries(self._prefix + folder) != entries for folder, entries in self._listed.items()) or any(
@@ -169,7 +193,7 @@ class Files:
             self.cut_short |= (
                 len(text) < 0.75 * len(before.text) or before.text.startswith(text) or text[-1:] != before.text[-1:]
             )
-        return Document(path, text, modified)
+        return Document(path, text, modified, before if isinstance(before, Document) else None)
 
     def _look(self, path: str) -> Signature:
         if path not in self._seen:
@@ -184,24 +208,28 @@ class Files:
             self._refuse(folder, entries)
         elif len(entries) > limits.FILE_COUNT:
             self._refuse(folder, f"holds more than the limit of {limits.FILE_COUNT} files")
-        elif entries and not self.inside(folder):
+        elif entries and not self._is_folder_inside(folder):
             self._refuse(folder, "a link out of the project")
         else:
             return entries
         return {}
 
-    def _children(self, folder: str | None) -> Iterator[tuple[str, bool]]:
+    def _is_folder_inside(self, folder: str) -> bool:
+        if folder not in self._inside:
+            parent, _, name = folder.rpartition("/")
+            is_plain = self._inside.get(parent) and name != ".." and not os.path.islink(self._prefix + folder)
+            self._inside[folder] = is_plain or self.inside(folder)
+        return self._inside[folder]
+
+    def _children(self, folder: str | None) -> list[tuple[str, bool]]:
         if folder is None:
-            return
+            return []
         entries = self._list(folder)
-        if folder not in self._sorted or self._sorted[folder][0] != entries:
-            self._sorted[folder] = (entries, sorted(entries, key=lambda name: (natural(name), name)))
-        for name in self._sorted[folder][1]:
-            path = f"{folder}/{name}" if folder else name
-            if printable(name) != name or "\n" in name:
-                self._refuse(path, "its name holds control characters or invalid bytes")
-            elif not name.startswith("."):
-                yield path, entries[name]
+        if folder not in self._sorted or self._sorted[folder].entries != entries:
+            self._sorted[folder] = _listing(folder, entries)
+        for path in self._sorted[folder].unprintable:
+            self._refuse(path, "its name holds control characters or invalid bytes")
+        return self._sorted[folder].children
 
     def _refuse(self, path: str, reason: str) -> None:
         self._problems[path] = Problem(path=one_line(path), message=f"not read: {reason}")

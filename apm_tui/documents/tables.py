@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apm_tui.plain import unmarked
 
 _BAR = re.compile(r"(?<!\\)\|")
-_RULE_CHARACTERS = frozenset("|-:–— \t")
+_RULE_CHARACTERS = "|-:–— \t"
 
 
 class Row(NamedTuple):
@@ -16,7 +16,10 @@ class Row(NamedTuple):
 
     def get(self, *names: str) -> str:
         """The cell under the first of these columns that the table has."""
-        return next((self.cells[name] for name in names if name in self.cells), "")
+        for name in names:
+            if name in self.cells:
+                return self.cells[name]
+        return ""
 
 
 class Table(NamedTuple):
@@ -29,11 +32,14 @@ class Table(NamedTuple):
 
 
 def split_row(line: str) -> list[str]:
-    return [cell.strip().replace("\\|", "|") for cell in _BAR.split(line.strip().removeprefix("|").removesuffix("|"))]
+    inner = line.strip().removeprefix("|").removesuffix("|")
+    if "\\" not in inner:
+        return list(map(str.strip, inner.split("|")))
+    return [cell.strip().replace("\\|", "|") for cell in _BAR.split(inner)]
 
 
 def is_rule(line: str) -> bool:
-    return "|" in line and "-" in line and set(line) <= _RULE_CHARACTERS
+    return "|" in line and "-" in line and not line.strip(_RULE_CHARACTERS)
 
 
 def find_tables(lines: Iterable[tuple[int, str]]) -> Iterator[Table]:
@@ -47,7 +53,8 @@ def find_tables(lines: Iterable[tuple[int, str]]) -> Iterator[Table]:
         is_row = line.lstrip().startswith("|") or (table is not None and line.count("|") >= len(table.columns) - 1 > 0)
         if table and is_row and not is_header:
             cells = split_row(line)
-            if any(cells) and _names(cells[:2]) != table.columns[:2]:
+            repeats_header = table.columns[0] in cells[0].lower() and _names(cells[:2]) == table.columns[:2]
+            if any(cells) and not repeats_header:
                 table.rows.append(Row(number, dict(zip(table.columns, cells, strict=False))))
             continue
         if table:

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from posixpath import basename
 
+from apm_tui import limits
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import claim_of
 from apm_tui.model import Log, Place, Problem
@@ -30,6 +32,7 @@ class TaskLog:
     problems: list[Problem]
 
 
+@lru_cache(maxsize=limits.FILE_COUNT)
 def id_in_file_name(path: str) -> str:
     match = _FILE_ID.match(basename(path).strip())
     return unpadded(re.sub(r"[-_]", ".", match[1])) if match else ""

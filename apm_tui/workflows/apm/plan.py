@@ -28,15 +28,15 @@ _FIELDS = frozenset({"objective", "output", "validation", "guidance", "dependenc
 class Entry:
     key: str
     id: str
+    stage: int  # index into Plan.stages
+    page: Page
+    place: Place
     title: str
     agent: str
-    stage: int  # index into Plan.stages
     depends_on: tuple[str, ...]
     whole_stages: tuple[str, ...]
     criteria: str
     marked: State | None  # a status written into the plan
-    page: Page
-    place: Place
 
 
 @dataclass
@@ -73,28 +73,25 @@ def read_plan(document: Document) -> Plan:
 
 
 def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: str, rest: str) -> Entry:
-    mark = _STATUS_MARK.search(rest)
-    title, agent = _split_agent(rest[: mark.start()] if mark else rest, plan.workers)
     page = document.page("Plan", heading.line, heading.end)
-    fields = _fields(page.text)
-    stated = fields.get("dependencies") or " ".join(_DEPENDS_ON.findall(page.text[:20_000]))
-    depends_on, whole_stages = _dependencies(stated)
-    return Entry(
-        key=key,
-        id=task_id,
-        title=title,
-        agent=agent,
-        stage=len(plan.stages) - 1,
-        depends_on=depends_on,
-        whole_stages=whole_stages,
-        criteria=fields.get("validation", "").strip(),
-        marked=state_of(rest[mark.start() :] if mark else fields.get("status", "")),
-        page=page,
-        place=document.place(heading.line),
+    stated = document.part(_stated, rest, page.text, tuple(plan.workers))
+    return Entry(key, task_id, len(plan.stages) - 1, page, document.place(heading.line), *stated)
+
+
+def _stated(
+    rest: str, text: str, workers: tuple[str, ...]
+) -> tuple[str, str, tuple[str, ...], tuple[str, ...], str, State | None]:
+    """The fields of an Entry from `title` on."""
+    mark, fields = _STATUS_MARK.search(rest), _fields(text)
+    return (
+        *_split_agent(rest[: mark.start()] if mark else rest, workers),
+        *_dependencies(fields.get("dependencies") or " ".join(_DEPENDS_ON.findall(text[:20_000]))),
+        fields.get("validation", "").strip(),
+        state_of(rest[mark.start() :] if mark else fields.get("status", "")),
     )
 
 
-def _split_agent(rest: str, workers: list[str]) -> tuple[str, str]:
+def _split_agent(rest: str, workers: tuple[str, ...]) -> tuple[str, str]:
     if separators := list(_SEPARATOR.finditer(rest)):
         title, name = rest[: separators[-1].start()].strip(), rest[separators[-1].end() :].strip()
         if legacy := re.match(r"Agent_\w+", name):
@@ -110,7 +107,8 @@ def _fields(text: str) -> dict[str, str]:
     fields: dict[str, list[str]] = {}
     current: list[str] = []
     for line in text.split("\n")[1:]:
-        if (pair := split_field(line)) and (name := pair[0].partition(" ")[0]) in _FIELDS and name not in fields:
+        pair = split_field(line)
+        if pair and (name := pair[0].partition(" ")[0]) in _FIELDS and name not in fields:
             current = fields[name] = [pair[1]]
         elif line.startswith((" ", "\t")) or (line.startswith(("- ", "* ")) and current[:1] == [""]):
             current.append(line)

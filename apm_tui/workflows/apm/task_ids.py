@@ -1,6 +1,7 @@
 """Task ids, Worker names and titles as both APM versions write them."""
 
 import re
+from functools import lru_cache
 
 from apm_tui.plain import unmarked
 
@@ -14,7 +15,7 @@ _PADDING = re.compile(r"(?<!\d)0+(?=\d)")
 
 
 def unpadded(task_id: str) -> str:
-    return _PADDING.sub("", task_id)
+    return _PADDING.sub("", task_id) if "0" in task_id else task_id
 
 
 def ids_in(text: str) -> list[str]:
@@ -39,6 +40,7 @@ def stage_of(task_id: str) -> str:
     return task_id.partition(".")[0]
 
 
+@lru_cache(maxsize=256)
 def slug(name: str) -> str:
     return "-".join(re.findall(r"\w+", unmarked(name[:200]).partition("(")[0].lower()))
 
@@ -49,6 +51,7 @@ def likeness(title: str, other: str) -> float:
     return len(first & second) / min(len(first), len(second)) if first and second else 0
 
 
+@lru_cache(maxsize=1024)
 def _stems(title: str) -> set[str]:
     words = re.findall(r"[\u4e00-\u9fff]|[^\W\d_]{3,}", title[:300].lower())
     return {word[:5] for word in words if word not in ("task", "log", "the", "and", "for", "with")}

@@ -30,24 +30,22 @@ def assign(logs: list[TaskLog], tasks: list[Task], named_paths: set[str]) -> lis
     by_id: dict[str, list[Task]] = defaultdict(list)
     for task in tasks:
         by_id[task.id].append(task)
-    pairs = [(log, _likeliest(log, by_id.get(log.log.task, []))) for log in logs]
+    pairs = [(log, _likeliest(log, by_id.get(log.log.task, [])), log.log.page.path.rpartition("/")[0]) for log in logs]
     current = {dirname(path) for path in named_paths}
     premature = set()
-    for log, match in pairs:
-        folder = dirname(log.log.page.path)
+    for log, match, folder in pairs:
         if match is None or match.state in UNSTARTED:
             premature.add(folder)
         if folder not in current and match and likeness(log.log.title, match.title) >= ALIKE:
             current.add(folder)
-    taken = {stage_of(log.log.task) for log in logs if dirname(log.log.page.path) in current}
+    taken = {stage_of(log.log.task) for log, _, folder in pairs if folder in current}
 
-    def belongs(log: TaskLog, task: Task) -> bool:
-        folder = dirname(log.log.page.path)
+    def belongs(log: TaskLog, task: Task, folder: str) -> bool:
         if folder in current:
             return task.state not in UNSTARTED or not log.log.title or likeness(log.log.title, task.title) >= ALIKE
         return stage_of(task.id) not in taken and (folder not in premature or not log.log.title)
 
-    return [(log, match if match and belongs(log, match) else None) for log, match in pairs]
+    return [(log, match if match and belongs(log, match, folder) else None) for log, match, folder in pairs]
 
 
 def _likeliest(log: TaskLog, candidates: list[Task]) -> Task | None:

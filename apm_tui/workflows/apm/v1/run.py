@@ -69,7 +69,9 @@ class _Reading:
         def marked(task: Task) -> Task:
             return task.model_copy(update={"state": "review"}) if task.id in ids and task.state not in SETTLED else task
 
-        self.stages = [stage.model_copy(update={"tasks": tuple(map(marked, stage.tasks))}) for stage in self.stages]
+        for index, stage in enumerate(self.stages):
+            if any(task.id in ids for task in stage.tasks):
+                self.stages[index] = stage.model_copy(update={"tasks": tuple(map(marked, stage.tasks))})
 
     def _read_logs(self) -> list[tuple[TaskLog, Task | None]]:
         filled = [document for document in self.files.documents(self.log_paths) if document.text.strip()]

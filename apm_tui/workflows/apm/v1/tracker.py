@@ -97,6 +97,7 @@ def _read_table(document: Document, table: Table, tracker: Tracker) -> None:
         tracker.problems.append(Problem(path=document.path, line=line, message=message))
 
     id_column = next((name for name in table.columns if _mostly(table, name, _ROW_ID.match)), None)
+    has_owners = table.has(*_AGENT_COLUMNS)
     if id_column and (table.has(*_TASK_COLUMNS) or id_column == table.columns[0]):
         status_column = next((name for name in _STATUS_COLUMNS if table.has(name)), None) or next(
             (name for name in table.columns if _mostly(table, name, state_of)), None
@@ -105,14 +106,14 @@ def _read_table(document: Document, table: Table, tracker: Tracker) -> None:
             problem(table.line, "this table lists tasks but has no Status column")
             return
         for row in table.rows:
-            if not (match := _ROW_ID.match(unmarked(row.get(id_column)[:400]))):
+            source = (document.path, row.line, document.lines[row.line - 1], tuple(row.cells.items()))
+            if not (task := document.part(_tracked, id_column, status_column, *source)):
                 problem(row.line, "this row has no task id such as 2.1")
                 continue
-            task = _tracked(document, row, match, row.get(status_column))
             if task.state == "unknown":
                 problem(row.line, f"task {task.id} has a status that is not understood: {task.status!r}")
             # A later table without owners is commentary, such as a list of merges.
-            if task.id not in tracker.rows or table.has(*_AGENT_COLUMNS) or not tracker.rows[task.id].agent:
+            if task.id not in tracker.rows or has_owners or not tracker.rows[task.id].agent:
                 tracker.rows[task.id] = task
     elif table.has("task") and table.has(*_STATUS_COLUMNS) and table.rows:
         problem(table.rows[0].line, "this table has no task ids such as 2.1")
@@ -137,7 +138,13 @@ def _mostly(table: Table, column: str, reads: Callable[[str], object]) -> bool:
     return bool(cells) and sum(bool(reads(cell)) for cell in cells) * 2 >= len(cells)
 
 
-def _tracked(document: Document, row: Row, match: re.Match[str], cell: str) -> TrackedTask:
+def _tracked(
+    id_column: str, status_column: str, path: str, line: int, text: str, cells: tuple[tuple[str, str], ...]
+) -> TrackedTask | None:
+    row = Row(line, dict(cells))
+    if not (match := _ROW_ID.match(unmarked(row.get(id_column)[:400]))):
+        return None
+    cell = row.get(status_column)
     state, status = state_of(cell[:200]) or "unknown", one_line(unmarked(cell[:1000]), 200)
     waits_for = tuple(ids_in(status.partition("(")[0])) if state == "waiting" else ()
     return TrackedTask(
@@ -148,7 +155,7 @@ def _tracked(document: Document, row: Row, match: re.Match[str], cell: str) -> T
         agent=slug(row.get(*_AGENT_COLUMNS)),
         branch=_branch(row.get("branch")),
         waits_for=waits_for,
-        place=document.place(row.line),
+        place=Place(path=path, line=line, quote=one_line(text)),
     )
 
 
