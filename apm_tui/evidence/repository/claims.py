@@ -23,7 +23,8 @@ _NOT_A_PATH = re.compile(r"[<>{}$=:,|…]|\.\.|^[/~@]|^www\.|^(?:node|next|vue|c
 _NOT_KEPT = re.compile(
     r"delet|remov|renam|moved|replac|exclu[ií]d|elimin|apagad|xóa|删除|移除"
     r"|temp\b|tempor|runtime|at run|generat|gerad|生成"
-    r"|\bwill\b|planned|expected|optional|example|e\.g|\bnot\b|\bnão\b|ignored|outside|→|->",
+    r"|\bwill\b|planned|expected|optional|example|e\.g|ignored|outside|→|->"
+    r"|\b(?:not|não|no se|không|chưa)\b|n't\b|^\W*(?:no|sem|sin|skipped)\b|未|没有|无需",
     re.I,
 )
 _COMMIT = re.compile(
@@ -55,7 +56,7 @@ def claims_in(page: Page) -> Claims:
             continue
         if not (path := _leading_path(line)):
             label = line[:200] if line.startswith("#") or line.rstrip("* ").endswith(":") else label
-        elif not _NOT_KEPT.search(label + line[:400].replace(path, "")):
+        elif not any(map(_NOT_KEPT.search, (label, line[:400].replace(path, "")))):
             files.setdefault(path, place(number, line))
     return Claims(list(files.items()), list(commits.items()))
 
