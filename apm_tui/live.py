@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
+from apm_tui.keys_first import give_way
 from apm_tui.model import Workspace
 from apm_tui.project import Project
 
@@ -39,7 +40,6 @@ class Live:
         self._inspecting: Future[None] | None = None
         self._inspected: tuple[Workspace | None, float] = (None, 0)
         self._shown: tuple[object, ...] = ()
-        self._read_at = 0.0
         self._thread = threading.Thread(target=self._guarded, args=(self._follow,), name="reader", daemon=True)
 
     @property
@@ -99,9 +99,12 @@ class Live:
         try:
             self._attach()
             while not self._stopping.is_set():
+                began = time.thread_time()
                 self._step()
+                # Under a stream of changes, reading takes at most half of a core.
+                rested = time.monotonic() + (0 if self.reading.pending else time.thread_time() - began)
                 if self._wake.wait(self._rest()):
-                    self._stopping.wait(DEBOUNCE)
+                    self._stopping.wait(max(DEBOUNCE, rested - time.monotonic()))
         finally:
             if self._watcher:
                 self._watcher.stop()
@@ -145,6 +148,7 @@ class Live:
             if not is_doubtful or self.reading.pending or not self._changes_before(patience):
                 break
         self.reading = reading
+        give_way()
         self.publish()
         if not reading.pending:
             self.project.observe(reading)

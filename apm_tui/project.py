@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from apm_tui import overlay
 from apm_tui.journal import Event, Journal, Version
 from apm_tui.journal.entries import EventKind
+from apm_tui.keys_first import give_way
 from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Task, Workspace
 from apm_tui.plain import digest, one_line
 from apm_tui.settings import Settings
@@ -118,6 +119,7 @@ class Project:
         pages += [(message.page, message.tasks, message.modified) for message in run.messages]
         versions = []
         for page, tasks, at in pages:
+            give_way()
             name = version_name(page, tasks)
             if page.path and self._kept.get((run.key, name)) != page.text:
                 versions.append(Version(run.key, name, at, digest(page.text), page.text))

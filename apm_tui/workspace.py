@@ -6,6 +6,7 @@ from pathlib import Path
 
 from apm_tui.documents.files import Files
 from apm_tui.evidence.records import check_records
+from apm_tui.keys_first import give_way
 from apm_tui.model import Flag, Log, Run, Workspace
 from apm_tui.workflows import WORKFLOWS
 from apm_tui.workflows.protocol import Options, Watch
@@ -67,12 +68,14 @@ class Reader:
             if key not in self._judged and may_judge():
                 from apm_tui.evidence.text import check_text
 
+                give_way()
                 self._judged[key] = (_basis(log), check_text(log))
         left = len(logs) - len(self._judged)
         pending = "reading logs" if not options.logs else f"checking logs, {left} left" if left else ""
         return Workspace(root=str(self.files.root), runs=tuple(map(self._flagged, runs)), pending=pending)
 
     def _flagged(self, run: Run) -> Run:
+        give_way()
         flags = [
             flag.model_copy(update={"task": log.task, "task_key": log.task_key, "previous": log.previous})
             for log in run.logs

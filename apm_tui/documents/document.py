@@ -10,6 +10,7 @@ from apm_tui.documents.front_matter import FrontMatter, find_front_matter
 from apm_tui.documents.tables import Table, find_tables
 from apm_tui.documents.tree import Node, from_json
 from apm_tui.documents.yaml_tree import Fault, read_yaml
+from apm_tui.keys_first import give_way
 from apm_tui.model import Page, Place, Problem
 from apm_tui.plain import one_line, unmarked
 
@@ -53,6 +54,7 @@ class Document:
 
     def once(self, derive: Callable[["Document"], T]) -> T:
         """Keep a reading for as long as the file is unchanged."""
+        give_way()
         if derive not in self._derived:
             self._derived[derive] = derive(self)
             self._earlier_parts = {}
@@ -60,6 +62,7 @@ class Document:
 
     def part(self, read: Callable[..., T], *source: Hashable) -> T:
         """`read(*source)`, taken over from the file's version before, so that an edit costs only what it touches."""
+        give_way()
         key = (read, source)
         found = self._parts[key] = self._earlier_parts.get(key) or read(*source)
         return cast(T, found)
@@ -98,6 +101,7 @@ class Document:
         """Numbered lines outside front matter and code fences."""
         fenced, hidden = False, self.front_matter.span
         for number, line in enumerate(self.lines[first - 1 : last], first):
+            give_way()
             if ("```" in line or "~~~" in line) and is_fence(line):  # a call for every line would show
                 fenced = not fenced
             elif not fenced and number - 1 not in hidden:

@@ -12,6 +12,7 @@ import webencodings
 
 from apm_tui import limits
 from apm_tui.documents.document import Document
+from apm_tui.keys_first import give_way
 from apm_tui.model import Problem
 from apm_tui.plain import natural, one_line, printable
 
@@ -196,6 +197,7 @@ class Files:
         return Document(path, text, modified, before if isinstance(before, Document) else None)
 
     def _look(self, path: str) -> Signature:
+        give_way()
         if path not in self._seen:
             self._seen[path] = _signature(self._prefix + path)
         return self._seen[path]

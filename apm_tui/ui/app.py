@@ -14,6 +14,7 @@ from textual.app import App
 from textual.filter import LineFilter
 from textual.message import Message
 
+from apm_tui import keys_first
 from apm_tui.keymap import shown, with_overrides
 from apm_tui.live import Live
 from apm_tui.model import Run, Workspace
@@ -95,6 +96,9 @@ class ApmApp(App[None], inherit_bindings=False):
             self.set_interval(_CHAT_SECONDS, self.look_at_chats)
             self.look_at_chats()
 
+    def post_display_hook(self) -> None:
+        keys_first.release()
+
     def on_unmount(self) -> None:
         self.attention.restore_title()
         self.live.stop()
@@ -121,6 +125,7 @@ class ApmApp(App[None], inherit_bindings=False):
     def on_changed(self) -> None:
         if (view := self._latest) is None or (view is self.board.workspace):
             return
+        keys_first.hold()
         self.board.show(view, self.live.mode)
         self.attention.see(self.board.run, not view.pending)
         if (notice := self.live.project.journal.database.notice) != self._notice:
@@ -175,6 +180,7 @@ class ApmApp(App[None], inherit_bindings=False):
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
             return
+        keys_first.hold()
         action, screen = self._actions.get(event.key, ""), self.screen
         if screen is not self.board:
             self._flow_paused.clear()

@@ -1,7 +1,10 @@
 """The base of every pane: lines of Rich text, never markup, repainted only where they change."""
 
+from functools import lru_cache
+
 from rich.console import Console
-from rich.text import Text
+from rich.style import Style, StyleType
+from rich.text import Span, Text
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
@@ -31,6 +34,8 @@ def joined(*parts: Text | str, gap: str = " ") -> Text:
 def wrapped(text: Text, width: int, lead: Text | None = None) -> list[Text]:
     """Later rows hang under the first one's text."""
     lead = lead or Text()
+    if text.cell_len + lead.cell_len <= width and text.plain.isprintable():
+        return [Text.assemble(lead, text)]
     rows = text.wrap(_CONSOLE, max(4, width - lead.cell_len), overflow="fold", tab_size=4)
     return [Text.assemble(" " * lead.cell_len if index else lead, row) for index, row in enumerate(rows)]
 
@@ -41,6 +46,7 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._drawn: list[Strip] = []
+        self._base = Style()
         self._titles: tuple[Text, Text] = (Text(), Text())
 
     @property
@@ -54,7 +60,8 @@ class Canvas(Widget):
         width, height = self.size
         if not width or not self.display:
             return
-        before, self._drawn = self._drawn, [_strip(line, width) for line in self.draw(width, height)[:height]]
+        before, lines = self._drawn, self.draw(width, height)[:height]
+        self._drawn = [_strip(line.plain, line.style, tuple(line.spans), width) for line in lines]
         for row in range(max(len(before), len(self._drawn))):
             if before[row : row + 1] != self._drawn[row : row + 1]:
                 self.refresh(Region(0, row, width, 1))
@@ -77,13 +84,18 @@ class Canvas(Widget):
     def on_show(self) -> None:
         self.redraw()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # too slow to work out for every line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         line = self._drawn[y] if y < len(self._drawn) else Strip.blank(self.size.width)
-        return line.apply_style(self.rich_style)
+        return line.apply_style(self._base)
 
 
-def _strip(line: Text, width: int) -> Strip:
-    line = fitted(line, width)
+@lru_cache(maxsize=512)
+def _strip(plain: str, style: StyleType, spans: tuple[Span, ...], width: int) -> Strip:
+    line = fitted(Text(plain, style, spans=list(spans)), width)
     line.plain = printable(line.plain).replace("\n", " ").replace("\t", " ")
     return Strip(Text.assemble(line).render(_CONSOLE)).adjust_cell_length(width)
 

@@ -60,15 +60,20 @@ class Tracker(RunRows[tuple[Stage, Task | None]]):
     def listed(self) -> list[tuple[Stage, Task | None]]:
         rows: list[tuple[Stage, Task | None]] = []
         for stage in self.run.stages:
-            # A stage is folded as first seen, so one that finishes does not close under the cursor.
-            is_over = _state_of(stage) in SETTLED and not any(f.urgent for t in stage.tasks for f in self.flags[t.key])
             if len(stage.tasks) == 1 and stage.tasks[0].id == stage.id:
                 rows.append((stage, stage.tasks[0]))
-            elif self.folded.setdefault((stage.id, stage.title), is_over and len(self.run.stages) > 1):
+            elif self._is_folded(stage):
                 rows.append((stage, None))
             else:
                 rows += [(stage, None), *((stage, task) for task in stage.tasks)]
         return rows
+
+    def _is_folded(self, stage: Stage) -> bool:
+        """As first seen, so that a stage which finishes does not close under the cursor."""
+        if (key := (stage.id, stage.title)) not in self.folded:
+            is_over = _state_of(stage) in SETTLED and not any(f.urgent for t in stage.tasks for f in self.flags[t.key])
+            self.folded[key] = is_over and len(self.run.stages) > 1
+        return self.folded[key]
 
     def fold(self, folded: bool | None = None) -> None:
         if self.current:

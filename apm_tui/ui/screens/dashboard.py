@@ -97,7 +97,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         elif self.is_carrying and self.next.current and self.next.current.key != turn:
             self.follow_next()
             self.is_carrying = True
-        self.activate()
+        self._title_lists()
         self.read()
         if self.coach:
             self.hint.show(Text(self.coach(run), self.hint.look.warn))

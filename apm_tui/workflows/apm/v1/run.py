@@ -4,6 +4,7 @@ from posixpath import basename, dirname
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
+from apm_tui.keys_first import give_way
 from apm_tui.model import SETTLED, Action, Agent, Flag, Log, Message, Page, Problem, Run, Stage, Task, Words
 from apm_tui.plain import is_word
 from apm_tui.workflows.apm.installation import Installation
@@ -83,6 +84,7 @@ class _Reading:
         asked_again = {task_id: file.document.modified for file in followed for task_id in file.ids}
         logs = []
         for log, task in self.logs:
+            give_way()
             if task is None:
                 logs.append(log.log)
                 continue

@@ -3,6 +3,7 @@
 import re
 
 from apm_tui.documents.document import Document
+from apm_tui.keys_first import give_way
 from apm_tui.model import SETTLED, Place, Stage, State, Task
 from apm_tui.plain import natural, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan
@@ -28,6 +29,7 @@ def merge(plan: Plan, tracker: Tracker, summaries: list[tuple[str, str, Place]])
     settled |= {entry.id for entry in plan.entries if entry.id not in tracker.rows and finished[entry.stage]}
     first_open = min((entry.stage for entry in plan.entries if entry.id not in settled), default=0)
     for entry in plan.entries:
+        give_way()
         row = tracker.rows.get(entry.id) if latest[entry.id] == entry.key else None
         can_start = entry.stage == first_open and settled.issuperset(entry.depends_on)
         members[entry.stage].append(_planned(entry, row, finished[entry.stage], can_start, tracker))

@@ -1,0 +1,24 @@
+"""Threads share one interpreter, so a reading would double the time of every key. It pauses for them instead."""
+
+import threading
+
+_LONGEST_HOLD = 0.04
+
+_free = threading.Event()
+_free.set()
+
+
+def hold() -> None:
+    """Pause readings until `release`, or for a moment if nothing gets painted."""
+    _free.clear()
+
+
+def release() -> None:
+    _free.set()
+
+
+def give_way() -> None:
+    """Call this every few milliseconds of a reading."""
+    if not _free.is_set() and threading.current_thread() is not threading.main_thread():
+        _free.wait(_LONGEST_HOLD)
+        release()
