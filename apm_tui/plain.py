@@ -5,6 +5,7 @@ import re
 
 # C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]")
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(r"\*\*|~~|`")
 
@@ -12,6 +13,11 @@ _EMPHASIS = re.compile(r"\*\*|~~|`")
 def printable(text: str) -> str:
     """Replace every character that a terminal would obey instead of show."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def uncoloured(text: str) -> str:
+    """A program's output without its colour and cursor codes, and safe to show."""
+    return printable(_COLOUR.sub("", text))
 
 
 def one_line(text: str, limit: int = 300) -> str:

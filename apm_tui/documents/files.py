@@ -1,6 +1,7 @@
 """The only way into a project's files: bounded, confined to the project, and cached by file state."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from apm_tui import limits
 from apm_tui.documents.document import Document
 from apm_tui.keys_first import give_way
 from apm_tui.model import Problem
-from apm_tui.plain import natural, one_line, printable
+from apm_tui.plain import natural, one_line, printable, uncoloured
 
 Signature = tuple[int, int, int, int] | None
 
@@ -39,7 +40,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_text(path: str | Path) -> str:
     text: str = webencodings.decode(read_bytes(path), "utf-8")[0]
-    return printable(text.replace("\r", ""))
+    return uncoloured(re.sub(r"\r(?:\r?\n)?", "\n", text))
 
 
 def _signature(path: str) -> Signature:

@@ -1,17 +1,15 @@
 """Run the user's own check command. It never comes from a log or a project file."""
 
 import os
-import re
 import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from apm_tui.plain import printable
+from apm_tui.plain import uncoloured
 
 _LONGEST_LINE = 4_000
-_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 
 class Rerun:
@@ -32,7 +30,7 @@ class Rerun:
         assert self._process.stdout
         with self._process.stdout as output:
             while line := output.readline(_LONGEST_LINE):
-                yield printable(_COLOUR.sub("", line.rstrip("\n")))
+                yield uncoloured(line.rstrip("\n"))
 
     def exit_status(self) -> int:
         return self._process.wait()

@@ -7,6 +7,8 @@ from apm_tui import limits
 SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR CR LF": lambda text: text.replace("\n", "\r\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "pasted colours": lambda text: text.replace("3 of 4", "\x1b[1;31m3\x1b[0m of 4").encode(),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "blank rows": lambda text: text.replace("|\n", "|\n\n").encode(),
