@@ -13,7 +13,7 @@ STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text
 
 def flags_in(statement, status="Success"):
     section, bar, text = statement.partition(" | ")
-    section, text = (section, text) if bar and "\n" not in section else ("Validation", statement)
+    section, text = (section, text) if bar and section.replace(" ", "").isalpha() else ("Validation", statement)
     log = f"---\nstatus: {status}\n---\n## Summary\nThe cache is in the app.\n\n## {section}\n{text}\n"
     return check_text(read_log(Document("log.md", log)).log)
 

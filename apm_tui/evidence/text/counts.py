@@ -19,7 +19,8 @@ _RATIO = r"(?<![\d./])(\d{1,6}) ?(?:/|{out_of}) ?(\d{1,6})(?![\d/]|\.\d)"
 _PASS_COUNTS = (
     _RATIO + r"\)? ?(?:(?:[\w-]+ ){0,2}{unit} ?)?(?:are |now )?{passed}",
     r"{unit} ?{passed}\W{1,4}" + _RATIO,
-    r"^tests?(?: results?)?: ?" + _RATIO + r"(?=\W*$)",
+    r"^(?:\w+ )?tests?(?: results?)?: ?" + _RATIO + r"(?=\W*$| \(\d\d(?:\.\d+)?%)",
+    r"^{passed}: ?" + _RATIO,
     r"{passed} " + _RATIO + r" (?:[\w-]+ )?{unit}",
 )
 _TOTAL_FIRST = r"(\d{1,6}) {unit}(?: total)?(?:,| with| \() ?(\d{1,6}) {passed}"
