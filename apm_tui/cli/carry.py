@@ -53,7 +53,7 @@ def _send(project: Project, run: Run, action: Action) -> None:
         raise CommandError(f"this is for a shell, not a chat: {action.text}")
     dispatcher = _dispatcher(project)
     dispatcher.follow_handoffs(run)
-    outcome = dispatcher.send(action.chat, action.text)
+    outcome = dispatcher.send(action.chat, action.text, new_chat=action.new_chat)
     if outcome.result not in ("sent", "pasted"):
         advice = {"unbound": f"; run: apm-tui bind {action.chat} PANE", "ask": "; not sent"}
         raise CommandError(outcome.message + advice.get(outcome.result, ""))

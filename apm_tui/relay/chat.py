@@ -16,7 +16,7 @@ _NAMED_PROMPT = re.compile(r"\w{1,12} ?>(?:\s|$)|\s{0,4}┃")
 _SHELL_PROMPT = re.compile(
     r"^[$#%](?: |$)|^\S{0,60}[@:~/]\S{0,120}(?: \S{1,60}){0,2} ?[$#%](?: |$)|^\w+-[\d.]+[$#](?: |$)|^PS \S.*>|^➜|^>>> ?"
 )
-_FRAME = re.compile(r"\s*[─━═╰╭└┌╹▀▄-]{3}")
+_FRAME = re.compile(r"\s*[─━═╰╭└┌╹▀▄]{3}|---")
 _RECENT = 16
 
 
@@ -27,7 +27,8 @@ class Chat(NamedTuple):
     blank_at_cursor: bool = False
 
 
-def read_chat(pane: Pane, assistant: Assistant) -> Chat:
+def read_chat(pane: Pane, assistant: Assistant, pasted: str = "") -> Chat:
+    """A line of our own `pasted` text is no dialog, whatever it asks."""
     rows = Text.from_ansi(pane.screen.replace("\r", "")).split("\n", allow_blank=True)
     lines = [row.plain.replace("\xa0", " ").rstrip() for row in rows]
     recent = [index for index, line in enumerate(lines) if line.strip(" │┃")][-_RECENT:]
@@ -35,7 +36,8 @@ def read_chat(pane: Pane, assistant: Assistant) -> Chat:
     composer = _composer(lines, recent, pane.cursor_row)
     draft = _draft(list(rows), lines, composer, pane.cursor_row, assistant) if composer else ""
     spinner = max((index for index in recent if assistant.working.search(lines[index])), default=-1)
-    question = max((index for index in recent if assistant.dialog.search(lines[index])), default=-1)
+    theirs = (index for index in recent if lines[index].strip(" │┃") not in pasted)
+    question = max((index for index in theirs if assistant.dialog.search(lines[index])), default=-1)
     # Above a waiting input line, a question is only part of the conversation; under a spinner it is live.
     if question >= 0 and (not composer or question > composer[0] or question > spinner >= 0):
         return Chat("needs you", draft)

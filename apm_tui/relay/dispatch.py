@@ -1,5 +1,6 @@
 """Bind chats to panes, and type into them: look, paste, look, press Enter once, look."""
 
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple
 from apm_tui.journal import Journal
 from apm_tui.model import Run
 from apm_tui.plain import digest, one_line, printable
-from apm_tui.relay.assistants import assistant_in, assistants, is_shell
+from apm_tui.relay.assistants import Assistant, assistant_in, assistants, is_shell
 from apm_tui.relay.chat import Chat, ChatState, read_chat
 from apm_tui.relay.multiplexer import Multiplexer, MultiplexerError, Pane
 from apm_tui.settings import Send
@@ -26,6 +27,7 @@ class Binding(NamedTuple):
     assistant: str  # empty for a pane bound by hand
     at: float
     pasted: str = ""  # hash of our text that is still in its input line
+    used: bool = False  # something was submitted to it
 
 
 class Outcome(NamedTuple):
@@ -85,15 +87,15 @@ class Dispatcher:
 
     def _chat(self, pane: Pane, binding: Binding) -> Chat:
         if pane.id not in self._read or self._read[pane.id][0] != pane:
-            self._read[pane.id] = (pane, read_chat(pane, assistants().get(binding.assistant, assistants()["any"])))
+            self._read[pane.id] = (pane, read_chat(pane, _signs(binding)))
         return self._read[pane.id][1]
 
-    def _look(self, binding: Binding) -> tuple[Chat, str] | None:
+    def _look(self, binding: Binding, pasted: str = "") -> tuple[Chat, str] | None:
         """The chat, and why no key may be sent to it. None if the pane is no longer the same."""
         pane = next((pane for pane in self.multiplexer.panes([binding.pane]) if pane.id == binding.pane), None)
         if pane is None or pane.identity != binding.identity:
             return None
-        chat = self._chat(pane, binding)
+        chat = read_chat(pane, _signs(binding), pasted)
         if pane.obstacle:
             return chat, pane.obstacle
         programs = self.multiplexer.programs(pane)
@@ -105,25 +107,34 @@ class Dispatcher:
         return chat, "it is asking you something" if chat.state == "needs you" else ""
 
     def send(
-        self, chat: str, text: str, insist: bool = False, still_wanted: Callable[[], bool] = lambda: True
+        self,
+        chat: str,
+        text: str,
+        insist: bool = False,
+        still_wanted: Callable[[], bool] = lambda: True,
+        new_chat: bool = False,
     ) -> Outcome:
         """`insist` answers an earlier "ask"; it overrides no refusal."""
         with self._sending:
             if not still_wanted():
                 return Outcome("refused", "Not sent: that message has changed or gone")
             try:
+                if new_chat and not insist and chat in self.states() and self.bindings()[chat].used:
+                    return Outcome("ask", f"{chat} needs a new chat, and its pane holds an earlier one")
                 return self._send(chat, text, insist)
             except MultiplexerError as error:
                 return Outcome("refused", f"Not sent to {chat}: {error}")
 
     def _send(self, name: str, text: str, insist: bool) -> Outcome:
         binding = self.bindings().get(name)
-        if binding is None or (seen := self._look(binding)) is None:
-            self.unbind(name)
-            return Outcome("unbound", f"{name}'s pane is gone" if binding else f"{name} is not bound to a pane")
+        if binding is None:
+            return Outcome("unbound", f"{name} is not bound to a pane")
         text = printable(text).replace("\t", " ").strip()
         # Only known assistants are sure to take a newline in a paste as text rather than as Enter.
         text = text if binding.assistant else " ".join(text.split())
+        if (seen := self._look(binding, text if binding.pasted == digest(text) else "")) is None:
+            self.unbind(name)
+            return Outcome("unbound", f"{name}'s pane is gone")
         chat, obstacle = seen
         if obstacle:
             return Outcome("refused", f"Not sent to {name}: {obstacle}")
@@ -143,15 +154,17 @@ class Dispatcher:
         return self._submit(name, binding, text)
 
     def _submit(self, name: str, binding: Binding, text: str) -> Outcome:
-        if (seen := self._look(binding)) is None or seen[1]:
+        if (seen := self._look(binding, text)) is None or seen[1]:
             return Outcome("not submitted", f"Not submitted to {name}: {seen[1] if seen else 'its pane is gone'}")
+        if seen[0].state != "unknown" and seen[0].draft and not _shows_part(seen[0], text):
+            return Outcome("not submitted", f"Not submitted to {name}: other text has joined ours in its input line")
         self.multiplexer.press_enter(binding.pane)
         deadline = time.monotonic() + _CONFIRM_SECONDS
         while True:
             time.sleep(_LOOK_AGAIN)
-            seen = self._look(binding)
-            if seen is None or not _holds(seen[0], text):
-                self._store(name, binding._replace(pasted=""))
+            seen = self._look(binding, text)
+            if seen is None or not _shows_part(seen[0], text):
+                self._store(name, binding._replace(pasted="", used=True))
                 return Outcome("sent", f"Sent to {name}; " + _AFTERWARDS[seen[0].state if seen else "unknown"])
             if time.monotonic() > deadline:
                 return Outcome("not submitted", f"Not submitted: the text waits in {name}. Send again to press Enter")
@@ -173,7 +186,7 @@ class Dispatcher:
 
 _AFTERWARDS = {
     "working": "it is working",
-    "idle": "its input line is empty again",
+    "idle": "our text has left its input line",
     "needs you": "it is asking you something",
     "unknown": "its screen is not recognised",
 }
@@ -181,6 +194,21 @@ _AFTERWARDS = {
 
 def _holds(chat: Chat, text: str) -> bool:
     """Whether the input line has our text and nothing else. A long paste is shown as a label."""
-    draft, ours = "".join(chat.draft.split()), "".join(text.split())
+    draft, ours = _squeezed(chat.draft), _squeezed(text)
     is_label = draft.lower().startswith("[paste") and draft.endswith("]") and (len(text) > 150 or "\n" in text)
     return is_label or draft == ours
+
+
+def _shows_part(chat: Chat, text: str) -> bool:
+    """An input line may be too small for all of our text."""
+    return _holds(chat, text) or (
+        bool(chat.draft) and chat.state != "unknown" and _squeezed(chat.draft) in _squeezed(text)
+    )
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s│┃]", "", text)
+
+
+def _signs(binding: Binding) -> Assistant:
+    return assistants().get(binding.assistant, assistants()["any"])

@@ -43,3 +43,16 @@ def test_screens(screen, cursor, state, draft):
 )
 def test_programs(command_line, assistant):
     assert assistant_in([command_line]) == assistant
+
+
+@pytest.mark.parametrize(
+    ("assistant", "line", "is_draft"),
+    [
+        ("claude", 'try "make clean" and', True),
+        ("gemini", "type your message to the team", True),
+        ("gemini", "Type your message or @path/to/file", False),
+    ],
+)
+def test_only_a_whole_placeholder_is_a_hint(assistant, line, is_draft):
+    chat = read_chat(Pane("%1", "", screen=f"> {line}", cursor_row=0), assistants()[assistant])
+    assert chat.draft == line * is_draft

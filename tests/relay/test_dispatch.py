@@ -156,3 +156,30 @@ def test_scripts_bind_and_send(tmux, apm, cli, monkeypatch):
     assert cli("bind", "api-agent", chat.pane)[0] == 0
     assert cli("next", "--send")[:2] == (0, COMMAND + "\n")
     assert (cli("next", "--send")[0], chat.submits) == (1, [COMMAND])
+
+
+def test_no_enter_is_pressed_on_text_that_someone_has_added_to(bound, tmux, monkeypatch):
+    chat, dispatcher = bound()
+    paste = dispatcher.multiplexer.paste
+
+    def paste_and_type(pane, text):
+        paste(pane, text)
+        tmux.press(pane, "oops")
+        tmux.shows(pane, "oops")
+
+    monkeypatch.setattr(dispatcher.multiplexer, "paste", paste_and_type)
+    assert dispatcher.send("api", COMMAND).result == "not submitted"
+    assert "\r" not in chat.keys
+
+
+@pytest.mark.parametrize("note", ["a\n---\nb │ c", "Note:\ndo you want to retry?"])
+def test_a_note_is_not_taken_for_a_frame_or_a_dialog(bound, note):
+    chat, dispatcher = bound("swallow")
+    assert [dispatcher.send("api", note).result for _ in range(2)] == ["not submitted", "sent"]
+    assert chat.submits == [note]
+
+
+def test_a_new_chat_is_not_started_in_a_used_pane_unasked(bound):
+    chat, dispatcher = bound()
+    assert [dispatcher.send("api", COMMAND, new_chat=True).result for _ in range(2)] == ["sent", "ask"]
+    assert chat.submits == [COMMAND]
