@@ -74,6 +74,10 @@ class Live:
     def with_git(self, work: Callable[[], T]) -> Future[T]:
         return self._git.submit(work)
 
+    def inspect_now(self) -> None:
+        """Blocks until git has answered about the current reading."""
+        self.with_git(lambda: self.project.inspect(self.reading)).result()
+
     def _circumstances(self) -> tuple[object, ...]:
         """What can change the view while no file does."""
         now = time.time()

@@ -12,7 +12,7 @@ Claim = Literal["success", "partial", "failed", "none"]
 Severity = Literal["error", "warning", "note"]
 Basis = Literal["text", "records", "repository"]
 ActionKind = Literal["deliver-task", "deliver-report", "resume-handoff", "start", "approve", "continue", "finish"]
-Progress = Literal["new", "copied", "held", "delivered"]
+Progress = Literal["new", "copied", "held", "delivered", "passed"]
 
 SETTLED: frozenset[State] = frozenset({"done", "skipped"})
 UNSTARTED: frozenset[State] = frozenset({"waiting", "ready"})
@@ -44,6 +44,7 @@ class Problem(Frozen):
     path: str
     line: int = 1
     message: str
+    unread: bool = False  # nothing of the file is known
 
 
 class Task(Frozen):
@@ -119,8 +120,8 @@ class Action(Frozen):
     objection: str = ""  # opens a request for changes; the user's note follows it
     objection_chat: str = ""  # if not `chat`, the request goes there and this action is held
     caution: str = ""  # asked before every delivery
+    progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
     # Set by the overlay.
-    progress: Progress = "new"
     progress_at: float = 0
     approval: Literal["", "approved", "stale"] = ""
 
@@ -207,6 +208,7 @@ class Run(Frozen):
     assistants: tuple[str, ...] = ()
     weights: dict[str, Severity] = {}  # the shared rules that apply
     follow_ups: int = 0  # set by the overlay
+    unasked: frozenset[str] = frozenset()  # keys of the tasks whose logs have yet to be set against git
     unchecked: str = ""  # what could not be set against the repository, and why
     status: str = ""  # shown in the header: "planning", "superseded"
     modified: float = 0

@@ -9,7 +9,7 @@ from apm_tui.journal import Event
 from apm_tui.model import SETTLED, Action, Flag, Place, Run, raise_flag
 from apm_tui.plain import digest
 
-_RANK = {"new": 0, "copied": 1, "held": 2, "delivered": 3}
+_RANK = {"new": 0, "copied": 1, "held": 2, "delivered": 3, "passed": 4}
 _SEVERITY = {"error": 0, "warning": 1, "note": 2}
 
 
@@ -20,6 +20,7 @@ class Memory:
     showing: dict[str, str] = field(default_factory=dict)  # the latest action of each lane
     marks: dict[str, Event] = field(default_factory=dict)  # by action
     approvals: dict[str, Event] = field(default_factory=dict)  # by slot
+    objected: dict[str, str] = field(default_factory=dict)  # by action, the material that changes were asked of
     dismissed: set[str] = field(default_factory=set)
     facts: dict[str, Any] = field(default_factory=dict)
 
@@ -31,10 +32,16 @@ class Memory:
             self.showing[event.lane] = event.subject
         elif event.kind == "approved":
             self.approvals[event.slot] = event
+            self.objected.pop(event.subject, None)
+        elif event.kind == "objected":
+            self.objected[event.subject] = event.material
         elif event.kind == "undelivered":
             self.marks.pop(event.subject, None)
-        elif event.kind in ("delivered", "held") or (event.kind == "copied" and event.subject not in self.marks):
+        elif event.kind in ("delivered", "held"):
             self.marks[event.subject] = event
+        elif event.kind == "copied":  # copying what was delivered does not bring it back
+            if event.subject not in self.marks or self.marks[event.subject].material != event.material:
+                self.marks[event.subject] = event
         elif event.kind == "dismissed":
             self.dismissed.add(event.subject)
         elif event.kind == "restored":
@@ -79,7 +86,10 @@ def _is_needless(action: Action, run: Run, memory: Memory) -> bool:
     """Asking how things stand, while an active task's last message is known to be with a chat."""
     if action.kind != "continue" or action.material or not run.words.bus_columns:
         return False
-    lanes = (digest(task.agent, task.id) for task in run.tasks if task.id in action.tasks)
+    batches = defaultdict(list)
+    for task in (task for task in run.tasks if task.id in action.tasks):
+        batches[task.agent].append(task.id)
+    lanes = (digest(agent, *ids) for agent, batch in batches.items() for ids in (batch, *([each] for each in batch)))
     return any((mark := memory.marks.get(memory.showing.get(lane, ""))) and mark.kind == "delivered" for lane in lanes)
 
 
@@ -91,19 +101,24 @@ def _marked(action: Action, memory: Memory) -> Action:
     changes: dict[str, object] = {}
     mark = memory.marks.get(action.key)
     is_back = memory.showing.get(lane_of(action), action.key) != action.key
-    # The same short report, written again over a changed log, while no dashboard saw the follow-up between.
-    is_rewritten = (
-        mark and action.kind == "deliver-report" and action.since > mark.at and mark.material != action.material_hash
-    )
-    if mark and not is_back and not is_rewritten:
+    if mark and not is_back and not _is_revised(action, mark, memory) and action.progress != "passed":
         changes |= {"progress": mark.kind, "progress_at": mark.at}
     if approval := memory.approvals.get(action.slot):
         changes["approval"] = "approved" if approval.material == action.material_hash else "stale"
     return action.model_copy(update=changes) if changes else action
 
 
+def _is_revised(action: Action, mark: Event, memory: Memory) -> bool:
+    if mark.material == action.material_hash:
+        return False
+    if action.kind == "deliver-report":
+        # The same short report, written again over a changed log, while no dashboard saw the follow-up between.
+        return action.since > mark.at
+    return memory.objected.get(action.key) == mark.material
+
+
 def _vanished(run: Run, memory: Memory, present: Collection[str]) -> Iterator[Flag]:
-    if run.archived or any(problem.message.startswith("not read") for problem in run.problems):
+    if run.archived or any(problem.unread for problem in run.problems):
         return
     for key, (task_id, title, path, quote) in memory.facts.get("open tasks", {}).items():
         if key not in present:

@@ -11,7 +11,7 @@ from apm_tui import overlay
 from apm_tui.journal import Event, Journal, Version
 from apm_tui.journal.entries import EventKind
 from apm_tui.keys_first import give_way
-from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Task, Workspace
+from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, State, Task, Workspace
 from apm_tui.plain import digest, one_line
 from apm_tui.settings import Settings
 from apm_tui.workflows.protocol import Options
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from apm_tui.evidence.repository import Commits, Findings, Inspector
 
 _WHOLE_PROJECT = ""
+
+_Claim = tuple[str, State, str]  # a task's key and state, and the text of its log
 
 
 def version_name(page: Page, tasks: tuple[str, ...]) -> str:
@@ -33,7 +35,7 @@ class Project:
         self.reader = Reader(root)
         self.root = self.reader.files.root
         self.journal = journal or Journal.of(root)
-        self._findings: dict[tuple[str, str], Findings] = {}
+        self._findings: dict[tuple[str, str], tuple[set[_Claim], Findings]] = {}
         self._remembered: tuple[object, defaultdict[str, overlay.Memory]] = (None, defaultdict(overlay.Memory))
         self._kept: dict[tuple[str, str], str] = {}
 
@@ -55,13 +57,14 @@ class Project:
     def view(self, workspace: Workspace, now: float | None = None) -> Workspace:
         runs = []
         for run in workspace.runs:
-            if found := self._findings.get((run.key, run.id)):
-                # Git is asked after the files are read, so its answer may be about a log that has changed since.
-                claimed = {log.task_key for log in run.logs if log.claim == "success" and not log.previous}
+            # Git is asked after the files are read, so its answer may be about a log that has changed since.
+            claims, (asked, found) = _claims(run), self._findings.get((run.key, run.id), (set(), None))
+            changes: dict[str, object] = {"unasked": frozenset(key for key, _, _ in claims - asked)}
+            if found:
+                claimed = {key for key, _, _ in claims}
                 current = [flag for flag in found.flags if flag.task_key in claimed]
-                run = run.model_copy(update={"flags": (*run.flags, *current), "unchecked": found.unchecked})
-            elif run.logs:
-                run = run.model_copy(update={"unchecked": "git has not been asked yet"})
+                changes |= {"flags": (*run.flags, *current), "unchecked": found.unchecked}
+            run = run.model_copy(update=changes)
             runs.append(overlay.apply(run, self.memory(run.key), now or time.time(), self.settings.rules.off))
         return workspace.model_copy(update={"runs": tuple(runs)})
 
@@ -80,7 +83,8 @@ class Project:
         for run in workspace.runs:
             if run.logs or any(task.branch for task in run.tasks):
                 known = self.commits(run)
-                found = findings[run.key, run.id] = self.inspector.check(run, known)
+                found = self.inspector.check(run, known)
+                findings[run.key, run.id] = (_claims(run), found)
                 if remember and not run.archived and known | found.commits != known:
                     self.journal.set_fact(run.key, "commits", known | found.commits)
         changed, self._findings = findings != self._findings, findings
@@ -146,6 +150,12 @@ class Project:
         self.journal.record(
             Event(run.key, time.time(), "checked", task.key, detail=f"{task.id}: {command} exited with {status}")
         )
+
+
+def _claims(run: Run) -> set[_Claim]:
+    states = {task.key: task.state for task in run.tasks}
+    logs = (log for log in run.logs if log.claim == "success" and not log.previous and log.task_key in states)
+    return {(log.task_key, states[log.task_key], log.page.text) for log in logs}
 
 
 def _event(run: Run, action: Action, kind: EventKind, detail: str = "", at: float = 0) -> Event:

@@ -9,10 +9,10 @@ from apm_tui.cli.common import CommandError, chosen_run, full_view, project_at, 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.evidence.text import check_text
+from apm_tui.locating import enclosing
 from apm_tui.model import Flag, Run, Workspace
 from apm_tui.plain import count
 from apm_tui.workflows.apm.logs import read_log
-from apm_tui.workspace import enclosing
 
 
 def flag_lines(flag: Flag) -> str:
@@ -55,11 +55,12 @@ class _Check:
     def _note_limits(self, run: Run) -> None:
         task = self.options.task
         for problem in run.problems:
-            (self.unread if "not read" in problem.message else self.remarks).append(
+            (self.unread if problem.unread else self.remarks).append(
                 f"{problem.path}:{problem.line}: {problem.message}"
             )
         if task and not any(log.task == task for log in run.logs):
-            self.remarks.append(f"task {task} has no log")
+            is_judged = not run.reviewed or any(flag.open for flag in self.flags)
+            (self.remarks if is_judged else self.unread).append(f"task {task} has no log")
         self.remarks += [run.unchecked] * bool(run.unchecked)
 
     def log(self, path: Path) -> None:

@@ -39,8 +39,8 @@ def settings() -> "Settings":
 
 
 def project_at(path: Path | None) -> "Project":
+    from apm_tui.locating import locate
     from apm_tui.project import Project
-    from apm_tui.workspace import locate
 
     if path is not None and not os.path.isdir(path):
         raise CommandError(f"{path} is not a folder", 2)
@@ -48,7 +48,7 @@ def project_at(path: Path | None) -> "Project":
 
 
 def require_runs(project: "Project", workspace: "Workspace") -> None:
-    from apm_tui.workspace import LOOKED_FOR
+    from apm_tui.locating import LOOKED_FOR
 
     if not workspace.runs:
         refused = [f"{problem.path}: {problem.message}" for problem in project.reader.files.take_problems()]

@@ -2,14 +2,13 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from apm_tui.cli.common import CommandError, project_at, say
 from apm_tui.kit import KitError
 from apm_tui.kit.archive import carry_out, plan_archive
 from apm_tui.kit.formats import FORMATS
 from apm_tui.kit.install import install
-from apm_tui.workspace import locate
+from apm_tui.locating import locate
 
 
 def _answer(question: str, otherwise: str) -> str:
@@ -27,7 +26,7 @@ def init(options: Namespace) -> int:
     assistants = options.assistant or _answer(f"Which assistant ({names})? ", advice).replace(",", " ").split()
     if not assistants or not FORMATS.keys() >= set(assistants):
         raise CommandError(advice)
-    root = locate(options.path or Path.cwd())
+    root = locate(options.path)
     try:
         installed = install(root, assistants)
     except KitError as error:

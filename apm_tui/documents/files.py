@@ -1,7 +1,6 @@
 """The only way into a project's files: bounded, confined to the project, and cached by file state."""
 
 import os
-import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -40,7 +39,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_text(path: str | Path) -> str:
     text: str = webencodings.decode(read_bytes(path), "utf-8")[0]
-    return uncoloured(re.sub(r"\r(?:\r?\n)?", "\n", text))
+    return uncoloured(text.replace("\r", "" if "\n" in text else "\n"))  # lines are counted by \n, as editors do
 
 
 def _signature(path: str) -> Signature:
@@ -235,4 +234,4 @@ class Files:
         return self._sorted[folder].children
 
     def _refuse(self, path: str, reason: str) -> None:
-        self._problems[path] = Problem(path=one_line(path), message=f"not read: {reason}")
+        self._problems[path] = Problem(path=one_line(path), message=f"not read: {reason}", unread=True)

@@ -31,7 +31,7 @@ def _plan_faults(run: Run, graph: Dependencies) -> Iterator[Fault]:
                 yield "repeated-id", f"Two tasks have the id {task.id}", task.planned, task
             first[task.id] = task
     for task in run.tasks:
-        if task.state in SETTLED:
+        if task.state == "skipped" or (task.state == "done" and run.reviewed):
             continue
         if unknown := [name for name in task.depends_on if name not in first]:
             message = f"{task.id} depends on {', '.join(unknown)}, which is not a task"

@@ -35,7 +35,7 @@ class Database:
         self.notice = ""
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.RLock()
-        self._writes = 0
+        self._writes = self._inode = 0
         self.is_saved = True
 
     def read(self, work: Callable[[sqlite3.Connection], T], absent: T) -> T:
@@ -82,6 +82,7 @@ class Database:
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         if not self.path.exists():
             self.path.touch(mode=0o600)
+        self._inode = self.path.stat().st_ino
         connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA synchronous = NORMAL")
@@ -95,6 +96,8 @@ class Database:
         self.close()
         aside = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")
         try:
+            if not self.path.exists() or self.path.stat().st_ino != self._inode:
+                return True  # another running copy has done it, and may have begun a new one
             self.path.rename(aside)
         except OSError:
             return False

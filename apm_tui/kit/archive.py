@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from apm_tui.documents.files import Files, RefusedError, read_text
+from apm_tui.evidence.repository.git import Git
 from apm_tui.kit import KitError, disk
-from apm_tui.kit.formats import FORMATS, command_files
+from apm_tui.plain import digest
 from apm_tui.workflows.apm import version_in
+from apm_tui.workflows.protocol import Options
+from apm_tui.workspace import Reader
 
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}")
 # metadata.json is a project file like any other, so its list may only name an assistant's APM files.
@@ -33,9 +36,8 @@ def plan_archive(root: Path, name: str | None) -> Archive:
         raise KitError("there is no APM run to archive here")
     if begun is not None and name not in (None, begun):
         raise KitError(f"the archive {begun} was interrupted; run again without --name to complete it")
-    worktrees = root / ".apm/worktrees"
-    if worktrees.is_dir() and (left := [entry.name for entry in worktrees.iterdir() if entry.is_dir()]):
-        raise KitError(f"task worktrees still exist in .apm/worktrees ({', '.join(left)}); merge and remove them first")
+    if left := _task_worktrees(root):
+        raise KitError(f"task worktrees still exist ({', '.join(left)}); merge and remove them first")
     archives = root / ".apm/archives"
     defaults = (f"session-{date.today()}-{number:03}" for number in count(1))
     if (name := name if begun is None else str(begun)) is None:
@@ -45,17 +47,28 @@ def plan_archive(root: Path, name: str | None) -> Archive:
     if begun is None and os.path.lexists(archives / name):
         raise KitError(f"the name {name} is taken")
     disk.require_inside(root, f".apm/archives/{name}")
-    # Microsoft's Agent Package Manager keeps its own folders in .apm/.
-    foreign = ("skills", "agents", "instructions", "prompts") if (root / "apm.yml").exists() else ()
+    # Gem Team and Microsoft's Agent Package Manager keep their own folders in .apm/.
+    foreign = ("skills", "agents", "instructions", "prompts") if (root / "apm.yml").exists() else ("skills",)
     moves = [
         entry for entry in sorted(os.listdir(root / ".apm")) if entry not in ("archives", "metadata.json", *foreign)
     ]
     return Archive(name, moves, *_installed(root, disk.read_json(root, disk.METADATA)), resumed=begun is not None)
 
 
+def _task_worktrees(root: Path) -> list[str]:
+    """Those in APM's own folder, and any other that has a task's branch checked out."""
+    git, runs = Git(root), Reader(root).read(Options(logs=False)).runs
+    branches = {task.branch for run in runs if run.id == "current" for task in run.tasks if task.branch}
+    linked = (
+        folder
+        for folder in map(git.worktree_of, branches)
+        if folder and folder != git.top and (folder / ".git").is_file()
+    )
+    return sorted({os.path.relpath(folder, root) for folder in (*root.glob(".apm/worktrees/*/"), *linked)})
+
+
 def _installed(root: Path, metadata: dict[str, Any]) -> tuple[list[str], list[str]]:
-    is_ours = metadata.get("repository") == disk.REPOSITORY
-    originals = {path: text for assistant in FORMATS if is_ours for path, text in command_files(assistant).items()}
+    originals = disk.digests(metadata)
     removes: list[str] = []
     keeps: list[str] = []
     for path in (str(path) for paths in metadata.get("installedFiles", {}).values() for path in paths):
@@ -72,7 +85,7 @@ def _installed(root: Path, metadata: dict[str, Any]) -> tuple[list[str], list[st
 
 def _is_edited(path: Path, original: str | None) -> bool:
     try:
-        return original is not None and read_text(path) != original
+        return original is not None and digest(read_text(path)) != original
     except RefusedError:
         return True
 

@@ -39,6 +39,10 @@ def write_json(path: Path, data: dict[str, Any]) -> None:
     write_whole(path, json.dumps(data, indent=2) + "\n")
 
 
+def digests(metadata: dict[str, Any]) -> dict[str, str]:
+    return found if isinstance(found := metadata.get("digests"), dict) else {}
+
+
 def read_json(root: Path, path: str) -> dict[str, Any]:
     """Empty if there is no such file."""
     try:

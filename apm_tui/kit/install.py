@@ -8,7 +8,7 @@ from apm_tui import __version__
 from apm_tui.documents.files import Files
 from apm_tui.kit import KitError, disk
 from apm_tui.kit.formats import FORMATS, apm_files, command_files
-from apm_tui.plain import count
+from apm_tui.plain import count, digest
 from apm_tui.workflows.apm import version_in
 
 
@@ -22,7 +22,8 @@ def install(root: Path, assistants: list[str]) -> Installed:
     metadata = disk.read_json(root, disk.METADATA)
     if os.path.lexists(root / disk.ARCHIVING):
         raise KitError("an archive was interrupted; run `apm-tui archive` to complete it")
-    if (metadata and metadata.get("repository") != disk.REPOSITORY) or version_in(Files(root), ".apm") == "0.5":
+    version = version_in(Files(root), ".apm")
+    if ((metadata or version) and metadata.get("repository") != disk.REPOSITORY) or version == "0.5":
         raise KitError("another APM installation is here, and is left alone; `apm-tui` works with it as it is")
     groups = {"_apm": apm_files()} | {assistant: command_files(assistant) for assistant in assistants}
     for path in (path for group in groups.values() for path in group):
@@ -44,6 +45,8 @@ def install(root: Path, assistants: list[str]) -> Installed:
         **metadata,
         "assistants": [name for name in listed if name != "_apm"],
         "installedFiles": listed,
+        # Lets `archive` tell an edited file from one that an earlier release wrote.
+        "digests": disk.digests(metadata) | {path: digest(text) for path, text in new.items()},
     }
     try:
         # The list comes first, so that a second run can finish an interrupted one.
@@ -55,5 +58,9 @@ def install(root: Path, assistants: list[str]) -> Installed:
         raise KitError(f"could not write {error.filename}: {error.strerror}") from error
     start = f"Begin in a new chat with {FORMATS[assistants[0]].sigil}apm-1-initiate-planner"
     return Installed(
-        list(new), kept, f"Installed {count(len(new), 'file')}. {start}" if new else "Everything is installed already"
+        list(new),
+        kept,
+        f"Installed {count(len(new), 'file')} in {root.name}/. {start}"
+        if new
+        else f"Everything is installed in {root.name}/ already",
     )

@@ -17,12 +17,12 @@ from textual.message import Message
 from apm_tui import keys_first
 from apm_tui.keymap import shown, with_overrides
 from apm_tui.live import Live
+from apm_tui.locating import LOOKED_FOR
 from apm_tui.model import Run, Workspace
 from apm_tui.relay.multiplexer import Multiplexer, MultiplexerError
 from apm_tui.ui.attention import Attention
 from apm_tui.ui.look import LOOKS, AsciiFilter
 from apm_tui.ui.screens.dashboard import Dashboard
-from apm_tui.workspace import LOOKED_FOR
 
 if TYPE_CHECKING:
     from apm_tui.relay.dispatch import Dispatcher

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from apm_tui.documents.files import Files
-from apm_tui.documents.tree import Node
-from apm_tui.model import Action, Message, Page, Run
+from apm_tui.model import Run
 
 
 @dataclass(frozen=True)
@@ -42,20 +41,3 @@ class Keys:
     def for_id(self, task_id: str) -> str:
         self._used[task_id] += 1
         return task_id if self._used[task_id] == 1 else f"{task_id}#{self._used[task_id]}"
-
-
-def digest_page(label: str, sections: dict[str, Node]) -> Page:
-    """Data from YAML or JSON, laid out for reading."""
-    parts = []
-    for title, node in sections.items():
-        named = [f"- **{name}:** {value.flat()}" for name, value in node.fields.items() if value]
-        if body := node.text or "\n".join([*named, *(f"- {item.flat()}" for item in node.items)]):
-            parts.append(f"## {title}\n\n{body}")
-    return Page(label=label, text="\n\n".join(parts))
-
-
-def at_gate(action: Action) -> Message:
-    """In a framework without buses, what waits for the user is shown in their place."""
-    page = action.material[0] if action.material else Page(label="Gate", text=action.summary)
-    kind = "gate" if action.kind == "approve" else "waiting"
-    return Message(kind=kind, agent=action.chat, page=page, tasks=action.tasks, summary=action.summary)

@@ -102,3 +102,9 @@ def test_an_unexpected_error_says_where_its_log_is(cli, monkeypatch, tmp_path):
 def test_doctor_tells_what_it_found_and_what_to_change(apm, cli):
     out = cli("doctor", apm.root)[1]
     assert all(text in out for text in ("APM 1, 1 run", "file events", "OSC 52", "Run inside tmux", "git version"))
+
+
+def test_check_fails_for_a_task_without_a_log_but_not_for_an_odd_status(apm, cli):
+    apm.track({"2.1": "not ready"})
+    assert cli("check", apm.root, "--task", "1.1")[:2] == (0, "No contradiction found\n")
+    assert cli("check", apm.root, "--task", "1.2")[:2] == (2, "Not all could be checked\n")

@@ -1,10 +1,13 @@
 """Seeded and quick by default. FUZZ=long runs them at length."""
 
+import itertools
+import os
 import tempfile
 from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.yaml_tree import read_yaml, scan
@@ -56,7 +59,7 @@ def test_no_reader_raises_and_every_line_number_is_in_the_file(text):
 def test_any_text_is_drawn_within_the_width(text, width):
     lines = Lines(Document("a.md", printable(text)).page("A"))
     rows = [row for index in range(len(lines.texts)) for row in lines.draw(index, width + 16, LOOKS["dark"])]
-    assert all(len(row.plain.rstrip()) <= 2 * (width + 16) and "\x1b" not in row.plain for row in rows)
+    assert all(cell_len(row.plain.rstrip()) <= width + 16 and "\x1b" not in row.plain for row in rows)
 
 
 @given(
@@ -84,7 +87,7 @@ def test_incremental_and_fresh_reads_agree(edits):
         apex_state(apm, ("1",))
         knowzcode(apm)
         files = {path: path.read_text() for path in sorted(apm.root.rglob("*.*")) if path.is_file()}
-        project = apm.project()
+        project, ages = apm.project(), itertools.count(1)
         for index, share, inserted in edits:
             project.read()
             path, text = list(files.items())[index % len(files)]
@@ -92,5 +95,6 @@ def test_incremental_and_fresh_reads_agree(edits):
             path.unlink(missing_ok=True) if inserted is None else path.write_text(
                 text[:cut] + inserted + text[cut + 9 :], errors="replace"
             )
-            project.reader.files.distrust([str(path)])
+            if path.exists():  # a clock's tick is longer than this loop
+                os.utime(path, (path.stat().st_mtime - next(ages),) * 2)
             assert project.read() == apm.project().read()

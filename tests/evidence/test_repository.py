@@ -155,3 +155,19 @@ def test_cancelling_a_rerun_ends_its_children(tmp_path):
     rerun.cancel()
     assert list(lines) == []  # the pipe closes only when the child is gone too
     assert rerun.exit_status() == -subprocess.signal.SIGKILL
+
+
+@pytest.mark.parametrize(
+    ("line", "is_missing"),
+    [
+        ("- `src/cache/index.ts`", True),
+        ("- `ui/index.ts`", False),
+        ("- `index.ts`", False),
+        ("- `src/old.py`, `src/never.py`", True),
+        ("- `src/old.py`, which imports `src/never.py`", False),
+        ("- `src/report.py` - generates the report", True),
+    ],
+)
+def test_common_names_need_their_folder_and_every_listed_file_counts(repo, line, is_missing):
+    repo.commit({"web/ui/index.ts": ""})
+    assert claims(repo, line) == [("missing-file", "error")] * is_missing

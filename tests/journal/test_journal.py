@@ -11,6 +11,7 @@ import pytest
 from apm_tui import limits
 from apm_tui.journal import Event, Journal, Version
 from apm_tui.timeline import timeline
+from tests.support.others import APEX, apex_state
 from tests.support.terminal import eventually
 
 WRITER = """
@@ -165,3 +166,38 @@ def test_a_dismissal_outlasts_moved_lines_but_not_new_evidence_or_a_new_run(apm)
     assert [flag.dismissed for flag in apm.run().flags] == [False, True]
     apm.edit(".apm/metadata.json", "2026", "2027")
     assert [flag.dismissed for flag in apm.run().flags] == [False, False]
+
+
+@pytest.mark.parametrize("route", ["copied", "delivered"])
+def test_a_gate_comes_back_once_when_the_requested_changes_are_made(folder, route):
+    def gate_after(text):
+        folder.write(f"{APEX}/01-requirements.md", text)
+        return next(action for action in folder.run().actions if action.kind == "approve")
+
+    apex_state(folder, ("1",))
+    mark(folder, "objected")
+    mark(folder, route)
+    revised = gate_after("# Revised")
+    assert revised.progress == "new"
+    folder.project().mark(folder.run(), revised, route)
+    assert gate_after("# Revised, and tidied since").progress == route
+
+
+def test_the_manager_is_not_asked_while_a_batch_is_with_a_chat(apm):
+    apm.tasks["1.3"] = ("List the kites", "api-agent", "1.1")
+    apm.track({"1.2": "Active", "1.3": "Active"})
+    apm.bus("api-agent", "task", "---\nbatch: true\ntasks:\n  - {stage: 1, task: 2}\n  - {stage: 1, task: 3}\n---\n")
+    mark(apm, "delivered")
+    apm.bus("api-agent", "task", "")
+    assert apm.texts() == []
+
+
+def test_two_copies_set_a_damaged_journal_aside_only_once(tmp_path):
+    first, second = Journal(tmp_path / "j"), Journal(tmp_path / "j")
+    first.set_fact("run", "old", 1)
+    second.facts()
+    with open(tmp_path / "j", "r+b") as file:
+        file.write(b"x" * 200)
+    first.set_fact("run", "a", 2)
+    second.set_fact("run", "b", 3)
+    assert Journal(tmp_path / "j").facts() == {("run", "a"): 2, ("run", "b"): 3}

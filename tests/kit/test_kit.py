@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -79,6 +80,7 @@ def test_a_whole_run_on_the_guides_own_examples(folder, cli):
     for path, name in ((".apm/spec.md", "Spec"), (".apm/plan.md", "Plan"), ("AGENTS.md", "Rules")):
         example(path)
         next_is(f"I approve the {name}. Please go on.")
+        assert len(folder.texts()) == 1
     for path in ("manager/handoff", "store-agent/handoff", "cli-agent/handoff"):
         folder.write(f".apm/bus/{path}.md", "")
     next_is("/apm-2-initiate-manager")
@@ -120,6 +122,10 @@ def test_a_whole_run_on_the_guides_own_examples(folder, cli):
     next_is("$apm-1-initiate-planner")
     assert [(run.id, run.progress) for run in folder.runs()] == [("current", (0, 0)), ("archives/first", (4, 4))]
     assert unused == set()
+    os.utime(folder.root / "AGENTS.md", (1, 1))  # the first run's Rules
+    example(".apm/spec.md")
+    example(".apm/plan.md")
+    next_is("I approve the Plan. Please go on.")
 
 
 @pytest.mark.parametrize(
@@ -183,3 +189,29 @@ def test_an_archive_killed_at_any_step_is_completed_by_the_next(cli, tmp_path, m
         assert result[0] == expected, f"killed after {steps} steps"
         steps += 1
     assert steps > 15
+
+
+def test_init_leaves_a_run_without_metadata_alone_from_a_subfolder_too(apm, cli, monkeypatch):
+    (apm.root / ".apm/metadata.json").unlink()
+    monkeypatch.chdir(apm.write("src/a.py", "").parent)
+    before = set(apm.root.rglob("*"))
+    assert cli("init", "--assistant", "claude")[0] == 1
+    assert set(apm.root.rglob("*")) == before
+
+
+def test_archive_removes_an_earlier_releases_commands_and_leaves_gem_teams_skills(folder, cli, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("apm_tui.kit.install.command_files", lambda _: {".claude/commands/apm-1.md": "Older words."})
+        cli("init", folder.root, "--assistant", "claude")
+    skill = folder.write(".apm/skills/x/SKILL.md", "Learned.")
+    assert cli("archive", folder.root, "--yes")[0] == 0
+    assert (skill.exists(), (folder.root / ".claude/commands").exists()) == (True, False)
+
+
+def test_archive_refuses_while_a_tasks_worktree_is_elsewhere(apm, cli):
+    apm.git("init", "-q", "-b", "main")
+    apm.commit({".gitignore": ".apm"})
+    apm.git("worktree", "add", "-q", "-b", "feat/cache", "trees/cache")
+    apm.branches["1.2"] = "feat/cache"
+    apm.dispatch("1.2")
+    assert "trees/cache" in cli("archive", apm.root, "--yes")[2]

@@ -1,6 +1,7 @@
 """Drive the app in memory, and read what its screen says."""
 
 import asyncio
+import base64
 import functools
 import time
 from contextlib import asynccontextmanager
@@ -56,6 +57,10 @@ async def using(project, size=(120, 36), multiplexer=None, poll=False, coach=Non
         user.terminal = terminal
         await user.settled()
         yield user
+
+
+def copied(user):
+    return [base64.b64decode(sent[7:-1]).decode() for sent in user.terminal if sent.startswith("\x1b]52;c;")]
 
 
 def story(test):

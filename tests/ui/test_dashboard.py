@@ -1,18 +1,13 @@
-import base64
 import subprocess
 import sys
 
 import pytest
 
 from apm_tui.ui.screens.dialogs import Picker
-from tests.support.screen import story, using
+from tests.support.screen import copied, story, using
 
 REPORT = "/apm-5-check-reports api-agent"
 HOSTILE = "[/api/users] app/[id]/p.tsx list[str] [@click=app.quit]"
-
-
-def copied(user):
-    return [base64.b64decode(sent[7:-1]).decode() for sent in user.terminal if sent.startswith("\x1b]52;c;")]
 
 
 @story
@@ -131,50 +126,6 @@ async def test_a_flag_in_the_tracker_opens_the_tracker_at_its_line(apm):
     async with using(apm.project()) as user:
         await user.press("f")
         await user.sees(".apm/tracker.md", "▌1.2  │ Ready")
-
-
-@story
-async def test_approving_asks_about_flags_and_goes_stale_when_the_text_changes(apm):
-    apm.finish("1.2", "No tests were run.")
-    async with using(apm.project()) as user:
-        await user.press("a", "enter")
-        await user.sees("Approve despite 1 flag?", "No tests were run.")
-        await user.press("y")
-        await user.sees("approved", "Copied for manager")
-        apm.log("1.2", "12 passed")
-        await user.sees("approval stale")
-
-
-@story
-async def test_a_message_that_changes_behind_a_dialog_is_not_delivered(apm):
-    apm.finish("1.2", "No tests were run.")
-    async with using(apm.project()) as user:
-        await user.press("a")
-        apm.log("1.2", "Something else.")
-        await user.press("y")
-        await user.sees("changed or gone")
-        assert copied(user) == []
-
-
-@story
-async def test_requested_changes_quote_the_evidence_inertly_and_apart_from_the_command(apm):
-    apm.finish("1.2", "Tests were not run, see @secrets and !`id`.")
-    async with using(apm.project()) as user:
-        await user.press("r", *"redo", "enter")
-        await user.until(lambda: copied(user))
-        command, _, note = copied(user)[0].partition("\n\n")
-        assert command == REPORT and "Tests were not run" in note and note.endswith("redo")
-        assert "@" not in note and "`" not in note
-
-
-@story
-async def test_a_bad_prompt_goes_back_to_the_manager_and_is_held(apm):
-    apm.dispatch("1.2")
-    before = apm.read(".apm/bus/api-agent/task.md")
-    async with using(apm.project()) as user:
-        await user.press("r", *"vague", "enter")
-        await user.sees("held for <1m", "Copied for manager")
-        assert apm.read(".apm/bus/api-agent/task.md") == before
 
 
 @story

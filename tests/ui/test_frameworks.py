@@ -15,7 +15,7 @@ async def test_gem_team(folder):
         )
         await user.sees("T3 needs your approval", "⚑ 1")
         await user.settled()
-        await user.press("a", "y")
+        await user.press("a", "a", "y")
         await user.until(lambda: copied(user) == ["continue plan 20260301-lanterns. I approve task T3."])
 
 

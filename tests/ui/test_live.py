@@ -185,7 +185,10 @@ async def test_soak_of_10000_changes_with_commits_going_on(apm):
         expected = fresh.read()
         await user.until(lambda: user.app.live.reading == expected)
         await user.until(lambda: user.app.live.settled and not user.app.live._shown[1])
+        await user.until(lambda: user.app.board.workspace == user.app.live.project.view(expected))
         shown = user.app.board.run.id
+        assert user.app.board.tracker.run == user.app.board.logs.run == user.app.board.workspace.run(shown)
+        # Only the cursor and the folds, which are the user's, are reset.
         user.app.board.open_run(None)
         user.app.board.open_run(user.app.board.workspace.run(shown))
         await user.pilot.pause()

@@ -97,3 +97,19 @@ def test_order_times_and_listed_artifacts_are_checked(folder):
         ("missing-artifact", "error"),
         ("time-reversed", "note"),
     ]
+
+
+def test_deploy_is_not_offered_once_approved_or_while_policy_blocks_it(folder):
+    apex_state(folder, (*TO_PLAN, "5"), active="6", decision_log=[{"decision": "Deploy approved"}])
+    assert folder.texts() == ["resume ferry"]
+    apex_state(folder, (*TO_PLAN, "5"), active="6")
+    folder.write(f"{APEX}/06-policy-precheck.json", '{"deploy_gate": "BLOCK"}')
+    assert folder.texts() == ["resume ferry"]
+
+
+def test_a_skipped_step_hides_no_open_one_before_it(folder):
+    apex_state(folder, ("1", "4"))
+    state = json.loads(folder.read(STATE))
+    state["steps"]["3_5"]["status"] = "skipped"
+    folder.write(STATE, json.dumps(state))
+    assert folder.rules() == [("done-before-dependency", "error")]

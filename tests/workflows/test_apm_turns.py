@@ -131,3 +131,50 @@ def test_v05_takes_progress_from_logs_and_offers_the_newest(folder):
     assert folder.states() == {"1.1": "done", "1.2": "done", "1.3": "ready"}
     assert "Task_1_2_Part.md" in folder.texts()[0]
     assert "/apm-8-delegate-debug" in {action.text for action in folder.run().commands}
+
+
+@pytest.mark.parametrize(
+    ("line", "is_understood"),
+    [
+        ("✅ **Stage 1:** Complete", True),
+        ("**Stage 1** (Complete)", True),
+        ("**Stage 1 - Storage** ✅ Complete", True),
+        ("**Stage 1:** All tasks done", True),
+        ("**Etapa 1:** Concluída", True),
+        ("**Stage 1:** behind us", False),
+        ("", False),
+    ],
+)
+def test_a_stage_that_the_tracker_has_left_never_revives_its_report(apm, line, is_understood):
+    apm.finish("1.2")
+    apm.write(".apm/tracker.md", f"{line}\n\n| Task | Status | Agent |\n|-|-|-|\n| 2.1 | Ready | web-agent |\n")
+    assert REPORT not in apm.texts()
+    assert [problem.line for problem in apm.run().problems] == ([] if is_understood else [5])
+
+
+@pytest.mark.parametrize("text", ["", "---\ntitle: Kitebox\n---\n- Task 1.2: Done\n"])
+def test_a_tracker_without_its_rows_is_a_problem_and_no_report_is_offered(apm, text):
+    apm.finish("1.2")
+    apm.write(".apm/tracker.md", text)
+    assert [action.kind for action in apm.run().actions] == ["continue"]
+    assert [problem.path for problem in apm.run().problems] == [".apm/tracker.md"]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_follow_up"),
+    [
+        ("Task 1.2 Follow-Up: Add the cache", True),
+        ("APM Task 1.2 - Follow-up 1", True),
+        ("Add the cache\n## What went wrong\nIt leaks.", True),
+        ("Follow-up emails for orders", False),
+    ],
+)
+def test_a_follow_up_is_told_from_a_feature_of_that_name(apm, title, is_follow_up):
+    apm.dispatch("1.2", title)
+    assert apm.run().actions[0].follow_up is is_follow_up
+
+
+def test_a_handoff_needs_no_instance_number(apm):
+    apm.dispatch("1.2")
+    apm.bus("api-agent", "handoff", "# Handoff\n## What to read\nThe log.\n## Next step\nFinish the tests.")
+    assert [action.kind for action in apm.run().actions] == ["resume-handoff"]

@@ -74,3 +74,24 @@ def test_the_most_recently_active_run_of_any_framework_comes_first(apm):
     for path in (apm.root / ".apm").rglob("*.md"):
         apm.write(path, path.read_text(), age=600)
     assert [run.workflow for run in apm.runs()] == ["gem-team", "apm-1"]
+
+
+def test_retrying_a_denied_task_always_asks(folder):
+    gem_plan(folder, ("completed", "completed", "blocked"), more=("", "", "approval_state: denied"))
+    action = folder.run().actions[0]
+    assert "was denied" in action.summary
+    assert "gem-devops" in action.caution
+
+
+def test_each_failure_is_a_turn_of_its_own(folder):
+    def key(retries):
+        gem_plan(folder, ("completed", "failed", "pending"), more=("", f"retries_used: {retries}", ""))
+        return folder.run().actions[0].key
+
+    assert key(1) != key(2)
+
+
+def test_a_done_task_may_not_depend_on_an_unknown_one(folder):
+    gem_plan(folder, DONE, "completed")
+    folder.edit(GEM, "[T1]", "[T9]")
+    assert folder.rules() == [("unknown-dependency", "warning")]

@@ -82,3 +82,19 @@ def test_the_log_must_name_a_verified_node_and_its_entry_is_judged(folder):
     entry = "**Type:** ARC-Completion\n**WorkGroupID:** kc-feat-badges-20260301-101500\n**NodeID(s):** BadgeRules\n"
     folder.write("knowzcode/knowzcode_log.md", f"# Log\n---\n{entry}Two tests still fail.\n---\n")
     assert [(flag.rule, flag.line) for flag in folder.run().flags if flag.open] == [("failing-check", 6)]
+
+
+def test_a_gate_is_behind_once_a_later_phase_is_under_way(folder):
+    knowzcode(folder, spec="Approved")
+    folder.edit(GROUP, "2026-03-01 |\n", "2026-03-01 |\n| 2A | In Progress | 2026-03-02 |\n")
+    folder.write("knowzcode/pending_captures.md", "# Captures\n### Badges are cached\n")
+    assert folder.texts() == ["continue", "/knowz flush"]
+
+
+def test_an_early_completion_is_flagged_after_its_row_has_lost_its_workgroup(folder):
+    name = "kc-feat-badges-20260301-101500"
+    knowzcode(folder, node="VERIFIED", spec="As-Built")
+    folder.edit("knowzcode/knowzcode_tracker.md", name, "")
+    entry = f"**Type:** ARC-Completion\n**WorkGroupID:** {name}\n**NodeID(s):** BadgeRules\n"
+    folder.write("knowzcode/knowzcode_log.md", entry)
+    assert folder.rules() == [("verified-too-early", "error")]

@@ -17,12 +17,13 @@ _LEADING_PATH = re.compile(
     r"(?:\*{0,2}[^\W\d]{2,12}(?: [^\W\d]{2,12})?\*{0,2}:?\*{0,2} )?\*{0,2}"
     r"(?:`([^`\s]{3,240})`|([\w.@\[\]()*-]{1,80}(?:/[\w.@\[\]()*-]{1,80}){1,20}))"
 )
+_LISTED = re.compile(r"(?:(?:,? and|,) `[^`\s]{3,240}`){1,20}")
 _FILE_NAME = re.compile(r"[^/]\.[a-z][a-z\d]{0,7}$")
 _SOURCE_NAME = re.compile(r"\.(?:py|tsx?|jsx?|go|rs|java|kt|rb|php|cs|cpp|c|h|md|json|ya?ml|toml|sql|sh|css|html|vue)$")
 _NOT_A_PATH = re.compile(r"[<>{}$=:,|…]|\.\.|^[/~@]|^www\.|^(?:node|next|vue|chart|three)\.js$", re.I)
 _NOT_KEPT = re.compile(
     r"delet|remov|renam|moved|replac|exclu[ií]d|elimin|apagad|xóa|删除|移除"
-    r"|temp\b|tempor|runtime|at run|generat|gerad|生成"
+    r"|temp\b|tempor|runtime|at run|generated|gerad|生成"
     r"|\bwill\b|planned|expected|optional|example|e\.g|ignored|outside|→|->"
     r"|\b(?:not|não|no se|không|chưa)\b|n't\b|^\W*(?:no|sem|sin|skipped)\b|未|没有|无需",
     re.I,
@@ -57,7 +58,10 @@ def claims_in(page: Page) -> Claims:
         if not (path := _leading_path(line)):
             label = line[:200] if line.startswith("#") or line.rstrip("* ").endswith(":") else label
         elif not any(map(_NOT_KEPT.search, (label, line[:400].replace(path, "")))):
-            files.setdefault(path, place(number, line))
+            listed = _LISTED.match(line.partition(f"{path}`")[2])
+            for each in [path, *(map(_leading_path, re.findall("`[^`]+`", listed[0])) if listed else ())]:
+                files.setdefault(each, place(number, line))
+    files.pop("", None)
     return Claims(list(files.items()), list(commits.items()))
 
 

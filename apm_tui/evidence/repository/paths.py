@@ -1,6 +1,7 @@
 """Whether a file that a log names is, or ever was, in the project."""
 
 import os
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
@@ -10,17 +11,26 @@ from apm_tui import limits
 from apm_tui.evidence.repository.git import Git
 
 _NEVER_SOURCE = frozenset({".git", "node_modules", ".venv", "__pycache__"})
+# Most projects have many files of these names, told apart by their folders.
+_COMMON_STEMS = frozenset({"index", "__init__", "mod", "main", "page", "route", "layout", "readme", "types", "utils"})
+
+
+def _suffix(path: str) -> str:
+    """As little of a path as tells a file apart: logs name files from subfolders, and files move."""
+    parts = path.lower().split("/")
+    return "/".join(parts[-2:] if parts[-1].partition(".")[0] in _COMMON_STEMS and "*" not in path else parts[-1:])
+
+
+def _names(paths: Iterable[str]) -> set[str]:
+    return {name for path in set(paths) for name in (_suffix(path), basename(path).lower())}
 
 
 def names_in_history(git: Git) -> set[str]:
-    """Only the last part of a path is kept: logs name files from subfolders, and files move."""
-    paths = git.lines("log", "--all", "--name-only", "--format=", "--no-renames", "-m", "-z")
-    return {basename(path).lower() for path in paths}
+    return _names(git.lines("log", "--all", "--name-only", "--format=", "--no-renames", "-m", "-z"))
 
 
 def names_in_work_tree(git: Git) -> set[str]:
-    paths = git.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return {basename(path).lower() for path in paths}
+    return _names(git.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
 
 
 def names_on_disk(root: Path) -> set[str] | None:
@@ -31,14 +41,14 @@ def names_on_disk(root: Path) -> set[str] | None:
         if number == limits.FILE_COUNT:
             return None
         folders[:] = [name for name in folders if name not in _NEVER_SOURCE]
-        names.update(name.lower() for name in files)
+        names |= _names(f"{folder}/{name}" for name in files)
         if not os.path.relpath(folder, root).startswith(".") or folder == str(root):
             has_project |= any(not name.lower().endswith(".md") and name[0] != "." for name in files)
     return names if has_project else None
 
 
 def is_among(path: str, names: set[str]) -> bool:
-    name = basename(path).lower()
+    name = _suffix(path)
     return name in names or ("*" in name and any(fnmatchcase(other, name) for other in names))
 
 

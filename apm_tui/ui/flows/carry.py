@@ -122,14 +122,15 @@ class Carry(Panes):
     ) -> EventKind | None:
         """By a pane if there is one, else by the clipboard."""
         text, chat = text or action.text, chat or action.chat
-        route = await self._choose_route(chat, action.new_chat and chat == action.chat) if may_ask else "send"
+        is_new = action.new_chat and text == action.text
+        route = await self._choose_route(chat, is_new) if may_ask else "send"
         if route != "send":
             return "copied" if route and await self._copy(run, action, text, chat) else None
         self.say(f"Sending to {chat}…")
 
         async def attempt(insist: bool) -> tuple[str, str]:
             return await self.app.off_thread(
-                lambda: self.dispatcher.send(chat, text, insist, lambda: self._is_current(run, action))
+                lambda: self.dispatcher.send(chat, text, insist, lambda: self._is_current(run, action), is_new)
             )
 
         result, message = await attempt(insist=False)
@@ -146,9 +147,8 @@ class Carry(Panes):
         return "delivered"
 
     async def _pass_on(self, run: Run, action: Action, approving: bool = False) -> None:
-        again = paragraphs(
-            f"It is already with {action.chat}." if action.progress == "delivered" else "You held it for changes."
-        )
+        reasons = {"delivered": f"It is already with {action.chat}.", "held": "You held it for changes."}
+        again = paragraphs(reasons.get(action.progress, f"{action.chat} has moved on, and may mistake what is meant."))
         if not action.pending and not await self.confirm("Deliver it all the same?", again, "deliver"):
             return
         if not await self._is_allowed(action):
@@ -205,8 +205,15 @@ class Carry(Panes):
             raise CannotError(f"There is nothing to approve here; {self.key('send')} sends it")
         if self.board.workspace.pending:
             raise CannotError("The logs are still being checked; try again in a moment")
-        self.board.show_action(action, read=self.board.has_class("narrow") and action.kind == "approve")
+        if not self.board.is_showing(action):
+            self.board.show_action(action, read=self.board.has_class("narrow"))
+            self.say(f"This is what you would approve; press {self.key('approve')} again")
+            return
         with self._alone():
+            if any(task.key in run.unasked and task.id in action.tasks for task in run.tasks):
+                await self.app.off_thread(self.live.inspect_now)
+                self.app.refresh_view()
+                run = self.run
             if flags := flags_of(run, action):
                 body = [row for flag in flags for row in flag_rows(flag, "", self.look)]
                 if not await self.confirm(f"Approve despite {count(len(flags), 'flag')}?", body, "approve"):

@@ -52,8 +52,8 @@ def _verdict(run: Run, subject: Subject, log: Log, pending: str, look: Look) -> 
         return [(Text("· "), Text("This log makes no claim of success or failure.", look.muted))]
     if log.claim != "success" or any(flag.severity != "note" for flag in subject.flags):
         return []
-    if pending:
-        return [(Text("· "), Text(f"Not checked yet: {pending}…", look.muted))]
+    if pending or log.task_key in run.unasked:
+        return [(Text("· "), Text(f"Not checked yet: {pending or 'asking git'}…", look.muted))]
     checked = "its text, the records and git" if log.task_key else "its text"
     checked = f"its text and the records; {run.unchecked}" if run.unchecked and log.task_key else checked
     return [

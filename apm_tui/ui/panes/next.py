@@ -61,7 +61,8 @@ class Next(Canvas):
         mark = Text("▶ " if is_current else "  ", look.accent)
         if not action.pending:
             where = f"with {action.chat}" if action.progress == "delivered" else "held"
-            said = f"{where} for {age(action.progress_at)}: {', '.join(action.tasks) or action.summary}"
+            where = "passed" if action.progress == "passed" else f"{where} for {age(action.progress_at)}"
+            said = f"{where}: {', '.join(action.tasks) or action.summary}"
             return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action), gap="  ")]
         chat = Text.assemble((action.chat, f"bold {look.accent}"), (" (new chat)" * action.new_chat, look.warn))
         command, summary = Text(action.text, "bold" * is_current), Text(action.summary, look.muted)

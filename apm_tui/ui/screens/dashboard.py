@@ -95,7 +95,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if not had_tasks:
             self._open_on_current(run)
         elif self.is_carrying and self.next.current and self.next.current.key != turn:
-            self.follow_next()
+            # A narrow window has no room for the reader, and what has come back is there to be read.
+            self.follow_next(read=self.has_class("narrow") and self.next.current.kind == "deliver-report")
             self.is_carrying = True
         self._title_lists()
         self.read()
@@ -171,6 +172,10 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def follow_next(self, read: bool = False) -> None:
         if self.run and (action := self.next.current):
             self.show_action(action, read)
+
+    def is_showing(self, action: Action) -> bool:
+        is_visible = self.is_reading or not self.has_class("narrow")
+        return is_visible and any(page in self.reader.subject.pages for page in action.material)
 
     def show_action(self, action: Action, read: bool) -> None:
         assert self.run

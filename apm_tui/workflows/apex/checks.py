@@ -30,7 +30,7 @@ def check(project: Project, reviews: list[Review], tasks: dict[str, Task]) -> It
     last = {review.subject: review for review in reviews}
     for each in project.steps:
         own = [review for review in last.values() if review.step == each.step.key]
-        faults = [*_stale(own), *(_outcome(project, each) if each.state == "done" or each.step.key == "7" else ())]
+        faults = [*_stale(own), *(_outcome(project, each) if each.state == "done" else ())]
         if each.state == "done" and not project.inferred:
             faults += [*_artifacts(project, each), *_reviewed(project, each, own)]
         for rule, severity, message, place in faults:
@@ -63,8 +63,6 @@ def _artifacts(project: Project, each: Progress) -> Iterator[Fault]:
 
 def _outcome(project: Project, each: Progress) -> Iterator[Fault]:
     key = each.step.key
-    if each.state != "done":
-        return
     if key in ("6", "7"):
         status, place = deployment_status(project.open("06-deployment-summary.md"))
         if status.startswith("fail"):
@@ -80,9 +78,14 @@ def _outcome(project: Project, each: Progress) -> Iterator[Fault]:
                 f"is complete, but its verdict is {verdict}",
                 handoff.locate('"verdict"'),
             )
-    if key == "6" and (precheck := project.open("06-policy-precheck.json")):
-        if project.data(precheck).get("deploy_gate").text.upper() == "BLOCK":
-            yield "verdict-disagrees", "error", "is complete, but policy blocks it", precheck.locate('"deploy_gate"')
+    if key == "6" and (block := policy_block(project)):
+        yield "verdict-disagrees", "error", "is complete, but policy blocks it", block
+
+
+def policy_block(project: Project) -> Place | None:
+    precheck = project.open("06-policy-precheck.json")
+    is_blocked = precheck and project.data(precheck).get("deploy_gate").text.upper() == "BLOCK"
+    return precheck.locate('"deploy_gate"') if precheck and is_blocked else None
 
 
 def is_unreviewed(project: Project, each: Progress, reviews: list[Review]) -> bool:

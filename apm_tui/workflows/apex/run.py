@@ -11,7 +11,8 @@ from apm_tui.workflows.apex import checks
 from apm_tui.workflows.apex.project import DESIGN, Progress, Project
 from apm_tui.workflows.apex.reviews import read_reviews
 from apm_tui.workflows.apex.turns import Turns
-from apm_tui.workflows.protocol import Options, at_gate, digest_page
+from apm_tui.workflows.presenting import at_gate, digest_page
+from apm_tui.workflows.protocol import Options
 
 _WORDS = Words(framework="APEX", stage="Step", tracker="Steps", buses="Gates", logs="Reviews and results")
 _RESULTS = {"5": "05-implementation-reference.md", "6": "06-deployment-summary.md"}
@@ -70,7 +71,8 @@ def read_run(files: Files, folder: str, options: Options) -> Run:
 
 def _task(project: Project, each: Progress) -> Task:
     step, record = each.step, each.record
-    earlier = [other.step.key for other in project.steps if other.step.key < step.key and other.step.key != DESIGN]
+    required = (other for other in project.steps if other.step.key != DESIGN and other.state != "skipped")
+    earlier = [other.step.key for other in required if other.step.key < step.key]
     artifact = project.open(step.key_file or (_RESULTS.get(step.key, "")))
     facts = {"Status": record.get("status"), "Checkpoint": record.get("sub_step"), "Started": record.get("started")}
     facts |= {"Completed": record.get("completed"), "Artifacts": record.get("artifacts")}

@@ -1,8 +1,10 @@
 """Which gate a project stands at. No field records an approval, so a gate may have been passed already."""
 
+import re
+
 from apm_tui.model import SETTLED, Action, Page, Task
 from apm_tui.plain import digest, inert
-from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed
+from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed, policy_block
 from apm_tui.workflows.apex.project import DESIGN, Progress, Project
 from apm_tui.workflows.apex.reviews import Review
 
@@ -25,7 +27,11 @@ class Turns:
             return []
         resume = self.resume(f"go on with step {current.step.key}, {current.step.name} (after /clear)", current)
         if current.state == "active":
-            return [self._deployment(current), resume] if current.step.key == "6" and not summary else [resume]
+            return (
+                [self._deployment(current), resume]
+                if current.step.key == "6" and not summary and self._may_deploy()
+                else [resume]
+            )
         before = [each for each in steps[: steps.index(current)] if each.state == "done"]
         if not before or not before[-1].step.gate or self._is_passed(before[-1]):
             return [resume]
@@ -46,6 +52,15 @@ class Turns:
 
     def _step(self, key: str) -> Progress | None:
         return next((each for each in self.project.steps if each.step.key == key), None)
+
+    def _may_deploy(self) -> bool:
+        """Whether the question is still open: it has not been answered, and policy does not forbid it."""
+        decided = (
+            entry.get("decision", "title").text.lower() for entry in self.project.state.get("decision_log").items
+        )
+        return not policy_block(self.project) and not any(
+            re.match(r"deploy(?:ment)? approved", text) for text in decided
+        )
 
     def _is_passed(self, each: Progress) -> bool:
         plan_status = self.project.state.get("decisions").get("plan_status").text.upper()

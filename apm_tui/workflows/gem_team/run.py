@@ -10,7 +10,8 @@ from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Task, W
 from apm_tui.plain import one_line
 from apm_tui.workflows.gem_team import checks, turns
 from apm_tui.workflows.gem_team.plan import Plan, read_plan
-from apm_tui.workflows.protocol import Options, at_gate, digest_page
+from apm_tui.workflows.presenting import at_gate, digest_page
+from apm_tui.workflows.protocol import Options
 
 _WORDS = Words(framework="Gem Team", stage="Wave", tracker="Waves", buses="Handoffs", logs="Results")
 

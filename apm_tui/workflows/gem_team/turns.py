@@ -22,6 +22,7 @@ def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Act
     for task in plan.tasks:
         node, name = plan.nodes[task.key], inert(task.id)
         about = {"tasks": (task.id,), "material": task.pages[:1]}
+        caution = f"This lets {task.agent or 'the agent'} act on {node.get('environment').text or 'its target'}."
         approval = node.get("approval_state").text.lower()
         waits = approval == "pending" or task.status.lower() == "needs_approval"
         if task.state not in SETTLED and (waits or (task.state == "ready" and not approval and needs_approval(node))):
@@ -31,16 +32,23 @@ def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Act
                     f"{resume}. I approve task {name}.",
                     kind="approve",
                     objection=f"{resume}. I do not approve task {name}:",
-                    caution=f"This lets {task.agent or 'the agent'} act on "
-                    f"{node.get('environment').text or 'its target'}.",
+                    caution=caution,
                     inferred=not waits,
                     **about,
                 )
             )
         elif task.state == "blocked":
-            summary = f"{task.id} is {task.status}: retry it, or give guidance"
+            is_denied = approval == "denied"
+            summary = f"{task.id} {'was denied' if is_denied else f'is {task.status}'}: retry it, or give guidance"
             actions.append(
-                action(summary, f"{resume}. Retry task {name}.", objection=f"{resume}. For task {name}:", **about)
+                action(
+                    summary,
+                    f"{resume}. Retry task {name}.",
+                    content=digest(summary, node.get("retries_used").text),  # each failure is a turn of its own
+                    objection=f"{resume}. For task {name}:",
+                    caution=caution if is_denied or needs_approval(node) else "",
+                    **about,
+                )
             )
     for question in plan.data.get("open_questions").items:
         is_open = not question.get("answer", "resolution") and state_of(question.get("status").text) != "done"

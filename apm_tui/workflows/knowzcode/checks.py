@@ -23,7 +23,8 @@ def check_group(group: WorkGroup, members: list[Member], own: list[Entry], log: 
     verified = [member for member in members if member.task.status == "VERIFIED"]
     for member in members:
         yield from _check_node(group, member, is_early, log)
-    for entry in [entry for entry in own if entry.is_completion and is_early and not verified][:1]:
+    is_flagged = any(member.row and member.row.group for member in verified)
+    for entry in [entry for entry in own if entry.is_completion and is_early and not is_flagged][:1]:
         place = Place(path=entry.page.path, line=entry.page.line, quote=entry.kind)
         yield raise_flag(
             "verified-too-early", "error", f"A completion is logged, but the WorkGroup is in phase {group.phase}", place

@@ -10,7 +10,7 @@ from apm_tui.workflows.knowzcode import checks, turns
 from apm_tui.workflows.knowzcode.checks import Member
 from apm_tui.workflows.knowzcode.records import STATES, Entry, NodeRow, name_in, read_entries, read_tracker
 from apm_tui.workflows.knowzcode.workgroup import AGENTS, PHASES, WorkGroup, audit_in, read_workgroup
-from apm_tui.workflows.protocol import at_gate
+from apm_tui.workflows.presenting import at_gate
 
 _WORDS = Words(framework="KnowzCode", stage="Phase", tracker="Phases", buses="Gates", logs="Log")
 _UNGROUPED = "tracker"
@@ -87,6 +87,7 @@ class _Shared:
         waiting = next((file for file in handoffs[-1:] if is_open and file.modified >= modified - 2), None)
         specs = [member.spec.page(f"Spec {member.task.id}") for member in members if member.spec]
         actions = turns.next_actions(group, page, specs, waiting, modified) if is_open else []
+        actions += turns.flush(self._find("pending_captures.md")) if is_open else []
         shared = [file.page(label) for label, file in (("Tracker", self.tracker), ("Log", self.log)) if file]
         return Run(
             id=name,

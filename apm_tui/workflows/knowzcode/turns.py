@@ -3,7 +3,7 @@
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Action, Page
-from apm_tui.plain import digest, inert
+from apm_tui.plain import count, digest, inert
 from apm_tui.workflows.knowzcode.workgroup import PHASES, WorkGroup
 
 CHAT = "knowzcode"
@@ -27,12 +27,24 @@ def say(text: str, summary: str, **more: object) -> Action:
     return Action.model_validate(fields | more)
 
 
+FLUSH = say("/knowz flush", "flush queued captures")
 COMMANDS = (
     say("/knowzcode:regroup", "write a handoff before clearing the chat"),
-    say("/knowz flush", "flush queued captures"),
+    FLUSH,
     say("/knowzcode:work", "start new work"),
     say("/knowzcode:fix", "make a tiny change"),
+    say("#prompt:knowzcode-continue", "continue, in Copilot"),
+    say("#prompt:knowzcode-work", "start new work, in Copilot"),
+    say("/kc:continue", "continue, in an older install"),
+    say("/kc:work", "start new work, in an older install"),
 )
+
+
+def flush(captures: Document | None) -> list[Action]:
+    if not captures or not (queued := sum(heading.level == 3 for heading in captures.headings)):
+        return []
+    summary = f"{count(queued, 'capture')} queued for the vault"
+    return [say(FLUSH.text, summary, content=digest(captures.text), since=captures.modified)]
 
 
 def next_actions(
@@ -55,7 +67,13 @@ def next_actions(
     is_finished = state_of(group.history.get(group.phase, "")) == "done"
     has_material = {"1A": group.changes, "1B": specs, "2B": group.audit}.get(group.phase)
     must_stop = group.phase == "2B" and group.audit and group.audit[0] < 50
-    if group.phase not in _GATES or not (is_finished or has_material) or (group.autonomous and not must_stop):
+    is_passed = any(later > group.phase and state_of(status) == "active" for later, status in group.history.items())
+    if (
+        is_passed
+        or group.phase not in _GATES
+        or not (is_finished or has_material)
+        or (group.autonomous and not must_stop)
+    ):
         return [resume]
     summary, approval, objection = _GATES[group.phase]
     summary += f" ({group.audit[0]}% complete)" if group.phase == "2B" and group.audit else ""

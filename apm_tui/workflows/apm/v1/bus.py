@@ -14,7 +14,10 @@ from apm_tui.workflows.apm.task_ids import ids_in, joined_id, named_id, slug
 
 KINDS = ("task", "report", "handoff")
 
-_FOLLOW_UP = re.compile(r"^\W*(?:apm\W+)?follow.?up|follow.?up task|\(follow.?up|follow.?up\W*$", re.I)
+# As a label. In "Follow-up emails for orders" the word only names a feature.
+_FOLLOW_UP = re.compile(
+    r"follow.?up(?: ?(?:task|prompt|#?\d|(?:for|to|on) (?:task|\d))| ?[:)\]–—]| - |\W*$)|[(\[]follow.?up", re.I
+)
 _IDLE = re.compile(
     r"\b(?:idle|standby|stand.by|cleared|empty|nothing (?:queued|pending|to)|no (?:active |new |pending |open )?"
     r"(?:task|report|handoff|work)s?\b|awaiting (?:dispatch|assignment|next))",
@@ -94,11 +97,14 @@ def read_message(document: Document) -> BusFile:
 
 def _is_follow_up(document: Document) -> bool:
     titles = [heading.title for heading in document.headings if heading.level == 1] or [document.title]
-    return document.front.get("follow_up", "followup").true or any(_FOLLOW_UP.search(title) for title in titles)
+    is_marked = document.front.get("follow_up", "followup").true or document.section(r"^\W*what went wrong")
+    return bool(is_marked) or any(_FOLLOW_UP.search(title) for title in titles)
 
 
 def _hands_over_instance(document: Document) -> bool:
     if _INSTANCE.search(document.text):
+        return True
+    if document.section(r"^\W*(what|files) to read") and not _IDLE.search(document.text[:200]):
         return True
     # Only Workers have been seen to keep a status board here; anything of substance from a Manager is a handoff.
     is_manager = basename(dirname(document.path)).lower() == "manager"

@@ -30,7 +30,7 @@ def written(spec: Document | None, plan: Document | None, has_tasks: bool, rules
         pages["Spec"] = spec.page("Spec")
     if plan and (has_tasks or filled_title(plan)):
         pages["Plan"] = plan.page("Plan")
-    if rules and "Plan" in pages:  # before the plan, a block is left from an earlier run
+    if rules and "Plan" in pages:
         pages["Rules"] = rules
     return pages
 
@@ -57,7 +57,13 @@ def progress(pages: dict[str, Page]) -> Stage:
     return Stage(id="", title="Planning", tasks=tuple(steps))
 
 
-def gate(name: str, page: Page, since: float) -> Action:
+def gates(pages: dict[str, Page], since: float) -> list[Action]:
+    """The latest document is the turn. An approval of an earlier one could be taken for one of the latest."""
+    latest, *earlier = (_gate(name, page, since) for name, page in reversed(pages.items()))
+    return [latest, *(gate.model_copy(update={"progress": "passed"}) for gate in earlier)]
+
+
+def _gate(name: str, page: Page, since: float) -> Action:
     return Action(
         kind="continue",
         agent="planner",

@@ -29,12 +29,15 @@ def reported(message: BusFile) -> list[Item]:
 
 
 def sort_out(
-    files: Files, buses: dict[str, Bus], tasks: dict[str, Task], workers: set[str], closed: str
+    files: Files, buses: dict[str, Bus], tasks: dict[str, Task], workers: set[str], closed: str, passed: set[str]
 ) -> list[Posted]:
+    """`closed` is a reason to offer nothing; `passed` holds the ids of tasks that the tracker has left behind."""
     posted = []
     for name, bus in buses.items():
         outside = name != "manager" and name not in workers and not bus.has_handoff_file
         spent = {kind: closed or _spent_alone(files, bus, file, tasks, outside) for kind, file in bus.messages.items()}
+        left = (kind for kind, file in bus.messages.items() if file.ids and passed.issuperset(file.ids))
+        spent |= {kind: spent[kind] or "the tracker has moved on to a later stage" for kind in left}
         live = {kind: bus.messages[kind] for kind, reason in spent.items() if not reason}
         spent |= _outranked(live, outside)
         posted += [Posted(bus.agent, file, outside, spent[kind]) for kind, file in bus.messages.items()]

@@ -14,7 +14,7 @@ from apm_tui.workflows.apm.plan import Plan, read_plan
 from apm_tui.workflows.apm.task_ids import slug
 from apm_tui.workflows.apm.v1 import checks, memory, planning, relay
 from apm_tui.workflows.apm.v1.bus import KINDS, read_buses
-from apm_tui.workflows.apm.v1.tasks import merge, read_summaries
+from apm_tui.workflows.apm.v1.tasks import left_behind, merge, read_summaries
 from apm_tui.workflows.apm.v1.tracker import Tracker, filled_title, read_tracker
 from apm_tui.workflows.apm.v1.turns import Turns, describe, page_of
 from apm_tui.workflows.protocol import Options
@@ -40,7 +40,9 @@ class _Reading:
         self.finished = bool(self.tracker.completed_at) and all(task.state in SETTLED for task in self.tasks)
         self.workers = list(dict.fromkeys([*self.tracker.workers, *self.plan.workers, *(t.agent for t in self.tasks)]))
         by_id = {task.id: task for task in self.tasks}
-        self.posted = relay.sort_out(files, self.buses, by_id, set(self.workers), self._closed())
+        self.passed = left_behind(self.stages, self.tracker)
+        passed = {task.id for stage in self.passed for task in stage.tasks if by_id[task.id] is task}
+        self.posted = relay.sort_out(files, self.buses, by_id, set(self.workers), self._closed(), passed)
         self._mark_reported()
         self.logs = self._read_logs() if options.logs else []
         by_age = sorted(self.logs, key=lambda pair: (pair[0].log.modified, "follow" in pair[0].log.page.path))
@@ -59,7 +61,16 @@ class _Reading:
         # Without the tracker nothing tells a new message from one that was reviewed long ago.
         if self.files.child(self.installation.folder, "tracker.md") and not self.tracker_file:
             return "the tracker cannot be read"
+        if self._has_lost_its_rows():
+            return "the tracker lists no tasks"
         return "the run is complete" if self.finished else ""
+
+    def _has_lost_its_rows(self) -> bool:
+        """No task was read from the tracker, though work has been reported on."""
+        if self.tracker.started or not self.tracker_file:
+            return False
+        kinds = {kind for bus in self.buses.values() for kind, file in bus.messages.items() if file.ids}
+        return "report" in kinds or bool(self.log_paths and (kinds or self.tracker.title))
 
     def _live(self, kind: str) -> list[relay.Posted]:
         return [each for each in self.posted if each.file.kind == kind and not each.spent]
@@ -101,7 +112,12 @@ class _Reading:
         return names | {slug(basename(dirname(path))) for path in self.handoffs}
 
     def _is_planning(self) -> bool:
-        return not (self.tracker.started or self.tracker.title or ("manager" in self.buses and self.plan.entries))
+        return not (
+            self.tracker.started
+            or self.tracker.title
+            or self._has_lost_its_rows()
+            or ("manager" in self.buses and self.plan.entries)
+        )
 
     def _actions(self, modified: float) -> list[Action]:
         if self.installation.archived:
@@ -118,7 +134,7 @@ class _Reading:
         if not self._is_planning():
             return [self.turns.start("manager", "planning is finished")]
         if written := self._written():
-            return [planning.gate(name, page, modified) for name, page in reversed(written.items())]
+            return planning.gates(written, modified)
         return [self.turns.start("planner", "nothing is planned yet")]
 
     def _log_pages(self, reported: dict[str, str]) -> dict[str, Page]:
@@ -131,7 +147,10 @@ class _Reading:
         return pages
 
     def _written(self) -> dict[str, Page]:
-        return planning.written(self.spec, self.plan_file, bool(self.plan.entries), self.rules)
+        # A block from before the plan is left from an earlier run.
+        planned = self.plan_file.modified - relay.CLEARLY_LATER if self.plan_file else 0
+        rules = self.rules if self.rules and self.files.modified(self.rules.path) >= planned else None
+        return planning.written(self.spec, self.plan_file, bool(self.plan.entries), rules)
 
     def _flags(self) -> list[Flag]:
         owned = {log.log.page.path for log, task in self.logs if task}
@@ -178,6 +197,13 @@ class _Reading:
         if self.plan_file and not self.plan.entries and self.tracker.started:
             message = "no task headings such as `### Task 1.1: Title - Worker` were found"
             problems.append(Problem(path=self.plan_file.path, message=message))
+        if self.tracker_file and self._has_lost_its_rows():
+            message = "no table of tasks was found, so no message can be told from a stale one"
+            problems.append(Problem(path=self.tracker_file.path, message=message))
+        for stage in self.passed:
+            message = f"stage {stage.id} has no rows, nor a line such as `**Stage {stage.id}:** Complete`"
+            first = next(iter(self.tracker.rows.values())).place
+            problems.append(Problem(path=first.path, line=first.line, message=message))
         return problems + self.files.take_problems()
 
     def run(self) -> Run:

@@ -38,6 +38,12 @@ def merge(plan: Plan, tracker: Tracker, summaries: list[tuple[str, str, Place]])
     return _with_unplanned(stages, tracker, latest)
 
 
+def left_behind(stages: list[Stage], tracker: Tracker) -> list[Stage]:
+    """Stages that the tracker says nothing of, though it has gone on to a later one."""
+    first = next((n for n, stage in enumerate(stages) if any(task.id in tracker.rows for task in stage.tasks)), 0)
+    return [stage for stage in stages[:first] if not any(task.status for task in stage.tasks)]
+
+
 def _finished(
     stage_id: str, title: str, tracker: Tracker, unfinished: set[str], summaries: list[tuple[str, str, Place]]
 ) -> tuple[Place, bool] | None:

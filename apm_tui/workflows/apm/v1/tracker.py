@@ -18,9 +18,10 @@ _AGENT_COLUMNS = ("agent", "worker", "owner", "domain", "agente", "assignee", "g
 
 _ROW_ID = re.compile(rf"\W{{0,6}}(?:{TASK_WORD} ?)?({ID})(?!\w)[\s:–—-]*(.*)", re.I)
 _STAGE_LINE = re.compile(
-    rf"[\s#*_>+-]{{0,8}}{STAGE_WORD}(s?)\s{{0,3}}(\d{{1,4}}[a-z]?)(?: ?[-–] ?(\d{{1,4}})(?=\W*:))?\b(.*)", re.I
+    rf"[\W_]{{0,10}}{STAGE_WORD}(s?)\s{{0,3}}(\d{{1,4}}[a-z]?)(?: ?[-–] ?(\d{{1,4}})(?=\W*:))?\b(.*)", re.I
 )
 _ALL_FINISHED = re.compile(r"\ball (?:\d+ )?(?:stages|tasks) (?:are |were )?(?:complete|finished|done)", re.I)
+_SET_OFF_STATUS = re.compile(r"(?<![:\s])\s*[(\[✅✓✔]\s?(completed?|done|finished)[)\]]?\s*$", re.I)
 _BRANCH = re.compile(r"\w[\w./+-]{0,200}")
 
 
@@ -65,18 +66,22 @@ def read_tracker(document: Document) -> Tracker:
     for table in document.tables():
         _read_table(document, table, tracker)
     notes = document.section(r"^\W*(working )?notes")
+    stated = []
     for number, line in document.prose():
         if "|" in line[:4] or (notes and notes.line <= number <= notes.end):
             continue
-        if (match := _STAGE_LINE.match(line)) and (match[1] or line.lower().count("stage", 0, 16)):
-            _read_stage_line(match, document.place(number), tracker)
+        if match := _STAGE_LINE.match(line):
+            stated.append((match, document.place(number)))
         elif _ALL_FINISHED.search(line):
             tracker.all_finished = document.place(number)
+    # Beside "Stage", a word such as "Phase" names a round of several stages.
+    for match, place in [each for each in stated if "stage" in each[0][0][:18].lower()] or stated:
+        _read_stage_line(match, place, tracker)
     return tracker
 
 
 def _read_stage_line(match: re.Match[str], place: Place, tracker: Tracker) -> None:
-    rest = re.sub(r"\([^()]*\)", "", unmarked(match[4][:400]))
+    rest = re.sub(r"\([^()]*\)", "", _SET_OFF_STATUS.sub(r": \1", unmarked(match[4][:400])))
     parts = [part for part in re.split(r":| [-–—] ", rest) if part.strip()]
     # After a colon comes the status; a stage named `Complete the API` before one is only a name.
     has_name = bool(parts) and not rest.lstrip().startswith(":") and ":" in rest
@@ -86,7 +91,7 @@ def _read_stage_line(match: re.Match[str], place: Place, tracker: Tracker) -> No
     is_name = re.match(r"\W*complete (?:the|an?)\b", status, re.I)
     stages = [str(n) for n in range(int(match[2]), int(match[3]) + 1)] if match[3] and match[2].isdigit() else []
     for stage in stages or [unpadded(match[2])]:
-        if state_of(status) == "done" and not is_name:
+        if (state_of(status) == "done" and not is_name) or _ALL_FINISHED.match(status.strip()):
             tracker.complete[stage] = place
         else:
             tracker.complete.pop(stage, None)

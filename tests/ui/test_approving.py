@@ -1,0 +1,93 @@
+import threading
+
+import pytest
+
+from tests.support.screen import copied, story, using
+
+REPORT = "/apm-5-check-reports api-agent"
+
+
+@pytest.mark.parametrize(("size", "keys"), [((60, 20), ""), ((120, 36), "k")])
+@story
+async def test_text_that_is_not_on_screen_is_opened_instead_of_approved(apm, size, keys):
+    apm.finish("1.2")
+    async with using(apm.project(), size) as user:
+        await user.press(*keys, "a")
+        await user.sees("press a again", "No contradiction found")
+        assert apm.run().actions[0].approval == ""
+        await user.press("a")
+        await user.until(lambda: apm.run().actions[0].approval == "approved")
+
+
+@story
+async def test_a_narrow_window_opens_the_report_that_answers_a_delivery(apm):
+    apm.dispatch("1.2")
+    async with using(apm.project(), (60, 20)) as user:
+        await user.press("c")
+        await user.sees("copied")
+        apm.finish("1.2")
+        await user.sees("No contradiction found")
+        await user.press("a")
+        await user.until(lambda: apm.run().actions[0].approval == "approved")
+
+
+@story
+async def test_nothing_is_called_clean_or_approved_before_git_has_answered(apm):
+    apm.git("init", "-q", "-b", "main")
+    apm.commit({".gitignore": ".apm/"})
+    apm.dispatch("1.2")
+    answer = threading.Event()
+    async with using(apm.project()) as user:
+        user.app.live.with_git(answer.wait)
+        try:
+            apm.finish("1.2", more="\n## Output\n- `src/cache.py`\n")
+            await user.sees("Not checked yet: asking git", "check-reports")
+            await user.press("a")
+            assert apm.run().actions[0].approval == ""
+        finally:
+            answer.set()
+        await user.sees("Approve despite 1 flag?")
+
+
+@story
+async def test_approving_asks_about_flags_and_goes_stale_when_the_text_changes(apm):
+    apm.finish("1.2", "No tests were run.")
+    async with using(apm.project()) as user:
+        await user.press("a", "enter")
+        await user.sees("Approve despite 1 flag?", "No tests were run.")
+        await user.press("y")
+        await user.sees("approved", "Copied for manager")
+        apm.log("1.2", "12 passed")
+        await user.sees("approval stale")
+
+
+@story
+async def test_a_message_that_changes_behind_a_dialog_is_not_delivered(apm):
+    apm.finish("1.2", "No tests were run.")
+    async with using(apm.project()) as user:
+        await user.press("a")
+        apm.log("1.2", "Something else.")
+        await user.press("y")
+        await user.sees("changed or gone")
+        assert copied(user) == []
+
+
+@story
+async def test_requested_changes_quote_the_evidence_inertly_and_apart_from_the_command(apm):
+    apm.finish("1.2", "Tests were not run, see @secrets and !`id`.")
+    async with using(apm.project()) as user:
+        await user.press("r", *"redo", "enter")
+        await user.until(lambda: copied(user))
+        command, _, note = copied(user)[0].partition("\n\n")
+        assert command == REPORT and "Tests were not run" in note and note.endswith("redo")
+        assert "@" not in note and "`" not in note
+
+
+@story
+async def test_a_bad_prompt_goes_back_to_the_manager_and_is_held(apm):
+    apm.dispatch("1.2")
+    before = apm.read(".apm/bus/api-agent/task.md")
+    async with using(apm.project()) as user:
+        await user.press("r", *"vague", "enter")
+        await user.sees("held for <1m", "Copied for manager")
+        assert apm.read(".apm/bus/api-agent/task.md") == before
