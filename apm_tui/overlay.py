@@ -30,6 +30,10 @@ class Memory:
             if self.showing.get(event.lane, event.subject) != event.subject:
                 self.marks.pop(event.subject, None)
             self.showing[event.lane] = event.subject
+            # A prompt's approval is used up once its report has come, and a report's once a follow-up has.
+            used = [slot for slot, each in self.approvals.items() if each.lane == event.lane and slot != event.slot]
+            for slot in used:
+                del self.approvals[slot]
         elif event.kind == "approved":
             self.approvals[event.slot] = event
             self.objected.pop(event.subject, None)
@@ -133,7 +137,8 @@ def _refuted(run: Run, memory: Memory) -> Iterator[Flag]:
         failure = memory.facts.get(f"rerun {log.task_key}")
         if failure and log.claim == "success" and failure["log"] == digest(log.page.text):
             message = f"Claims {log.status}, but `{failure['command']}` exits with {failure['status']}"
-            place = Place(path=log.page.path, line=log.claim_line, quote=failure["last_line"])
-            yield raise_flag(
+            place = Place(path=log.page.path, line=log.claim_line, quote=f"its output ends: {failure['last_line']}")
+            flag = raise_flag(
                 "rerun-failed", "error", message, place, run.task(log.task_key), basis="repository", claim=log.status
             )
+            yield flag.model_copy(update={"previous": log.previous})

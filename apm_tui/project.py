@@ -99,6 +99,11 @@ class Project:
                 _event(run, action, "appeared", at=min(action.since or time.time(), time.time())) for action in new
             ]:
                 self.journal.record(*events)
+            # A report that the outgoing Manager did not get to is for its successor.
+            leaving = {action.chat for action in new if action.kind == "resume-handoff"}
+            for action in run.actions:
+                if action.kind == "deliver-report" and action.chat in leaving and action.key in memory.marks:
+                    self.journal.record(_event(run, action, "undelivered"))
             if follow_ups := {action.key for action in new if action.follow_up}:
                 self.journal.set_fact(
                     run.key, "follow-ups", sorted(follow_ups.union(memory.facts.get("follow-ups", ())))

@@ -25,7 +25,7 @@ DEMO = [
     ("Press a to approve", "a"),
     ("S sends both", "S"),
     ("Send 2 messages?", "y"),
-    ("ran low on context", "t"),
+    ("has handed off", "t"),
     ("Waiting on you", ""),
 ]
 

@@ -1,5 +1,6 @@
 """`apm-tui next` and `apm-tui bind`."""
 
+import os
 from argparse import Namespace
 
 from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, say, warn
@@ -69,7 +70,7 @@ def bind(options: Namespace) -> int:
     try:
         binding = _dispatcher(project).bind(chat, options.pane)
     except MultiplexerError as error:
-        raise CommandError(str(error)) from error
+        raise CommandError(str(error) + "; run this inside tmux" * ("TMUX" not in os.environ)) from error
     if project.journal.database.notice:
         warn(project.journal.database.notice)
     if not project.journal.database.is_saved:

@@ -9,8 +9,10 @@ from apm_tui.cli.common import CommandError, chosen_run, project_at, require_run
 
 
 def _require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise CommandError("the dashboard needs a terminal; for scripts there is `apm-tui status`", 2)
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):  # Textual draws on the last
+        raise CommandError(
+            "the dashboard needs a terminal, with nothing redirected; for scripts there is `apm-tui status`", 2
+        )
 
 
 def open_dashboard(options: Namespace) -> int:

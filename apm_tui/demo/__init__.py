@@ -75,7 +75,7 @@ class Demo:
     def coach(self, run: Run) -> str:
         pending = [action for action in run.actions if action.progress == "new"]
         if run.finished:
-            return "Demo: that was a whole run. t shows its timeline, g its graph; q quits."
+            return "Demo: that was a whole run, but for its archive. t shows the timeline, g the graph; q quits."
         if not pending:
             return "Demo: the agents are working. Meanwhile, t shows the timeline."
         action = pending[0]

@@ -82,6 +82,8 @@ class ApmApp(App[None], inherit_bindings=False):
         self.board.show(view, self.live.mode)
         self.board.welcome.lines = self._welcome()
         self.board.reader.on_diff_needed = lambda: self.judge.load_diff()
+        # Textual leaves the screen blank after `fg`.
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         self.call_after_refresh(self._after_first_frame)
 
     def _after_first_frame(self) -> None:
@@ -182,7 +184,9 @@ class ApmApp(App[None], inherit_bindings=False):
             return
         keys_first.hold()
         action, screen = self._actions.get(event.key, ""), self.screen
-        if screen is not self.board:
+        if action == "suspend" and not event.is_printable:
+            self.action_suspend_process()
+        elif screen is not self.board:
             self._flow_paused.clear()
             if not screen.press(event, action):  # type: ignore[attr-defined]
                 await super().on_event(event)

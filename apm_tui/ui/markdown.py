@@ -27,7 +27,7 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # No HTML, entities or escapes: `<slug>`, `List<int>` and `a\\b` are text here.
-    return MarkdownIt("zero").enable(["backticks", "emphasis", "strikethrough", "link"])
+    return MarkdownIt("zero").enable(["backticks", "emphasis", "strikethrough", "link", "image"])
 
 
 def inline(source: str, look: Look) -> Text:
@@ -81,15 +81,20 @@ class Lines:
             number = f"{self.numbers[index]:>{len(str(self.numbers[-1]))}} " if self.page.path else ""
             return wrapped(Text(source), width, Text(number, look.muted))
         if index in self._front:
-            fields = (text.strip(" -").replace(": ", ":\xa0", 1) for text in self.texts[index : self._front.stop])
-            return (
-                wrapped(Text("  ".join(filter(None, fields)), look.muted), width) if index == self._front.start else []
-            )
+            return wrapped(Text(self._fields(), look.muted), width) if index == self._front.start else []
         if is_fence(source):
             return []
         if self._is_fenced(index):
             return wrapped(Text(source, look.code), width, Text("  "))
         return self._prose(index, source, width, look)
+
+    def _fields(self) -> str:
+        """The front matter run together, with a row for each item of a list."""
+        parts = []
+        for text in self.texts[self._front.start : self._front.stop]:
+            if field := text.strip(" -").replace(": ", ":\xa0", 1):
+                parts.append(("\n• " if text.lstrip().startswith("- ") else "  ") + field)
+        return "".join(parts).lstrip()
 
     def _prose(self, index: int, source: str, width: int, look: Look) -> list[Text]:
         if heading := _HEADING.match(source):

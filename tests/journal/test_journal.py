@@ -201,3 +201,20 @@ def test_two_copies_set_a_damaged_journal_aside_only_once(tmp_path):
     first.set_fact("run", "a", 2)
     second.set_fact("run", "b", 3)
     assert Journal(tmp_path / "j").facts() == {("run", "a"): 2, ("run", "b"): 3}
+
+
+def test_a_follow_up_does_not_inherit_its_prompts_approval(apm):
+    apm.dispatch("1.2")
+    mark(apm, "approved")
+    apm.finish("1.2")
+    apm.project().observe(apm.project().read())
+    apm.dispatch("1.2", "APM Follow-Up Task: Add the cache")
+    assert apm.run().actions[0].approval == ""
+
+
+def test_an_unreviewed_report_comes_back_for_the_managers_successor(apm):
+    apm.finish("1.2")
+    mark(apm, "delivered")
+    apm.bus("manager", "handoff", "You take over from instance 1.")
+    apm.project().observe(apm.project().read())
+    assert progress(apm) == [("manager", "new"), ("api-agent", "new")]

@@ -83,7 +83,11 @@ def test_the_editor_and_suspend_give_the_screen_back(tmux, apm):
     tmux.shows(pane, "Stopped")
     apm.track({"1.2": "Done"})
     tmux.press(pane, "fg", "Enter")
-    tmux.shows(pane, "✓ 1.2")
+    tmux.shows(pane, "✓ 1.2", "? help", "2.1 Ship it")
+    tmux.press(pane, "C-z")
+    eventually(lambda: tmux.screen(pane).count("Stopped") == 2)
+    tmux.press(pane, "fg", "Enter")
+    tmux.shows(pane, "? help", "2.1 Ship it")
     tmux.press(pane, "q")
     eventually(lambda: tmux("display", "-p", "-t", pane, "#{alternate_on}") == "0")
 

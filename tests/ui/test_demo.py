@@ -12,7 +12,11 @@ async def test_following_the_coach_plays_the_whole_run():
         ("wrote a follow-up", "s"),
         ("Press a to approve", "a"),
         ("S sends both", "S y"),
-        ("ran low on context", ""),
+        ("has handed off", ""),
+        ("Press a to approve", "a"),
+        ("ran low on context", "s"),
+        ("This needs a new chat", "o"),
+        ("2.2 reports", "a"),
     ]
     with Demo(Settings(send={"delay_ms": 0}), thinking_seconds=0.3) as demo:
         async with using(demo.project, multiplexer=demo.chats, coach=demo.coach) as user:
@@ -20,12 +24,6 @@ async def test_following_the_coach_plays_the_whole_run():
                 await user.sees(hint)
                 await user.settled()
                 await user.press(*keys.split())
-            await user.press("n") if "▶ web-agent" not in user.screen else None
-            await user.press("s")
-            await user.sees("This needs a new chat")
-            await user.press("o")
-            await user.sees("2.1 reports", "2.2 reports")
-            await user.press("S", "y")
             await user.sees("that was a whole run", "4/4")
             await user.press("t")
             await user.sees("approved", "changes asked", "has handed off")

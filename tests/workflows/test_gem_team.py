@@ -95,3 +95,8 @@ def test_a_done_task_may_not_depend_on_an_unknown_one(folder):
     gem_plan(folder, DONE, "completed")
     folder.edit(GEM, "[T1]", "[T9]")
     assert folder.rules() == [("unknown-dependency", "warning")]
+
+
+def test_a_plan_without_a_task_list_says_so(folder):
+    folder.write(GEM, "status: active\nfirst_things:\n  - id: T1\n    status: done\n")
+    assert [(problem.line, "no task" in problem.message) for problem in folder.run().problems] == [(1, True)]

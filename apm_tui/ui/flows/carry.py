@@ -202,7 +202,8 @@ class Carry(Panes):
     async def approve(self) -> None:
         run, action = self.run, self.action
         if not action.material:
-            raise CannotError(f"There is nothing to approve here; {self.key('send')} sends it")
+            instead = f"{self.key('copy')} copies" if action.chat == "shell" else f"{self.key('send')} sends"
+            raise CannotError(f"There is nothing to approve here; {instead} it")
         if self.board.workspace.pending:
             raise CannotError("The logs are still being checked; try again in a moment")
         if not self.board.is_showing(action):

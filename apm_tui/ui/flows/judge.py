@@ -32,7 +32,8 @@ class Judge(Flow):
         self._visited |= {flag.key}
         self._open(flag)
         verb = "restores" if flag.dismissed else "dismisses"
-        self.say(f"Flag {len(self._visited)} of {len(flags)}; {self.key('dismiss')} {verb} it")
+        counting = ", counting notes" * any(each.severity == "note" for each in flags)
+        self.say(f"Flag {len(self._visited)} of {len(flags)}{counting}; {self.key('dismiss')} {verb} it")
 
     def _open(self, flag: Flag) -> None:
         if self.run.task(flag.task_key):

@@ -26,7 +26,8 @@ class Menus(Flow):
             ]
             rows.append((Text(), Text()))
         states = joined(*(look.glyph(state) + f"\xa0{state}" for state in GLYPHS), gap="  ")
-        signs = "⚑ flag to look at  ⚐ flag on accepted work  ✦ log with findings  (2.1) message that is not offered"
+        signs = "⚑ flag to look at  ⚐ note, or flag on accepted work  ✦ log with findings"
+        signs += "  2.1+ batch  (2.1) message that is not offered"
         await self.app.ask(
             Pager("Keys", preface=[*rows, (Text(), Text("Signs", "bold")), (Text(), states), (Text(), Text(signs))])
         )

@@ -43,7 +43,12 @@ class Header(Canvas):
         where = f"{run.words.stage} {stage.id}" if stage and stage.id else ""
         where += f" of {run.stages[-1].id}" if where and width >= 80 else ""
         state = "archived" if run.archived else "finished" if run.finished and not run.status else run.status
-        details = [run.words.framework * (width >= 80), where * (not run.finished), state, "inferred" * run.inferred]
+        details = [
+            run.words.framework * (width >= 80),
+            where * (not run.finished and len(state) < width // 4),
+            state,
+            "inferred" * run.inferred,
+        ]
         said = Text("".join(f" · {detail}" for detail in details if detail), look.muted)
         title = Text(f" {run.title}", "bold")
         title.truncate(max(14, width - right.cell_len - said.cell_len - 2), overflow="ellipsis")
@@ -55,6 +60,7 @@ class Footer(Canvas):
         super().__init__("footer")
         self.keys = keys
         self.feedback = Text()
+        self.only: tuple[str, ...] = ()  # the actions to hint at, if not the usual ones
         self._timer: Timer | None = None
 
     def say(self, message: str, is_trouble: bool = False) -> None:
@@ -72,10 +78,11 @@ class Footer(Canvas):
     def _hints(self, width: int) -> Text:
         hints = [
             Text.assemble(
-                (shown(self.keys[key.name])[0], f"bold {self.look.accent}"), (f" {key.hint}", self.look.muted)
+                (shown(self.keys[key.name])[0], f"bold {self.look.accent}"),
+                (f" {key.hint or key.name}", self.look.muted),
             )
             for key in KEYS
-            if key.hint and self.keys[key.name]
+            if (key.name in self.only if self.only else key.hint) and self.keys[key.name]
         ]
         while len(hints) > 1 and joined(*hints, gap="  ").cell_len >= width:
             del hints[-2]  # help stays

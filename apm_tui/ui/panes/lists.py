@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from rich.text import Text
 
 from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Stage, State, Task
-from apm_tui.plain import duration
+from apm_tui.plain import duration, one_line
 from apm_tui.ui import subject
 from apm_tui.ui.canvas import fitted, joined, spread
 from apm_tui.ui.rows import Rows
@@ -103,7 +103,7 @@ class Tracker(RunRows[tuple[Stage, Task | None]]):
         indent = "" if task.id == stage.id else "  "
         name = Text(task.title, look.muted if task.state in SETTLED else "")
         left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), name)
-        agent = Text(task.agent[:20] if width > 44 else "", look.muted)
+        agent = Text(one_line(task.agent, 24 if width > 56 else 16) if width > 44 else "", look.muted)
         return spread(left, joined(look.badge(self.flags[task.key]), agent), width)
 
     def subject(self) -> Subject | None:

@@ -41,10 +41,9 @@ class Next(Canvas):
 
     def draw(self, width: int, height: int) -> list[Text]:
         if not self.run or not self.current:
-            is_over = self.run and (self.run.finished or self.run.archived)
             self.set_titles(Text("Next", "bold"))
             self.set_height(1)
-            return [Text(" This run is over; nothing to carry" if is_over else " Nothing to carry", self.look.muted)]
+            return [Text(f" {self._why_empty()}", self.look.muted)]
         actions, position = self.run.actions, self.run.actions.index(self.current)
         most = 1 if self.app.size.height < 16 else 3 if self.app.size.height < 30 else 5
         first = max(0, position - most + 1)
@@ -56,17 +55,25 @@ class Next(Canvas):
         self.set_height(len(rows))
         return [row for _, row in rows]
 
+    def _why_empty(self) -> str:
+        if self.run and (self.run.finished or self.run.archived):
+            return "This run is over" + "; apm-tui init starts the next" * self.run.archived
+        busy = dict.fromkeys(task.agent for task in (self.run.tasks if self.run else ()) if task.state == "active")
+        return "Nothing to carry" + f"; waiting for {', '.join(busy)}" * bool(busy)
+
     def _rows(self, run: Run, action: Action, shown: tuple[Action, ...], width: int) -> list[Text]:
         look, is_current = self.look, action is self.current
         mark = Text("▶ " if is_current else "  ", look.accent)
         if not action.pending:
             where = f"with {action.chat}" if action.progress == "delivered" else "held"
             where = "passed" if action.progress == "passed" else f"{where} for {age(action.progress_at)}"
-            said = f"{where}: {', '.join(action.tasks) or action.summary}"
-            return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action), gap="  ")]
+            said = f"{where}: {', '.join(action.tasks) or action.text}"
+            return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action, width), gap="  ")]
         chat = Text.assemble((action.chat, f"bold {look.accent}"), (" (new chat)" * action.new_chat, look.warn))
         command, summary = Text(action.text, "bold" * is_current), Text(action.summary, look.muted)
-        right = joined(self._marks(run, action), Text(age(action.since), look.muted), gap="  ") + " "
+        right = (
+            joined(self._marks(run, action, width), Text(age(action.since) * (width > 50), look.muted), gap="  ") + " "
+        )
         chat_width = max(Text(each.chat).cell_len + 11 * each.new_chat for each in shown if each.pending)
         command_width = max(Text(each.text).cell_len for each in shown if each.pending)
         if chat_width + command_width + right.cell_len + 34 <= width:
@@ -79,12 +86,13 @@ class Next(Canvas):
             row.stylize(look.selected)
         return rows
 
-    def _marks(self, run: Run, action: Action) -> Text:
+    def _marks(self, run: Run, action: Action, width: int) -> Text:
         look = self.look
         approval = {"approved": Text("approved", look.good), "stale": Text("approval stale", look.warn)}
         notes = ["copied" * (action.progress == "copied"), "inferred" * (action.inferred and action.pending)]
-        badge = look.badge(flags_of(run, action))
-        return joined(badge, approval.get(action.approval, ""), *(Text(note, look.muted) for note in notes), gap="  ")
+        marks = [approval.get(action.approval, Text()), *(Text(note, look.muted) for note in notes)]
+        shown = [mark for mark in marks if mark][: 3 if width > 76 else 1]
+        return joined(look.badge(flags_of(run, action)), *shown, gap="  ")
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -82,7 +82,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
         is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
         self.run = self.header.run = run
         self.set_class(run is None, "empty")
+        self.footer.only = () if run else ("init", "help", "quit")
         self.header.redraw()
+        self.footer.redraw()
         if run is None:
             return
         if is_other:
@@ -100,8 +102,6 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.is_carrying = True
         self._title_lists()
         self.read()
-        if self.coach:
-            self.hint.show(Text(self.coach(run), self.hint.look.warn))
 
     def _open_on_current(self, run: Run) -> None:
         stage = run.current_stage
@@ -144,6 +144,10 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if self.run and self._is_painted:
             found = self.pinned(self.run) if self.pinned else None
             self.reader.show(self.run, found or self.listing.subject() or subject.of_run(self.run), afresh)
+        if self.run and self.coach:
+            # The coach speaks of the highlighted action, since that is what the keys act on.
+            actions = sorted(self.run.actions, key=lambda action: action is not self.next.current)
+            self.hint.show(Text(self.coach(self.run.model_copy(update={"actions": actions})), self.hint.look.warn))
 
     def pin(self, make: Callable[[Run], Subject | None], reading: bool = True) -> None:
         self.pinned, self.is_carrying = make, False
@@ -168,6 +172,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         ]
         if own and self.next.current not in own:
             self.next.highlight(own[0])
+            self.read()
 
     def follow_next(self, read: bool = False) -> None:
         if self.run and (action := self.next.current):

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 
 from apm_tui.dependencies import Dependencies
 from apm_tui.model import SETTLED, Run, Stage, Task
+from apm_tui.plain import one_line
 from apm_tui.ui.canvas import Label, fitted, joined, spread
 from apm_tui.ui.lanes import NODE, Cell, in_order, lay_out
 from apm_tui.ui.rows import Rows, movement
@@ -48,13 +49,14 @@ class _Picture(Rows[Item]):
                 picture.append(cell.glyph, f"bold {look.accent}" if cell.source in related else style)
         picture = fitted(picture, min(self.margin, width // 2))
         if task is None:
-            return picture + Text(
-                f"{self.run.words.stage} {stage.id}  {stage.title}" if stage.id else stage.title, "bold"
-            )
+            name = f"{self.run.words.stage} {stage.id}" if stage.id else ""
+            return picture + Text("  ".join(dict.fromkeys(filter(None, (name, stage.title)))), "bold")
         needs = ", ".join(self.graph.tasks[key].id for key in self.graph.needs[task.key])
         star = Text("★" if task.key in self.critical else " ", look.warn)
         title = Text(task.title, look.muted if task.state in SETTLED else "")
-        right = joined(f"← {needs[:24]}" * bool(needs and width > 70), task.agent[:18] * (width > 46), gap="  ")
+        right = joined(
+            f"← {one_line(needs, 24)}" * bool(needs and width > 70), one_line(task.agent, 24) * (width > 46), gap="  "
+        )
         right.style = look.muted
         return spread(picture + joined(star, Text(task.id, look.state(task.state)), title), right, width)
 
@@ -102,7 +104,7 @@ class Graph(Dialog[str]):
             facts[task.id] = (
                 said
                 if task.state not in SETTLED
-                else f"is {task.state}; fed {self._names(graph.feeds.get(task.key, ()))}"
+                else f"is {task.state}; needed by {self._names(graph.feeds.get(task.key, ()))}"
             )
         batches = graph.batches(stage.tasks) if (stage := self.run.current_stage) else {}
         offers = [

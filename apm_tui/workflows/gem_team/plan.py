@@ -51,10 +51,9 @@ def read_plan(document: Document) -> Plan:
             tasks.append(task)
         is_current &= all(task.state in SETTLED for task in tasks)
         stages.append(Stage(id=str(wave), title=f"Wave {wave}", tasks=tuple(tasks)))
-    if not listed and data.get("tasks", "waves"):
-        problems.append(
-            Problem(path=document.path, line=data.get("tasks", "waves").line, message="no task was found here")
-        )
+    if not listed:
+        message = "no task was found under `tasks` or `waves`"
+        problems.append(Problem(path=document.path, line=data.get("tasks", "waves").line, message=message))
     return Plan(data, tuple(stages), nodes, problems)
 
 

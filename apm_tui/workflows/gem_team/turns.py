@@ -59,4 +59,5 @@ def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Act
             actions.append(action(f"a question to answer: {asked}", objection=answer, material=material))
     done = sum(task.state == "done" for task in plan.tasks)
     progress = f"{done} of {len(plan.tasks)} tasks done" if done else "not started"
+    progress = progress if plan.tasks else "no tasks were found in the plan"
     return actions or [action(progress, material=(page,), inferred=True)]

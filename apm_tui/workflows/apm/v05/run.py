@@ -70,7 +70,8 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
 
 def _title(document: Document | None) -> str:
     title = re.split(r"\W+(?:APM )?(?:Implementation Plan|Memory Root)", document.title)[0] if document else ""
-    return "" if _UNFILLED.search(title) or title.startswith(("Implementation Plan", "APM ", "Memory Root")) else title
+    is_nameless = _UNFILLED.search(title) or title.startswith(("<", "Implementation Plan", "APM ", "Memory Root"))
+    return "" if is_nameless else title
 
 
 def _is_placeholder(log: TaskLog) -> bool:
