@@ -94,8 +94,8 @@ def of_run(run: Run) -> Subject:
         f"{state}: {done} of {count(total, 'task')} done.",
         "",
         *(
-            f"- {run.words.stage} {stage.id} {stage.title}: "
-            f"{sum(task.state == 'done' for task in stage.tasks)}/{len(stage.tasks)}"
+            f"- {run.words.stage} {stage.id} {stage.title}"
+            + f": {sum(task.state == 'done' for task in stage.tasks)}/{len(stage.tasks)}" * bool(stage.tasks)
             for stage in run.stages
         ),
         "",

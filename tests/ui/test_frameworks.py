@@ -55,3 +55,13 @@ async def test_runs_of_several_frameworks_are_switched(apm):
         await user.sees("⚑ 1 Gem Team  1/3", "APM 1  1/4")
         await user.press(*"lantern", "enter")
         await user.sees("Wave 2")
+
+
+@story
+async def test_apm_05_opens_on_its_newest_log_once_the_logs_are_read(folder):
+    phases = "".join(f"## Phase {n}: Part {n}\n### Task {n}.1 – Piece {n} │ Agent_Core\n" for n in (1, 2))
+    folder.write(".apm/Implementation_Plan.md", f"# <Project Name> – APM Implementation Plan\n{phases}")
+    folder.write(".apm/Memory/Phase_01_Part/Task_1_1_Piece.md", "---\nstatus: Completed\n---\nIn.", age=60)
+    folder.write(".apm/Memory/Phase_02_Part/Task_2_1_Piece.md", "---\nstatus: Blocked\n---\nNo key yet.")
+    async with using(folder.project()) as user:
+        await user.sees(" project · APM 0.5", "▸ ✓ Part 1", "No key yet.")

@@ -150,7 +150,9 @@ class Buses(RunRows[BusRow]):
         instance = Text(f"#{agent.instance}" if agent.instance not in ("", "0", "1") else "", look.muted)
         if not self.run.words.bus_columns:
             said = [Text(message.summary, look.muted if message.spent else "") for message in item.messages]
-            return spread(joined(Text(agent.name, look.accent), *said), chat, width)
+            return spread(
+                joined(Text(agent.name, look.accent), *said or [Text("nothing waits", look.muted)]), chat, width
+            )
         column, cells = self._column(width), Text()
         for kind in self.run.words.bus_columns:
             message = next((message for message in item.messages if message.kind == kind), None)

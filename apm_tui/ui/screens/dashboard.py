@@ -66,6 +66,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.read()
 
     def show(self, workspace: Workspace, mode: str) -> None:
+        # Where only the logs tell the states, the first frame could not know where to open.
+        was_blind = self.workspace.pending and self.run and not self.run.logs
         before, known, self.workspace = self.run, {run.key for run in self.workspace.runs}, workspace
         self.header.mode, self.header.pending, self.reader.pending = mode, workspace.pending, workspace.pending
 
@@ -76,6 +78,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
             is_successor = before.archived and run.key not in known and not run.archived
             return is_successor, run.key == before.key, (run.workflow, run.id) == (before.workflow, before.id)
 
+        if was_blind and before and any(task.state == "unknown" for task in before.tasks):
+            self.run = None
         self.open_run(max(workspace.runs, key=likeness, default=None))
 
     def open_run(self, run: Run | None) -> None:
