@@ -49,6 +49,7 @@ def test_programs(command_line, assistant):
     ("assistant", "line", "is_draft"),
     [
         ("claude", 'try "make clean" and', True),
+        ("copilot", "Type @ to mention files, / for commands, or ? for shortcuts", False),
         ("gemini", "type your message to the team", True),
         ("gemini", "Type your message or @path/to/file", False),
     ],
