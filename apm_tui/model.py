@@ -44,7 +44,7 @@ class Problem(Frozen):
     path: str
     line: int = 1
     message: str
-    unread: bool = False  # nothing of the file is known
+    unread: bool = False  # it was refused, so checks of it prove nothing
 
 
 class Task(Frozen):

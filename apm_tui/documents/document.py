@@ -95,7 +95,7 @@ class Document:
         except json.JSONDecodeError as error:
             return Node(), Fault(error.lineno, f"not valid JSON ({error.msg})")
         except (ValueError, RecursionError) as error:
-            return Node(), Fault(1, f"not read: {error}")
+            return Node(), Fault(1, f"not read: {error}", unread=True)
 
     def prose(self, first: int = 1, last: int | None = None) -> Iterator[tuple[int, str]]:
         """Numbered lines outside front matter and code fences."""
@@ -158,4 +158,6 @@ class Document:
         return Page(label=label, text=text, path=self.path, line=first, syntax="markdown" if is_markdown else "text")
 
     def problems(self, fault: Fault | None) -> list[Problem]:
-        return [Problem(path=self.path, line=fault.line, message=one_line(fault.message))] if fault else []
+        if fault is None:
+            return []
+        return [Problem(path=self.path, line=fault.line, message=one_line(fault.message), unread=fault.unread)]

@@ -35,7 +35,7 @@ def find_front_matter(lines: list[str]) -> FrontMatter:
         block.append(line)
     if len(block) > limits.FRONT_MATTER_LINES:
         message = f"front matter is longer than the limit of {limits.FRONT_MATTER_LINES} lines; not read"
-        return FrontMatter(Node(), range(0), Fault(start + 1, message))
+        return FrontMatter(Node(), range(0), Fault(start + 1, message, unread=True))
     block = block[: next((index for index, line in enumerate(block) if _is_prose(line)), len(block))]
     # A formatter escapes underscores once it takes the block for prose.
     data, _ = read_yaml([line.replace("\\_", "_") for line in block], start + 2)

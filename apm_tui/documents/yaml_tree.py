@@ -17,6 +17,7 @@ _NULLS = ("null", "~")
 class Fault(NamedTuple):
     line: int
     message: str
+    unread: bool = False
 
 
 def read_yaml(lines: list[str], first_line: int = 1) -> tuple[Node, Fault | None]:
@@ -29,7 +30,7 @@ def read_yaml(lines: list[str], first_line: int = 1) -> tuple[Node, Fault | None
             reason = getattr(error, "problem", None) or "unreadable text"
             return scan(lines, first_line), Fault(line, f"not valid YAML ({reason}); read line by line instead")
     except TooDeepError as error:
-        return Node(), Fault(error.line, f"{error}; not read")
+        return Node(), Fault(error.line, f"{error}; not read", unread=True)
 
 
 def _parse(lines: list[str], first_line: int) -> Node:
@@ -39,7 +40,7 @@ def _parse(lines: list[str], first_line: int) -> Node:
     keys: list[Node | None] = [None]
     for event in yaml.parse("\n".join(lines), Loader=yaml.CBaseLoader):
         assert event.start_mark and event.end_mark
-        line = first_line + event.start_mark.line
+        line = first_line + min(event.start_mark.line, len(lines) - 1)  # an empty document starts past the end
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > limits.NESTING:
                 raise TooDeepError(line)

@@ -108,3 +108,8 @@ def test_check_fails_for_a_task_without_a_log_but_not_for_an_odd_status(apm, cli
     apm.track({"2.1": "not ready"})
     assert cli("check", apm.root, "--task", "1.1")[:2] == (0, "No contradiction found\n")
     assert cli("check", apm.root, "--task", "1.2")[:2] == (2, "Not all could be checked\n")
+
+
+def test_check_does_not_pass_a_log_whose_front_matter_was_refused(apm, cli):
+    apm.edit(apm.log_path("1.1"), "status:", f"deep: {'[' * 50}{']' * 50}\nstatus:")
+    assert cli("check", apm.root)[:2] == (2, "Not all could be checked\n")

@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
@@ -39,6 +39,7 @@ TEXTS = st.lists(st.one_of(st.sampled_from(PIECES), st.text(max_size=4)), max_si
 
 
 @given(TEXTS)
+@example("---\n#")
 def test_no_reader_raises_and_every_line_number_is_in_the_file(text):
     document = Document("bus/a/report.md", printable(text))
     log = read_log(document)
@@ -78,6 +79,7 @@ def test_recovery_agrees_with_the_parser_on_valid_yaml(fields):
     )
 
 
+@settings(max_examples=min(settings().max_examples, 1_500))  # each example writes four projects
 @given(st.lists(st.tuples(st.integers(0, 99), st.floats(0, 1), st.none() | TEXTS), min_size=1, max_size=4))
 def test_incremental_and_fresh_reads_agree(edits):
     with tempfile.TemporaryDirectory() as temporary:
