@@ -186,7 +186,7 @@ class Dispatcher:
 
 _AFTERWARDS = {
     "working": "it is working",
-    "idle": "our text has left its input line",
+    "idle": "it took the text",
     "needs you": "it is asking you something",
     "unknown": "its screen is not recognised",
 }

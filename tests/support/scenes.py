@@ -51,7 +51,7 @@ SCENES = {
     "narrow": Scene(_flagged, (60, 20)),
     "narrow-reader": Scene(_flagged, (60, 20), "enter"),
     "tiny": Scene(_flagged, (40, 12)),
-    "approve": Scene(_flagged, (80, 24), "aa"),
+    "approve": Scene(_flagged, (80, 24), "a a"),
     "request-changes": Scene(_flagged, (80, 24), "r"),
     "graph": Scene(_flagged, (80, 16), "g"),
     "search": Scene(_flagged, (80, 20), "/ c a c h e"),
