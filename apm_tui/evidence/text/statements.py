@@ -1,7 +1,7 @@
 """A log as statements, each of which knows its line and the kind of section it stands in."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -84,21 +84,28 @@ def read_lines(text: str, words: Vocabulary) -> list[Line]:
 
 def statements(lines: list[Line], words: Vocabulary) -> Iterator[Statement]:
     """Only those that may be alarming."""
-    cues = words.cued([line.text for line in lines])
+    cues = words.cues(["" if line.kinds & HARMLESS else line.text for line in lines])
     for index, line in enumerate(lines):
-        cued = cues.get(index) or set()
-        if "ahead" not in line.kinds:
-            cued.discard("to_check")
-        if not line.is_heading:
-            cued.discard("dropped")
-        if line.fenced:
-            cued &= {"failed"}
-        elif _SIGNS.search(line.text):
-            cued.add("signs")
-        if not cued or line.kinds & HARMLESS:
+        found = cues.get(index, ())
+        if line.kinds & HARMLESS or not _cued(line, line.text, found, words):
             continue
         bullet = _BULLET.match(line.raw)
         for sentence in _SENTENCE.finditer(line.raw, bullet.end() if bullet else 0):
             text = _QUOTED.sub('""', simplified(sentence[0])).lstrip("# ")
-            rest = simplified(line.raw[sentence.end() : sentence.end() + LONGEST])
-            yield Statement(line, index, sentence[0], text, rest, cued)
+            if cued := _cued(line, text, found, words):
+                rest = simplified(line.raw[sentence.end() : sentence.end() + LONGEST])
+                yield Statement(line, index, sentence[0], text, rest, cued)
+
+
+def _cued(line: Line, text: str, cues: Iterable[str], words: Vocabulary) -> set[str]:
+    """The lists that could match `text`, which is the line or a sentence of it."""
+    cued = {name for cue in cues if cue in text for name in words.lists_of[cue]}
+    if line.fenced:
+        return cued & {"failed"}
+    if "ahead" not in line.kinds:
+        cued.discard("to_check")
+    if not line.is_heading:
+        cued.discard("dropped")
+    if "open" not in line.kinds:
+        cued -= {"broken", "hindered", "absent"}
+    return cued | {"signs"} if _SIGNS.search(text) else cued

@@ -24,23 +24,27 @@ class Vocabulary:
     def __init__(self, codes: tuple[str, ...]) -> None:
         self._languages = [languages()[code] for code in codes]
         self._compiled: dict[str, re.Pattern[str]] = {}
-        self._cued: dict[str, set[str]] = defaultdict(set)
+        self.lists_of: dict[str, set[str]] = defaultdict(set)  # by cue
         for language in self._languages:
             for name, cues in language["cues"].items():
                 for cue in cues.split("|"):
-                    self._cued[cue].add(name)
+                    self.lists_of[cue].add(name)
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for cue in self.lists_of:
+            self._by_word[max(cue.split(), key=len)].append(cue)
         # Chinese has no spaces, so there only Latin letters can continue a word.
         self._edges = (r"(?:(?<![a-z\d_])|(?![a-z\d_]))",) * 2 if "zh" in codes else (r"(?<!\w)", r"(?:\b|(?<!\w))")
 
-    def cued(self, lines: list[str]) -> dict[int, set[str]]:
-        """For each line, by index, the lists that could match it. Plain searches cost far less than patterns."""
+    def cues(self, lines: list[str]) -> dict[int, list[str]]:
+        """The cues in each line, by index. Plain searches cost far less than patterns."""
         text, ends = "\n".join(lines), list(accumulate(len(line) + 1 for line in lines))
-        found: dict[int, set[str]] = defaultdict(set)
-        for cue, names in self._cued.items():
+        found: dict[int, list[str]] = defaultdict(list)
+        distinct = " ".join(set(text.split()))  # far shorter than the text, and most cues are in neither
+        for cue in (cue for word, cues in self._by_word.items() if word in distinct for cue in cues):
             position = text.find(cue)
             while position >= 0:
                 index = bisect_right(ends, position)
-                found[index] |= names
+                found[index].append(cue)
                 position = text.find(cue, ends[index])
         return found
 
@@ -56,8 +60,13 @@ class Vocabulary:
     def _expand(self, template: str) -> str:
         def entries(reference: re.Match[str]) -> str:
             table, name = ("sections", reference[1][8:]) if reference[1][:8] == "section_" else ("words", reference[1])
-            listed = (entry for language in self._languages for entry in language[table].get(name, ()))
-            return f"(?:{'|'.join(map(self._expand, listed))})"
+            # Entries that open with the same list share it, so that it is tried once at each word.
+            endings: dict[str, list[str]] = defaultdict(list)
+            for entry in (entry for language in self._languages for entry in language[table].get(name, ())):
+                opening = found[0] if (found := _REFERENCE.match(entry)) else ""
+                endings[opening].append(entry.removeprefix(opening))
+            shared = (f"{opening}(?:{'|'.join(rests)})" for opening, rests in endings.items())
+            return f"(?:{'|'.join(map(self._expand, shared))})"
 
         return _REFERENCE.sub(entries, template)
 
