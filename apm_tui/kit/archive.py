@@ -12,9 +12,8 @@ from apm_tui.documents.files import Files, RefusedError, read_text
 from apm_tui.evidence.repository.git import Git
 from apm_tui.kit import KitError, disk
 from apm_tui.plain import digest
-from apm_tui.workflows.apm import version_in
+from apm_tui.workflows import apm
 from apm_tui.workflows.protocol import Options
-from apm_tui.workspace import Reader
 
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}")
 # metadata.json is a project file like any other, so its list may only name an assistant's APM files.
@@ -32,7 +31,7 @@ class Archive(NamedTuple):
 def plan_archive(root: Path, name: str | None) -> Archive:
     disk.require_inside(root, ".apm/archives")
     begun = disk.read_json(root, disk.ARCHIVING).get("name")
-    if begun is None and not version_in(Files(root), ".apm"):
+    if begun is None and not apm.version_in(Files(root), ".apm"):
         raise KitError("there is no APM run to archive here")
     if begun is not None and name not in (None, begun):
         raise KitError(f"the archive {begun} was interrupted; run again without --name to complete it")
@@ -57,7 +56,7 @@ def plan_archive(root: Path, name: str | None) -> Archive:
 
 def _task_worktrees(root: Path) -> list[str]:
     """Those in APM's own folder, and any other that has a task's branch checked out."""
-    git, runs = Git(root), Reader(root).read(Options(logs=False)).runs
+    git, runs = Git(root), apm.read(Files(root), Options(logs=False))
     branches = {task.branch for run in runs if run.id == "current" for task in run.tasks if task.branch}
     linked = (
         folder

@@ -66,9 +66,11 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.read()
 
     def show(self, workspace: Workspace, mode: str) -> None:
+        before, known = self.run, {run.key for run in self.workspace.runs}
         # Where only the logs tell the states, the first frame could not know where to open.
-        was_blind = self.workspace.pending and self.run and not self.run.logs
-        before, known, self.workspace = self.run, {run.key for run in self.workspace.runs}, workspace
+        if self.workspace.pending and before and not before.logs and any(t.state == "unknown" for t in before.tasks):
+            self.run = None
+        self.workspace = workspace
         self.header.mode, self.header.pending, self.reader.pending = mode, workspace.pending, workspace.pending
 
         def likeness(run: Run) -> tuple[bool, ...]:
@@ -78,8 +80,6 @@ class Dashboard(Screen[None], inherit_bindings=False):
             is_successor = before.archived and run.key not in known and not run.archived
             return is_successor, run.key == before.key, (run.workflow, run.id) == (before.workflow, before.id)
 
-        if was_blind and before and any(task.state == "unknown" for task in before.tasks):
-            self.run = None
         self.open_run(max(workspace.runs, key=likeness, default=None))
 
     def open_run(self, run: Run | None) -> None:
@@ -148,8 +148,11 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if self.run and self._is_painted:
             found = self.pinned(self.run) if self.pinned else None
             self.reader.show(self.run, found or self.listing.subject() or subject.of_run(self.run), afresh)
+        self._advise()
+
+    def _advise(self) -> None:
+        """The coach speaks of the highlighted action, since that is what the keys act on."""
         if self.run and self.coach:
-            # The coach speaks of the highlighted action, since that is what the keys act on.
             actions = sorted(self.run.actions, key=lambda action: action is not self.next.current)
             self.hint.show(Text(self.coach(self.run.model_copy(update={"actions": actions})), self.hint.look.warn))
 
@@ -176,7 +179,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         ]
         if own and self.next.current not in own:
             self.next.highlight(own[0])
-            self.read()
+            self._advise()
 
     def follow_next(self, read: bool = False) -> None:
         if self.run and (action := self.next.current):

@@ -35,16 +35,19 @@ def sort_out(
     posted = []
     for name, bus in buses.items():
         outside = name != "manager" and name not in workers and not bus.has_handoff_file
-        spent = {kind: closed or _spent_alone(files, bus, file, tasks, outside) for kind, file in bus.messages.items()}
-        left = (kind for kind, file in bus.messages.items() if file.ids and passed.issuperset(file.ids))
-        spent |= {kind: spent[kind] or "the tracker has moved on to a later stage" for kind in left}
+        spent = {
+            kind: closed or _spent_alone(files, bus, file, tasks, passed, outside)
+            for kind, file in bus.messages.items()
+        }
         live = {kind: bus.messages[kind] for kind, reason in spent.items() if not reason}
         spent |= _outranked(live, outside)
         posted += [Posted(bus.agent, file, outside, spent[kind]) for kind, file in bus.messages.items()]
     return posted
 
 
-def _spent_alone(files: Files, bus: Bus, message: BusFile, tasks: dict[str, Task], outside: bool) -> str:
+def _spent_alone(
+    files: Files, bus: Bus, message: BusFile, tasks: dict[str, Task], passed: set[str], outside: bool
+) -> str:
     if not is_word(bus.agent):
         return "its folder's name cannot be an agent id"
     if bus.agent.lower() == "manager" and message.kind != "handoff":
@@ -64,7 +67,7 @@ def _spent_alone(files: Files, bus: Bus, message: BusFile, tasks: dict[str, Task
         return "marked as finished"
     if all(_from_earlier_round(files, item, task) for item, task in unsettled):
         return "from an earlier round of work"
-    return ""
+    return "the tracker has moved on to a later stage" if passed.issuperset(message.ids) else ""
 
 
 def _task_of(item: Item, tasks: dict[str, Task]) -> Task | None:
