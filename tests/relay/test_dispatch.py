@@ -183,3 +183,16 @@ def test_a_new_chat_is_not_started_in_a_used_pane_unasked(bound):
     chat, dispatcher = bound()
     assert [dispatcher.send("api", COMMAND, new_chat=True).result for _ in range(2)] == ["sent", "ask"]
     assert chat.submits == [COMMAND]
+
+
+def test_a_message_that_has_changed_is_not_sent(bound):
+    chat, dispatcher = bound()
+    assert "changed or gone" in dispatcher.send("api", COMMAND, still_wanted=lambda: False).message
+    assert chat.keys == ""
+
+
+def test_no_key_is_sent_once_another_program_has_taken_the_assistants_place(bound, monkeypatch):
+    chat, dispatcher = bound()
+    monkeypatch.setattr(dispatcher.multiplexer, "programs", lambda pane: ["vim notes.md"])
+    assert "Claude Code no longer runs there" in dispatcher.send("api", COMMAND, insist=True).message
+    assert chat.keys == ""

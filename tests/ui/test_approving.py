@@ -91,3 +91,15 @@ async def test_a_bad_prompt_goes_back_to_the_manager_and_is_held(apm):
         await user.press("r", *"vague", "enter")
         await user.sees("held for <1m", "Copied for manager")
         assert apm.read(".apm/bus/api-agent/task.md") == before
+
+
+@story
+async def test_a_delivered_message_is_delivered_again_only_after_a_question(apm):
+    apm.dispatch("1.2")
+    async with using(apm.project()) as user:
+        await user.press("d", "s")
+        await user.sees("Deliver it all the same?", "already with api-agent")
+        await user.press("escape")
+        assert copied(user) == []
+        await user.press("s", "y")
+        await user.until(lambda: copied(user) == ["/apm-4-check-tasks api-agent"])

@@ -199,3 +199,25 @@ async def test_soak_of_10000_changes_with_commits_going_on(apm):
         await second.until(lambda: second.lines[:-1] == screen, "\n".join(screen))
     assert set(commits) == {""}
     assert objects[1] < objects[0] * 1.25
+
+
+@story
+async def test_a_mark_made_by_another_copy_is_shown(apm):
+    apm.dispatch("1.2")
+    async with using(apm.project(), poll=True) as user:
+        apm.project().mark(apm.run(), apm.run().actions[0], "delivered")
+        await user.sees("with api-agent")
+
+
+@story
+async def test_a_commit_is_noticed_though_no_watched_file_changes(apm, monkeypatch):
+    monkeypatch.setattr(live, "GIT_AGAIN", 0.1)
+    apm.git("init", "-q", "-b", "main")
+    apm.commit({".gitignore": ".apm/", "cache.py": ""})
+    apm.git("checkout", "-q", "-b", "feat/cache")
+    apm.branches["1.2"] = "feat/cache"
+    apm.finish("1.2")
+    async with using(apm.project(), poll=True) as user:
+        await user.sees("has no work on it")
+        apm.commit({"cache.py": "SIZE = 10\n"})
+        await user.no_longer_sees("has no work on it")

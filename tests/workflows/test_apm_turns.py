@@ -178,3 +178,10 @@ def test_a_handoff_needs_no_instance_number(apm):
     apm.dispatch("1.2")
     apm.bus("api-agent", "handoff", "# Handoff\n## What to read\nThe log.\n## Next step\nFinish the tests.")
     assert [action.kind for action in apm.run().actions] == ["resume-handoff"]
+
+
+def test_a_prompt_marked_as_finished_is_not_offered(apm):
+    apm.track({"1.2": "Active"})
+    apm.bus("api-agent", "task", apm.front("1.2", "status: Completed\n") + "# Add the cache")
+    assert [message.spent for message in apm.run().messages] == ["marked as finished"]
+    assert [action.kind for action in apm.run().actions] == ["continue"]
