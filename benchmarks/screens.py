@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from statistics import median, quantiles
 
-from apm_tui.project import Project
-from apm_tui.settings import Settings
+from apm_tui.config.settings import Settings
+from apm_tui.project.project import Project
 from benchmarks import workspaces
 from benchmarks.window import Tmux, Window
 from benchmarks.workspaces import MARKER, STAGE_SIZE

@@ -6,11 +6,11 @@ import re
 import tempfile
 from pathlib import Path
 
+from apm_tui.config.settings import Settings
 from apm_tui.demo import Demo
-from apm_tui.settings import Settings
-from tests.support.apm import Folder
-from tests.support.scenes import SCENES
-from tests.support.screen import using
+from tests.helpers.apm import Folder
+from tests.helpers.scenes import SCENES
+from tests.helpers.screen import using
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 FRAME_SECONDS = 3

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
+from apm_tui.config.keymap import KEYS, shown
 from apm_tui.evidence.catalog import catalog
-from apm_tui.keymap import KEYS, shown
 
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = re.compile(r"(<!-- make docs: (\w+) -->\n).*?(<!-- end -->)", re.S)

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from apm_tui.cli import main
-from tests.support.apm import Apm, Folder
-from tests.support.terminal import Server
+from tests.helpers.apm import Apm, Folder
+from tests.helpers.terminal import Server
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -24,7 +24,7 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        from apm_tui.crash import report
+        from apm_tui.support.crash import report
 
         warn(report(error))
         return 70

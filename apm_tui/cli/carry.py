@@ -4,12 +4,12 @@ import os
 from argparse import Namespace
 
 from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, say, warn
+from apm_tui.delivery import clipboard
+from apm_tui.delivery.dispatch import Dispatcher
 from apm_tui.model import Action, Run
-from apm_tui.project import Project
-from apm_tui.relay import clipboard
-from apm_tui.relay.dispatch import Dispatcher
-from apm_tui.relay.multiplexer import MultiplexerError
-from apm_tui.relay.tmux import Tmux
+from apm_tui.multiplexers.protocol import MultiplexerError
+from apm_tui.multiplexers.tmux import Tmux
+from apm_tui.project.project import Project
 
 
 def _current(options: Namespace) -> tuple[Project, Run]:

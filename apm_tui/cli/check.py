@@ -9,9 +9,9 @@ from apm_tui.cli.common import CommandError, chosen_run, full_view, project_at, 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.evidence.text import check_text
-from apm_tui.locating import enclosing
 from apm_tui.model import Flag, Run, Workspace
-from apm_tui.plain import count
+from apm_tui.project.locating import enclosing
+from apm_tui.support.plain import count
 from apm_tui.workflows.apm.logs import read_log
 
 

@@ -6,12 +6,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from apm_tui.plain import printable
+from apm_tui.support.plain import printable
 
 if TYPE_CHECKING:
+    from apm_tui.config.settings import Settings
     from apm_tui.model import Run, Workspace
-    from apm_tui.project import Project
-    from apm_tui.settings import Settings
+    from apm_tui.project.project import Project
 
 
 class CommandError(Exception):
@@ -30,7 +30,7 @@ def warn(text: str) -> None:
 
 
 def settings() -> "Settings":
-    from apm_tui.settings import SettingsError, load_settings
+    from apm_tui.config.settings import SettingsError, load_settings
 
     try:
         return load_settings()
@@ -39,8 +39,8 @@ def settings() -> "Settings":
 
 
 def project_at(path: Path | None) -> "Project":
-    from apm_tui.locating import locate
-    from apm_tui.project import Project
+    from apm_tui.project.locating import locate
+    from apm_tui.project.project import Project
 
     if path is not None and not os.path.isdir(path):
         raise CommandError(f"{path} is not a folder", 2)
@@ -48,7 +48,7 @@ def project_at(path: Path | None) -> "Project":
 
 
 def require_runs(project: "Project", workspace: "Workspace") -> None:
-    from apm_tui.locating import LOOKED_FOR
+    from apm_tui.project.locating import LOOKED_FOR
 
     if not workspace.runs:
         refused = [f"{problem.path}: {problem.message}" for problem in project.reader.files.take_problems()]

@@ -17,7 +17,7 @@ def _require_terminal() -> None:
 
 def open_dashboard(options: Namespace) -> int:
     gc.disable()  # until the modules are loaded, there is nothing to collect
-    from apm_tui.live import Live
+    from apm_tui.project.live import Live
 
     project = project_at(options.path)
     live = Live(project, poll=options.poll or project.settings.poll)
@@ -25,7 +25,7 @@ def open_dashboard(options: Namespace) -> int:
         require_runs(project, live.reading)
         chosen_run(live.reading, options)
     _require_terminal()
-    from apm_tui.relay.tmux import Tmux
+    from apm_tui.multiplexers.tmux import Tmux
     from apm_tui.ui.app import ApmApp
     from apm_tui.ui.launch import launch
 
@@ -35,7 +35,7 @@ def open_dashboard(options: Namespace) -> int:
 
 def demo(options: Namespace) -> int:
     from apm_tui.demo import Demo
-    from apm_tui.live import Live
+    from apm_tui.project.live import Live
     from apm_tui.ui.app import ApmApp
     from apm_tui.ui.launch import launch
 

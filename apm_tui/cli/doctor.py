@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from apm_tui import __version__
 from apm_tui.cli.common import say
-from apm_tui.folders import settings_path
-from apm_tui.locating import LOOKED_FOR, locate
-from apm_tui.plain import count
-from apm_tui.project import Project
-from apm_tui.relay import clipboard
-from apm_tui.settings import Settings, SettingsError, load_settings
-from apm_tui.watch import Watcher
+from apm_tui.config.settings import Settings, SettingsError, load_settings
+from apm_tui.delivery import clipboard
+from apm_tui.project.locating import LOOKED_FOR, locate
+from apm_tui.project.project import Project
+from apm_tui.project.watch import Watcher
+from apm_tui.support.folders import settings_path
+from apm_tui.support.plain import count
 
 Finding = tuple[str, str, str]  # the subject, what was found, and what to change
 

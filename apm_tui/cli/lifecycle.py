@@ -4,11 +4,11 @@ import sys
 from argparse import Namespace
 
 from apm_tui.cli.common import CommandError, project_at, say
-from apm_tui.kit import KitError
-from apm_tui.kit.archive import carry_out, plan_archive
-from apm_tui.kit.formats import FORMATS
-from apm_tui.kit.install import install
-from apm_tui.locating import locate
+from apm_tui.project.locating import locate
+from apm_tui.workflows.apm.kit import KitError
+from apm_tui.workflows.apm.kit.archive import carry_out, plan_archive
+from apm_tui.workflows.apm.kit.formats import FORMATS
+from apm_tui.workflows.apm.kit.install import install
 
 
 def _answer(question: str, otherwise: str) -> str:

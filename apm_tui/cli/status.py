@@ -6,7 +6,7 @@ from apm_tui.cli.as_json import print_json, run_json
 from apm_tui.cli.check import flag_lines
 from apm_tui.cli.common import chosen_run, full_view, project_at, require_runs, say
 from apm_tui.model import Run
-from apm_tui.plain import count, one_line
+from apm_tui.support.plain import count, one_line
 
 
 def status(options: Namespace) -> int:

@@ -5,14 +5,14 @@ import threading
 from pathlib import Path
 from typing import Self
 
+from apm_tui.config.settings import Settings
+from apm_tui.delivery.dispatch import Dispatcher
 from apm_tui.demo import story
 from apm_tui.demo.agents import Agents
 from apm_tui.demo.chats import PretendChats
 from apm_tui.journal import Event, Journal
 from apm_tui.model import Run
-from apm_tui.project import Project
-from apm_tui.relay.dispatch import Dispatcher
-from apm_tui.settings import Settings
+from apm_tui.project.project import Project
 
 _LISTEN_SECONDS = 0.1
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from apm_tui.relay.multiplexer import MultiplexerError, Pane
+from apm_tui.multiplexers.protocol import MultiplexerError, Pane
 
 
 class PretendChats:

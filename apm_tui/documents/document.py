@@ -10,9 +10,9 @@ from apm_tui.documents.front_matter import FrontMatter, find_front_matter
 from apm_tui.documents.tables import Table, find_tables
 from apm_tui.documents.tree import Node, from_json
 from apm_tui.documents.yaml_tree import Fault, read_yaml
-from apm_tui.keys_first import give_way
 from apm_tui.model import Page, Place, Problem
-from apm_tui.plain import one_line, unmarked
+from apm_tui.support.keys_first import give_way
+from apm_tui.support.plain import one_line, unmarked
 
 T = TypeVar("T")
 

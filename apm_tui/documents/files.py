@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import webencodings
 
-from apm_tui import limits
 from apm_tui.documents.document import Document
-from apm_tui.keys_first import give_way
 from apm_tui.model import Problem
-from apm_tui.plain import natural, one_line, printable, uncoloured
+from apm_tui.support import limits
+from apm_tui.support.keys_first import give_way
+from apm_tui.support.plain import natural, one_line, printable, uncoloured
 
 Signature = tuple[int, int, int, int] | None
 

@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from apm_tui import limits
 from apm_tui.documents.tree import Node
 from apm_tui.documents.yaml_tree import Fault, read_yaml
+from apm_tui.support import limits
 
 _KEY = re.compile(r"[A-Za-z_][\w-]{0,60}[ ]{0,8}:(\s|$)")
 _KEY_AS_HEADING = re.compile(r"#{1,3} (?=[a-z_][a-z_0-9]{0,60}:(\s|$))")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from apm_tui.model import Claim, State
-from apm_tui.plain import unmarked
+from apm_tui.support.plain import unmarked
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from apm_tui.plain import unmarked
+from apm_tui.support.plain import unmarked
 
 _BAR = re.compile(r"(?<!\\)\|")
 _RULE_CHARACTERS = "|-:–— \t"

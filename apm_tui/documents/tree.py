@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from apm_tui import limits
-from apm_tui.plain import printable
+from apm_tui.support import limits
+from apm_tui.support.plain import printable
 
 
 class TooDeepError(ValueError):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import yaml
 
-from apm_tui import limits
 from apm_tui.documents.tree import Node, TooDeepError
-from apm_tui.plain import printable
+from apm_tui.support import limits
+from apm_tui.support.plain import printable
 
 _FIELD = re.compile(r"""["']?(\w[\w .-]{0,80}?)["']?[ ]{0,8}:(?:\s+(.*))?$""")
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?\d?$")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from apm_tui.dependencies import Dependencies
-from apm_tui.keys_first import give_way
 from apm_tui.model import SETTLED, Flag, Place, Run, Task, raise_flag
+from apm_tui.model.dependencies import Dependencies
+from apm_tui.support.keys_first import give_way
 
 _STARTED = ("active", "review")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from apm_tui.plain import uncoloured
+from apm_tui.support.plain import uncoloured
 
 _LONGEST_LINE = 4_000
 

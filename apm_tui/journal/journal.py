@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from apm_tui import limits
-from apm_tui.folders import state_folder
 from apm_tui.journal.database import Database
 from apm_tui.journal.entries import Event, Version
-from apm_tui.plain import digest
+from apm_tui.support import limits
+from apm_tui.support.folders import state_folder
+from apm_tui.support.plain import digest
 
 
 class Journal:

@@ -14,18 +14,18 @@ from textual.app import App
 from textual.filter import LineFilter
 from textual.message import Message
 
-from apm_tui import keys_first
-from apm_tui.keymap import shown, with_overrides
-from apm_tui.live import Live
-from apm_tui.locating import LOOKED_FOR
+from apm_tui.config.keymap import shown, with_overrides
 from apm_tui.model import Run, Workspace
-from apm_tui.relay.multiplexer import Multiplexer, MultiplexerError
+from apm_tui.multiplexers.protocol import Multiplexer, MultiplexerError
+from apm_tui.project.live import Live
+from apm_tui.project.locating import LOOKED_FOR
+from apm_tui.support import keys_first
 from apm_tui.ui.attention import Attention
-from apm_tui.ui.look import LOOKS, AsciiFilter
 from apm_tui.ui.screens.dashboard import Dashboard
+from apm_tui.ui.widgets.look import LOOKS, AsciiFilter
 
 if TYPE_CHECKING:
-    from apm_tui.relay.dispatch import Dispatcher
+    from apm_tui.delivery.dispatch import Dispatcher
     from apm_tui.ui.flows.base import Flow
     from apm_tui.ui.flows.carry import Carry
     from apm_tui.ui.flows.judge import Judge
@@ -141,7 +141,7 @@ class ApmApp(App[None], inherit_bindings=False):
 
     @cached_property
     def dispatcher(self) -> "Dispatcher | None":
-        from apm_tui.relay.dispatch import Dispatcher
+        from apm_tui.delivery.dispatch import Dispatcher
 
         return Dispatcher(self.multiplexer, self.live.project.journal, self.settings.send) if self.multiplexer else None
 

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 
+from apm_tui.config.settings import Notify
 from apm_tui.model import Run
-from apm_tui.plain import one_line
-from apm_tui.settings import Notify
+from apm_tui.support.plain import one_line
 
 
 class Attention:

@@ -13,9 +13,9 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.yaml_tree import read_yaml, scan
 from apm_tui.evidence.repository.claims import claims_in
 from apm_tui.evidence.text import check_text
-from apm_tui.plain import printable
-from apm_tui.ui.look import LOOKS
-from apm_tui.ui.markdown import Lines
+from apm_tui.support.plain import printable
+from apm_tui.ui.widgets.look import LOOKS
+from apm_tui.ui.widgets.markdown import Lines
 from apm_tui.workflows.apm.logs import read_log
 from apm_tui.workflows.apm.plan import read_plan
 from apm_tui.workflows.apm.v1.bus import read_message
@@ -23,8 +23,8 @@ from apm_tui.workflows.apm.v1.tracker import read_tracker
 from apm_tui.workflows.gem_team import plan as gem
 from apm_tui.workflows.knowzcode import records
 from apm_tui.workflows.knowzcode.workgroup import read_workgroup
-from tests.support.apm import Apm
-from tests.support.others import apex_state, gem_plan, knowzcode
+from tests.helpers.apm import Apm
+from tests.helpers.others import apex_state, gem_plan, knowzcode
 
 PIECES = [
     "\n", "\n", "\n", "---\n", "```", "| ", "|---|", " - ", "  ", "\t", ": ", "[", "]", "{", "}", '"', "'",

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from apm_tui import limits
 from apm_tui.journal import Event, Journal, Version
-from apm_tui.timeline import timeline
-from tests.support.others import APEX, apex_state
-from tests.support.terminal import eventually
+from apm_tui.journal.timeline import timeline
+from apm_tui.support import limits
+from tests.helpers.others import APEX, apex_state
+from tests.helpers.terminal import eventually
 
 WRITER = """
 import sys

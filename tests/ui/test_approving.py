@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.support.screen import copied, story, using
+from tests.helpers.screen import copied, story, using
 
 REPORT = "/apm-5-check-reports api-agent"
 

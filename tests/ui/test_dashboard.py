@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from apm_tui.ui.screens.dialogs import Picker
-from tests.support.screen import copied, story, using
+from tests.helpers.screen import copied, story, using
 
 REPORT = "/apm-5-check-reports api-agent"
 HOSTILE = "[/api/users] app/[id]/p.tsx list[str] [@click=app.quit]"

@@ -1,5 +1,5 @@
-from tests.support.others import apex_state, gem_plan, knowzcode
-from tests.support.screen import story, using
+from tests.helpers.others import apex_state, gem_plan, knowzcode
+from tests.helpers.screen import story, using
 from tests.ui.test_dashboard import copied
 
 

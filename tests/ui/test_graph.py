@@ -1,10 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apm_tui.dependencies import Dependencies
 from apm_tui.model import Task
-from apm_tui.ui.lanes import NODE, in_order, lay_out
-from tests.support.screen import story, using
+from apm_tui.model.dependencies import Dependencies
+from apm_tui.ui.widgets.lanes import NODE, in_order, lay_out
+from tests.helpers.screen import story, using
 
 
 def graph_of(needs, agents="aaaaaaaaaaaaaaaaaaaa"):

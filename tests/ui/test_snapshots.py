@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scenes import SCENES
+from tests.helpers.scenes import SCENES
 
 
 @pytest.mark.parametrize("name", SCENES)

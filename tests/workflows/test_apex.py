@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.others import APEX, apex_state
+from tests.helpers.others import APEX, apex_state
 
 TO_PLAN = ("1", "2", "3_5", "4")
 STATE = f"{APEX}/00-session-state.json"

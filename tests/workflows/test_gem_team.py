@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.others import GEM, gem_plan
+from tests.helpers.others import GEM, gem_plan
 
 DONE = ("completed",) * 3
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.others import GROUP, knowzcode
+from tests.helpers.others import GROUP, knowzcode
 
 VERIFIED = {"phase": "3", "node": "VERIFIED", "spec": "As-Built"}
 

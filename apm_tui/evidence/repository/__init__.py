@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from apm_tui import limits
 from apm_tui.evidence.repository import paths
 from apm_tui.evidence.repository.branches import Work, weakened_tests, work_on
 from apm_tui.evidence.repository.claims import Claims, claims_in
 from apm_tui.evidence.repository.git import Git
 from apm_tui.model import SETTLED, Flag, Log, Page, Place, Run, Severity, Task, raise_flag
-from apm_tui.plain import count, printable
+from apm_tui.support import limits
+from apm_tui.support.plain import count, printable
 
 Commits = dict[str, tuple[str, ...]]  # by task key
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from apm_tui.evidence.repository.git import SAFE_DIFF, Git
-from apm_tui.plain import printable
+from apm_tui.support.plain import printable
 
 _MOST_COMMITS = 200
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?)/|(?:^|/)test_[^/]+$|[._](?:test|spec)\.\w+$|Tests?\.\w+$")

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from apm_tui.plain import printable
+from apm_tui.support.plain import printable
 
 _SECONDS = 30
 _SAFE_CONFIG = {

@@ -7,7 +7,7 @@ from apm_tui.evidence.text.rules import RULES
 from apm_tui.evidence.text.statements import read_lines, statements
 from apm_tui.evidence.text.vocabulary import vocabulary_for
 from apm_tui.model import Flag, Log, Place, raise_flag
-from apm_tui.plain import unmarked
+from apm_tui.support.plain import unmarked
 
 # A few quotes make the case; hundreds would bury the log.
 FLAGS_PER_RULE = 3

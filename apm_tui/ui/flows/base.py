@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from apm_tui.keymap import shown
+from apm_tui.config.keymap import shown
 from apm_tui.model import Run
-from apm_tui.ui.look import Look
 from apm_tui.ui.screens.dialogs import Ask
-from apm_tui.ui.text_view import Preface
+from apm_tui.ui.widgets.look import Look
+from apm_tui.ui.widgets.text_view import Preface
 
 if TYPE_CHECKING:
     from apm_tui.ui.app import ApmApp

@@ -9,16 +9,16 @@ from posixpath import basename
 from rich.text import Text
 from textual.app import SuspendNotSupported
 
+from apm_tui.journal.timeline import timeline
 from apm_tui.model import Page, Run
-from apm_tui.plain import count, duration
-from apm_tui.search import Hit, Search
-from apm_tui.timeline import timeline
-from apm_tui.ui import subject
-from apm_tui.ui.canvas import joined
+from apm_tui.project.search import Hit, Search
+from apm_tui.support.plain import count, duration
 from apm_tui.ui.flows.base import CannotError, Flow
-from apm_tui.ui.panes.lists import age
 from apm_tui.ui.screens.dialogs import Choice, Pager, Picker, matching
 from apm_tui.ui.screens.graph import Graph
+from apm_tui.ui.widgets import subject
+from apm_tui.ui.widgets.canvas import joined
+from apm_tui.ui.widgets.lists import age
 
 _TAKE_A_LINE = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak")
 _MOST_MOMENTS = 1_000

@@ -5,16 +5,16 @@ from contextlib import contextmanager
 
 from rich.text import Text
 
+from apm_tui.delivery import clipboard
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.journal.entries import EventKind
 from apm_tui.model import Action, Page, Run
-from apm_tui.plain import count, inert
-from apm_tui.relay import clipboard
+from apm_tui.support.plain import count, inert
 from apm_tui.ui.flows.base import CannotError, paragraphs
 from apm_tui.ui.flows.panes import Panes
-from apm_tui.ui.panes.evidence import flag_rows
 from apm_tui.ui.screens.dialogs import Ask, Pager
-from apm_tui.ui.subject import flags_of
+from apm_tui.ui.widgets.evidence import flag_rows
+from apm_tui.ui.widgets.subject import flags_of
 
 
 class Carry(Panes):

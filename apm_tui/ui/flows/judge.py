@@ -8,12 +8,12 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.evidence.rerun import Rerun
 from apm_tui.model import Flag, Page, Run
-from apm_tui.project import version_name
-from apm_tui.ui import subject
+from apm_tui.project.project import version_name
 from apm_tui.ui.flows.base import CannotError, Flow
 from apm_tui.ui.screens.dialogs import Pager
 from apm_tui.ui.screens.rerun import RerunScreen
-from apm_tui.ui.subject import Subject, holds
+from apm_tui.ui.widgets import subject
+from apm_tui.ui.widgets.subject import Subject, holds
 
 
 class Judge(Flow):

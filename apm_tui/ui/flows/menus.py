@@ -6,12 +6,12 @@ from itertools import groupby
 
 from rich.text import Text
 
-from apm_tui.keymap import KEYS, shown
-from apm_tui.ui.canvas import joined
+from apm_tui.config.keymap import KEYS, shown
 from apm_tui.ui.flows.base import CannotError, Flow
-from apm_tui.ui.look import GLYPHS, LOOKS
 from apm_tui.ui.screens.dialogs import Choice, Pager, Picker, matching
-from apm_tui.ui.text_view import Preface
+from apm_tui.ui.widgets.canvas import joined
+from apm_tui.ui.widgets.look import GLYPHS, LOOKS
+from apm_tui.ui.widgets.text_view import Preface
 
 
 class Menus(Flow):
@@ -59,9 +59,9 @@ class Menus(Flow):
         self.app.refresh_view()
 
     async def init(self) -> None:
-        from apm_tui.kit import KitError
-        from apm_tui.kit.formats import FORMATS
-        from apm_tui.kit.install import install
+        from apm_tui.workflows.apm.kit import KitError
+        from apm_tui.workflows.apm.kit.formats import FORMATS
+        from apm_tui.workflows.apm.kit.install import install
 
         if any(run.id == "current" and run.stages for run in self.board.workspace.runs):
             raise CannotError("An APM run is already under way here")

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from apm_tui.relay.assistants import assistants
-from apm_tui.relay.dispatch import Dispatcher
+from apm_tui.assistants.known import assistants
+from apm_tui.delivery.dispatch import Dispatcher
 from apm_tui.ui.flows.base import CannotError, Flow
 from apm_tui.ui.screens.dialogs import Choice, Picker
 

@@ -11,14 +11,14 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
 from apm_tui.model import Action, Run, Workspace
-from apm_tui.ui import subject
-from apm_tui.ui.canvas import Canvas, Label, joined
-from apm_tui.ui.panes.bars import Footer, Header
-from apm_tui.ui.panes.lists import Buses, Logs, RunRows, Tracker
-from apm_tui.ui.panes.next import Next
-from apm_tui.ui.panes.reader import Reader
-from apm_tui.ui.rows import movement
-from apm_tui.ui.subject import Subject
+from apm_tui.ui.widgets import subject
+from apm_tui.ui.widgets.bars import Footer, Header
+from apm_tui.ui.widgets.canvas import Canvas, Label, joined
+from apm_tui.ui.widgets.lists import Buses, Logs, RunRows, Tracker
+from apm_tui.ui.widgets.next import Next
+from apm_tui.ui.widgets.reader import Reader
+from apm_tui.ui.widgets.rows import movement
+from apm_tui.ui.widgets.subject import Subject
 
 WIDE = 100
 SHORT = 16

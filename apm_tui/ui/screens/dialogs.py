@@ -11,11 +11,11 @@ from textual.content import Content
 from textual.screen import ModalScreen
 
 from apm_tui.model import Page
-from apm_tui.plain import one_line
-from apm_tui.ui.canvas import Label, joined, spread
-from apm_tui.ui.look import LOOKS, Look
-from apm_tui.ui.rows import Rows, movement
-from apm_tui.ui.text_view import Preface, TextView
+from apm_tui.support.plain import one_line
+from apm_tui.ui.widgets.canvas import Label, joined, spread
+from apm_tui.ui.widgets.look import LOOKS, Look
+from apm_tui.ui.widgets.rows import Rows, movement
+from apm_tui.ui.widgets.text_view import Preface, TextView
 
 T = TypeVar("T")
 

@@ -6,13 +6,13 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
-from apm_tui.dependencies import Dependencies
 from apm_tui.model import SETTLED, Run, Stage, Task
-from apm_tui.plain import one_line
-from apm_tui.ui.canvas import Label, fitted, joined, spread
-from apm_tui.ui.lanes import NODE, Cell, in_order, lay_out
-from apm_tui.ui.rows import Rows, movement
+from apm_tui.model.dependencies import Dependencies
+from apm_tui.support.plain import one_line
 from apm_tui.ui.screens.dialogs import Dialog
+from apm_tui.ui.widgets.canvas import Label, fitted, joined, spread
+from apm_tui.ui.widgets.lanes import NODE, Cell, in_order, lay_out
+from apm_tui.ui.widgets.rows import Rows, movement
 
 Item = tuple[Stage, Task | None, list[Cell]]
 

@@ -5,8 +5,8 @@ from textual import events
 from textual.app import ComposeResult
 from textual.widgets import TextArea
 
-from apm_tui.ui.canvas import Label
 from apm_tui.ui.screens.dialogs import Dialog
+from apm_tui.ui.widgets.canvas import Label
 
 
 class _Editor(TextArea):

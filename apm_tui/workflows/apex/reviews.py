@@ -9,7 +9,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_bytes
 from apm_tui.documents.tree import Node
 from apm_tui.model import Log, Page
-from apm_tui.plain import count, natural, one_line
+from apm_tui.support.plain import count, natural, one_line
 from apm_tui.workflows.apex.project import STEPS, Project
 
 # In order: an implementation plan is a plan.

@@ -6,7 +6,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Agent, Log, Message, Page, Run, Stage, Task, Words
-from apm_tui.plain import one_line
+from apm_tui.support.plain import one_line
 from apm_tui.workflows.apex import checks
 from apm_tui.workflows.apex.project import DESIGN, Progress, Project
 from apm_tui.workflows.apex.reviews import read_reviews

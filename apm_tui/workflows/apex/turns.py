@@ -3,7 +3,7 @@
 import re
 
 from apm_tui.model import SETTLED, Action, Page, Task
-from apm_tui.plain import digest, inert
+from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed, policy_block
 from apm_tui.workflows.apex.project import DESIGN, Progress, Project
 from apm_tui.workflows.apex.reviews import Review

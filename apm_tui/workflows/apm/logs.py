@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from posixpath import basename
 
-from apm_tui import limits
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import claim_of
 from apm_tui.model import Log, Place, Problem
-from apm_tui.plain import one_line, unmarked
+from apm_tui.support import limits
+from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, joined_id, named_id, unpadded
 
 _FILE_ID = re.compile(r"task[-_ ]([a-z]{0,2}\d{1,4}[a-z]?(?:[-_.][a-z]?\d{1,4}[a-z]?(?![a-z\d])){1,3})", re.I)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from apm_tui.documents.document import Document, Heading, split_field
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Page, Place, Problem, State
-from apm_tui.plain import unmarked
+from apm_tui.support.plain import unmarked
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, slug, stage_of, unpadded
 from apm_tui.workflows.protocol import Keys
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from apm_tui.plain import unmarked
+from apm_tui.support.plain import unmarked
 
 # 2.3, 1.10, 2.3a, 1.4a-redo, 2.3.1, 4B.C1, S1.2, 5.2+
 ID = r"[A-Za-z]{0,2}\d{1,4}[A-Za-z]?(?:\.[A-Za-z]?\d{1,4}[A-Za-z]{0,2}){1,3}(?:(?<=[a-z])-[a-z]{1,12}\b|\+)?"

@@ -8,7 +8,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Page, Problem, Stage, State, Task
-from apm_tui.plain import one_line
+from apm_tui.support.plain import one_line
 from apm_tui.workflows.presenting import digest_page
 from apm_tui.workflows.protocol import Keys
 

@@ -7,7 +7,7 @@ from apm_tui.documents.files import Files
 from apm_tui.documents.status_words import claim_of
 from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Task, Words
-from apm_tui.plain import one_line
+from apm_tui.support.plain import one_line
 from apm_tui.workflows.gem_team import checks, turns
 from apm_tui.workflows.gem_team.plan import Plan, read_plan
 from apm_tui.workflows.presenting import at_gate, digest_page

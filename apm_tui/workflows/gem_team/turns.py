@@ -2,7 +2,7 @@
 
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, Action, Page
-from apm_tui.plain import digest, inert
+from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.gem_team.checks import needs_approval
 from apm_tui.workflows.gem_team.plan import Plan
 

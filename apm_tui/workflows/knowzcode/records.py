@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from apm_tui.documents.document import Document, split_field
 from apm_tui.documents.tables import Row
 from apm_tui.model import Page, Place, Problem, State
-from apm_tui.plain import one_line, unmarked
+from apm_tui.support.plain import one_line, unmarked
 
 STATES: dict[str, State] = {
     "VERIFIED": "done",

@@ -3,7 +3,7 @@
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Action, Page
-from apm_tui.plain import count, digest, inert
+from apm_tui.support.plain import count, digest, inert
 from apm_tui.workflows.knowzcode.workgroup import PHASES, WorkGroup
 
 CHAT = "knowzcode"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Place
-from apm_tui.plain import one_line, unmarked
+from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.knowzcode.records import name_in
 
 PHASES = {"1A": "Impact analysis", "1B": "Specification", "2A": "Implementation", "2B": "Audit", "3": "Finalization"}

@@ -1,7 +1,7 @@
 """What to carry next in v0.5, where messages live only in the chats."""
 
 from apm_tui.model import SETTLED, Action, Log, Task
-from apm_tui.plain import digest, inert
+from apm_tui.support.plain import digest, inert
 
 
 def _start(chat: str, text: str, summary: str) -> Action:

@@ -8,7 +8,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
 from apm_tui.model import Place
-from apm_tui.plain import digest, one_line
+from apm_tui.support.plain import digest, one_line
 from apm_tui.workflows.apm.logs import id_in_file_name
 from apm_tui.workflows.apm.task_ids import ids_in, joined_id, named_id, slug
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from posixpath import basename, dirname
 
 from apm_tui.documents.files import Files
-from apm_tui.keys_first import give_way
 from apm_tui.model import UNSTARTED, Task
+from apm_tui.support.keys_first import give_way
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name
 from apm_tui.workflows.apm.task_ids import likeness, stage_of
 

@@ -5,7 +5,7 @@ import re
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import Action, Page, Stage, State, Task
-from apm_tui.plain import digest
+from apm_tui.support.plain import digest
 from apm_tui.workflows.apm.v1.tracker import filled_title
 
 STEPS = ("Spec", "Plan", "Rules")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from apm_tui.documents.files import Files
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, UNSTARTED, Task
-from apm_tui.plain import is_word
+from apm_tui.support.plain import is_word
 from apm_tui.workflows.apm.logs import read_log
 from apm_tui.workflows.apm.task_ids import likeness
 from apm_tui.workflows.apm.v1.bus import Bus, BusFile, Item

@@ -4,9 +4,9 @@ from posixpath import basename, dirname
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
-from apm_tui.keys_first import give_way
 from apm_tui.model import SETTLED, Action, Agent, Flag, Log, Message, Page, Problem, Run, Stage, Task, Words
-from apm_tui.plain import is_word
+from apm_tui.support.keys_first import give_way
+from apm_tui.support.plain import is_word
 from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log

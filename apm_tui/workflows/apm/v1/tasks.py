@@ -3,9 +3,9 @@
 import re
 
 from apm_tui.documents.document import Document
-from apm_tui.keys_first import give_way
 from apm_tui.model import SETTLED, Place, Stage, State, Task
-from apm_tui.plain import natural, unmarked
+from apm_tui.support.keys_first import give_way
+from apm_tui.support.plain import natural, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan
 from apm_tui.workflows.apm.task_ids import likeness, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker import TrackedTask, Tracker

@@ -8,7 +8,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.documents.tables import Row, Table
 from apm_tui.model import Agent, Place, Problem, Repository, State
-from apm_tui.plain import one_line, unmarked
+from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, slug, unpadded
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from apm_tui.dependencies import Dependencies
 from apm_tui.model import SETTLED, Action, Page, Task
-from apm_tui.plain import digest, inert, is_word
+from apm_tui.model.dependencies import Dependencies
+from apm_tui.support.plain import digest, inert, is_word
 from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.task_ids import slug
 from apm_tui.workflows.apm.v1.relay import Posted, reported

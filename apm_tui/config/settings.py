@@ -1,0 +1,95 @@
+"""The one optional settings file."""
+
+import os
+import tomllib
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from apm_tui.config.keymap import KEYS, key_name
+from apm_tui.documents.files import RefusedError, read_text
+from apm_tui.support.folders import settings_path
+
+
+class SettingsError(Exception):
+    pass
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case(cls, data: Any) -> Any:
+        return {_folded(name): value for name, value in data.items()} if isinstance(data, dict) else data
+
+
+class Notify(_Table):
+    bell: bool = True
+    title: bool = True
+    desktop: bool = True
+
+
+class Send(_Table):
+    submit: bool = True
+    delay_ms: int = Field(default=250, ge=0, le=5_000)
+
+
+class Rules(_Table):
+    off: tuple[Annotated[str, BeforeValidator(_folded)], ...] = ()
+
+    @field_validator("off")
+    @classmethod
+    def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        from apm_tui.evidence.catalog import rule_names
+
+        if unknown := set(names) - rule_names():
+            raise ValueError(f"no rule is called {min(unknown)!r}")
+        return names
+
+
+class Settings(_Table):
+    theme: Annotated[Literal["dark", "light", "terminal"], BeforeValidator(_folded)] = "dark"
+    ascii: bool = False
+    poll: bool = False
+    assistant: Annotated[str, BeforeValidator(_folded)] = ""
+    notify: Notify = Notify.model_construct()
+    send: Send = Send.model_construct()
+    rules: Rules = Rules.model_construct()
+    keys: dict[str, str] = {}
+
+    @field_validator("keys")
+    @classmethod
+    def _bindable(cls, keys: dict[str, str]) -> dict[str, str]:
+        owners: dict[str, str] = {}
+        keys = {action.strip().lower(): written for action, written in keys.items()}
+        for action, written in keys.items():
+            if action not in (key.name for key in KEYS):
+                raise ValueError(f"no action is called {action!r}")
+            try:
+                names = [key_name(part) for part in written.split(",") if part.strip()]
+            except ValueError as error:
+                raise ValueError(f"{action}: {error}") from error
+            for name in names:
+                if owners.setdefault(name, action) != action:
+                    raise ValueError(f"{name!r} is given to both {owners[name]} and {action}")
+            keys[action] = ",".join(names)
+        return keys
+
+
+def load_settings() -> Settings:
+    path = settings_path()
+    if not os.path.lexists(path):
+        return Settings.model_construct()
+    try:
+        return Settings.model_validate(tomllib.loads(read_text(path)))
+    except (RefusedError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SettingsError(f"{path}: {error}") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        raise SettingsError(f"{path}: {'.'.join(map(str, fault['loc']))}: {reason}") from error

@@ -1,0 +1,66 @@
+"""Evidence against a claim."""
+
+from typing import Literal
+
+from apm_tui.model.pages import Frozen, Place
+from apm_tui.model.tasks import Task
+from apm_tui.support.plain import digest, one_line
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Flag(Frozen):
+    rule: str
+    basis: str  # the source of evidence that raised it
+    severity: Severity
+    message: str
+    path: str
+    line: int
+    quote: str
+    claim: str = ""
+    task: str = ""
+    task_key: str = ""
+    due: float = 0  # hidden until then, while an absent file may still arrive
+    previous: bool = False
+    # Set by the overlay.
+    dismissed: bool = False
+    quiet: bool = False  # on work that was accepted
+
+    @property
+    def key(self) -> str:
+        return digest(self.rule, self.task, self.quote)
+
+    @property
+    def open(self) -> bool:
+        return self.severity != "note" and not self.dismissed
+
+    @property
+    def urgent(self) -> bool:
+        return self.open and not self.quiet and not self.previous
+
+
+def raise_flag(
+    rule: str,
+    severity: Severity,
+    message: str,
+    place: Place | None,
+    task: Task | None = None,
+    *,
+    basis: str = "records",
+    claim: str = "",
+    due: float = 0,
+) -> Flag:
+    place = place or Place()
+    return Flag(
+        rule=rule,
+        basis=basis,
+        severity=severity,
+        message=one_line(message),
+        path=place.path,
+        line=place.line,
+        quote=one_line(place.quote),
+        claim=one_line(claim or (task.status if task else ""), 80),
+        task=task.id if task else "",
+        task_key=task.key if task else "",
+        due=due,
+    )

@@ -1,0 +1,66 @@
+"""What agents hand over, and what the user carries."""
+
+from typing import Literal
+
+from apm_tui.model.pages import Frozen, Page
+from apm_tui.support.plain import digest
+
+ActionKind = Literal["deliver-task", "deliver-report", "resume-handoff", "start", "approve", "continue", "finish"]
+Progress = Literal["new", "copied", "held", "delivered", "passed"]
+
+
+class Message(Frozen):
+    kind: str
+    agent: str
+    page: Page
+    tasks: tuple[str, ...] = ()
+    summary: str = ""
+    spent: str = ""  # why there is nothing to deliver
+    modified: float = 0
+
+
+class Agent(Frozen):
+    name: str
+    instance: str = ""
+    notes: str = ""
+
+
+class Action(Frozen):
+    """Something for the user to carry to a chat. A gate is one whose `text` approves its `material`."""
+
+    kind: ActionKind
+    agent: str
+    chat: str  # "shell" for a command that no chat should get
+    text: str
+    summary: str
+    tasks: tuple[str, ...] = ()
+    content: str = ""  # hash of the message behind it
+    new_chat: bool = False
+    follow_up: bool = False
+    inferred: bool = False
+    since: float = 0
+    material: tuple[Page, ...] = ()
+    objection: str = ""  # opens a request for changes; the user's note follows it
+    objection_chat: str = ""  # if not `chat`, the request goes there and this action is held
+    caution: str = ""  # asked before every delivery
+    progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
+    # Set by the overlay.
+    progress_at: float = 0
+    approval: Literal["", "approved", "stale"] = ""
+
+    @property
+    def key(self) -> str:
+        return digest(self.kind, self.agent, self.content)
+
+    @property
+    def slot(self) -> str:
+        """The same for every version of a message."""
+        return digest(self.kind, self.agent, *self.tasks)
+
+    @property
+    def material_hash(self) -> str:
+        return digest(self.content, *(page.text for page in self.material))
+
+    @property
+    def pending(self) -> bool:
+        return self.progress in ("new", "copied")

@@ -1,0 +1,34 @@
+"""Text from files, and where it stands."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Place(Frozen):
+    """A line of a file, as evidence."""
+
+    path: str = ""
+    line: int = 1
+    quote: str = ""
+
+
+class Page(Frozen):
+    """Text for the reader: a file, the part of one that starts at `line`, or a digest with no path."""
+
+    label: str
+    text: str
+    path: str = ""
+    line: int = 1
+    syntax: Literal["markdown", "text", "diff"] = "markdown"
+
+
+class Problem(Frozen):
+    path: str
+    line: int = 1
+    message: str
+    unread: bool = False  # it was refused, so checks of it prove nothing

@@ -1,0 +1,50 @@
+"""Planned work, and the logs of it."""
+
+from typing import Literal
+
+from apm_tui.model.pages import Frozen, Page, Place
+
+State = Literal["waiting", "ready", "active", "review", "done", "blocked", "skipped", "unknown"]
+Claim = Literal["success", "partial", "failed", "none"]
+
+SETTLED: frozenset[State] = frozenset({"done", "skipped"})
+UNSTARTED: frozenset[State] = frozenset({"waiting", "ready"})
+
+
+class Task(Frozen):
+    key: str  # unique in its run, which the id need not be
+    id: str
+    title: str
+    state: State
+    agent: str = ""
+    depends_on: tuple[str, ...] = ()
+    status: str = ""  # the record's own words
+    branch: str = ""
+    inferred: bool = False
+    place: Place | None = None  # where its state is recorded
+    planned: Place | None = None  # where its dependencies are recorded
+    criteria: str = ""
+    pages: tuple[Page, ...] = ()
+
+
+class Stage(Frozen):
+    id: str
+    title: str
+    tasks: tuple[Task, ...] = ()
+    state: State | None = None  # for a stage that has a state apart from its tasks
+
+
+class Log(Frozen):
+    page: Page
+    task: str = ""
+    task_key: str = ""  # empty for a log of no task in this plan
+    title: str = ""
+    agent: str = ""
+    status: str = ""
+    claim: Claim = "none"
+    claim_line: int = 1
+    findings: bool = False
+    validation: str = ""  # what it reports of its checks
+    previous: bool = False  # a follow-up is under way
+    modified: float = 0
+    prose: str | None = None  # what the text rules read, line for line with the page, if not all of it

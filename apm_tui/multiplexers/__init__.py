@@ -1,0 +1,1 @@
+"""Programs that hold terminal panes."""

@@ -1,0 +1,117 @@
+"""The base of every pane: lines of Rich text, never markup, repainted only where they change."""
+
+from functools import lru_cache
+
+from rich.console import Console
+from rich.style import Style, StyleType
+from rich.text import Span, Text
+from textual.content import Content
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from apm_tui.support.plain import printable
+from apm_tui.ui.widgets.look import LOOKS, Look
+
+_CONSOLE = Console(width=10_000, color_system="truecolor")
+
+
+def fitted(text: Text, width: int) -> Text:
+    text = text.copy()
+    text.truncate(max(0, width), overflow="ellipsis" if width > 0 else "crop", pad=True)
+    return text
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """The right part stays whole, and the left gives way."""
+    return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right) if right else fitted(left, width)
+
+
+def joined(*parts: Text | str, gap: str = " ") -> Text:
+    return Text(gap).join(Text(part) if isinstance(part, str) else part for part in parts if part)
+
+
+def wrapped(text: Text, width: int, lead: Text | None = None) -> list[Text]:
+    """Later rows hang under the first one's text."""
+    lead = lead or Text()
+    if text.cell_len + lead.cell_len <= width and text.plain.isprintable():
+        return [Text.assemble(lead, text)]
+    rows = text.wrap(_CONSOLE, max(4, width - lead.cell_len), overflow="fold", tab_size=4)
+    return [Text.assemble(" " * lead.cell_len if index else lead, row) for index, row in enumerate(rows)]
+
+
+class Canvas(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._drawn: list[Strip] = []
+        self._base = Style()
+        self._titles: tuple[Text, Text] = (Text(), Text())
+
+    @property
+    def look(self) -> Look:
+        return LOOKS[self.app.theme.removeprefix("apm-")]
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        width, height = self.size
+        if not width or not self.display:
+            return
+        before, lines = self._drawn, self.draw(width, height)[:height]
+        self._drawn = [_strip(line.plain, line.style, tuple(line.spans), width) for line in lines]
+        for row in range(max(len(before), len(self._drawn))):
+            if before[row : row + 1] != self._drawn[row : row + 1]:
+                self.refresh(Region(0, row, width, 1))
+
+    def set_titles(self, title: Text, subtitle: Text | None = None) -> None:
+        if (titles := (title, subtitle or Text())) != self._titles:
+            self._titles = titles
+            self.border_title, self.border_subtitle = (
+                Content.from_rich_text(text) if text else None for text in titles
+            )
+
+    def set_height(self, rows: int) -> None:
+        rows += self.styles.gutter.height
+        if not self.styles.height or self.styles.height.cells != rows:
+            self.styles.height = rows
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_show(self) -> None:
+        self.redraw()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # too slow to work out for every line
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        line = self._drawn[y] if y < len(self._drawn) else Strip.blank(self.size.width)
+        return line.apply_style(self._base)
+
+
+@lru_cache(maxsize=512)
+def _strip(plain: str, style: StyleType, spans: tuple[Span, ...], width: int) -> Strip:
+    line = fitted(Text(plain, style, spans=list(spans)), width)
+    line.plain = printable(line.plain).replace("\n", " ").replace("\t", " ")
+    return Strip(Text.assemble(line).render(_CONSOLE)).adjust_cell_length(width)
+
+
+class Label(Canvas):
+    """A few fixed lines, wrapped."""
+
+    def __init__(self, *lines: Text, id: str | None = None) -> None:
+        super().__init__(id)
+        self.lines = list(lines)
+
+    def show(self, *lines: Text) -> None:
+        self.lines = list(lines)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        rows = [row for line in self.lines for row in wrapped(line, width)]
+        self.set_height(max(1, len(rows)))
+        return rows

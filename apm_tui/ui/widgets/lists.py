@@ -1,0 +1,202 @@
+"""The three lists: tracker, buses and logs. They take their words from the run."""
+
+import time
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple, TypeVar
+
+from rich.text import Text
+
+from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Stage, State, Task
+from apm_tui.support.plain import duration, one_line
+from apm_tui.ui.widgets import subject
+from apm_tui.ui.widgets.canvas import fitted, joined, spread
+from apm_tui.ui.widgets.rows import Rows
+from apm_tui.ui.widgets.subject import Subject
+
+T = TypeVar("T")
+
+
+def age(since: float) -> str:
+    return duration(time.time() - since) if since else ""
+
+
+class RunRows(Rows[T]):
+    run: Run
+    flags: Mapping[str, list[Flag]]
+
+    def show(self, run: Run) -> None:
+        self.run, self.flags = run, defaultdict(list)
+        for flag in run.flags:
+            self.flags[flag.task_key or flag.path].append(flag)
+        self.replace(self.listed())
+
+    def listed(self) -> list[T]:
+        raise NotImplementedError
+
+    def subject(self) -> Subject | None:
+        raise NotImplementedError
+
+
+def _state_of(stage: Stage) -> State:
+    states = {task.state for task in stage.tasks}
+    if stage.state or len(states) == 1:
+        return stage.state or states.pop()
+    if states and states <= SETTLED:
+        return "done"
+    return "active" if states & {"active", "review", "done"} else "ready" if "ready" in states else "waiting"
+
+
+class Tracker(RunRows[tuple[Stage, Task | None]]):
+    empty = "No tasks yet"
+
+    def __init__(self) -> None:
+        super().__init__("tracker")
+        self.folded: dict[tuple[str, str], bool] = {}
+
+    def key_of(self, item: tuple[Stage, Task | None]) -> Hashable:
+        return item[1].key if item[1] else (item[0].id, item[0].title)
+
+    def listed(self) -> list[tuple[Stage, Task | None]]:
+        rows: list[tuple[Stage, Task | None]] = []
+        for stage in self.run.stages:
+            if len(stage.tasks) == 1 and stage.tasks[0].id == stage.id:
+                rows.append((stage, stage.tasks[0]))
+            elif self._is_folded(stage):
+                rows.append((stage, None))
+            else:
+                rows += [(stage, None), *((stage, task) for task in stage.tasks)]
+        return rows
+
+    def _is_folded(self, stage: Stage) -> bool:
+        """As first seen, so that a stage which finishes does not close under the cursor."""
+        if (key := (stage.id, stage.title)) not in self.folded:
+            is_over = _state_of(stage) in SETTLED and not any(f.urgent for t in stage.tasks for f in self.flags[t.key])
+            self.folded[key] = is_over and len(self.run.stages) > 1
+        return self.folded[key]
+
+    def fold(self, folded: bool | None = None) -> None:
+        if self.current:
+            stage = self.current[0]
+            key = (stage.id, stage.title)
+            self.select(lambda item: item[0] is stage)
+            self.folded[key] = not self.folded.get(key) if folded is None else folded
+            self.replace(self.listed())
+
+    def go_to(self, task_key: str) -> None:
+        for stage in self.run.stages:
+            if self.folded.get((stage.id, stage.title)) and any(task.key == task_key for task in stage.tasks):
+                self.folded[stage.id, stage.title] = False
+                self.replace(self.listed())
+        self.select(lambda item: item[1] is not None and item[1].key == task_key)
+
+    def line(self, item: tuple[Stage, Task | None], width: int) -> Text:
+        look, (stage, task) = self.look, item
+        if task is None:
+            is_folded = self.folded[stage.id, stage.title]
+            arrow = Text(" " if not stage.tasks else "▸" if is_folded else "▾", look.muted)
+            title = stage.title if stage.title.endswith(f" {stage.id}") else f"{stage.id} {stage.title}".strip()
+            done = f"{sum(task.state in SETTLED for task in stage.tasks)}/{len(stage.tasks)}" * bool(stage.tasks)
+            badge = look.badge([flag for task in stage.tasks for flag in self.flags[task.key] if is_folded])
+            left = joined(arrow, look.glyph(_state_of(stage)), Text(title, "bold"))
+            return spread(left, joined(badge, Text(done, look.muted)), width)
+        indent = "" if task.id == stage.id else "  "
+        name = Text(task.title, look.muted if task.state in SETTLED else "")
+        left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), name)
+        agent = Text(one_line(task.agent, 24 if width > 56 else 16) if width > 44 else "", look.muted)
+        return spread(left, joined(look.badge(self.flags[task.key]), agent), width)
+
+    def subject(self) -> Subject | None:
+        if self.current and (task := self.current[1]):
+            return subject.of_task(self.run, task)
+        return subject.of_run(self.run)
+
+
+class BusRow(NamedTuple):
+    agent: Agent
+    messages: list[Message]
+
+
+class Buses(RunRows[BusRow]):
+    empty = "Nothing is being handed over"
+
+    def __init__(self) -> None:
+        super().__init__("buses")
+        self.chats: Mapping[str, str] = {}
+
+    def key_of(self, item: BusRow) -> Hashable:
+        return item.agent.name, *(message.summary for message in item.messages if not self.run.words.bus_columns)
+
+    def listed(self) -> list[BusRow]:
+        run = self.run
+        if run.words.bus_columns:
+            return [BusRow(agent, [m for m in run.messages if m.agent == agent.name]) for agent in run.agents]
+        rows = [BusRow(Agent(name=message.agent), [message]) for message in run.messages]
+        rows.sort(key=lambda row: bool(row.messages[0].spent))
+        return rows + [BusRow(agent, []) for agent in run.agents if all(m.agent != agent.name for m in run.messages)]
+
+    def _column(self, width: int) -> int:
+        return max(7, min(8, (width - 20) // 3))
+
+    def heading(self, width: int) -> list[Text]:
+        column, kinds = self._column(width - 2), self.run.words.bus_columns if self.items else ()
+        names = Text("".join(f"{name:<{column}}" for name in kinds), self.look.muted)
+        return [spread(Text(), names, width - 1)] if kinds else []
+
+    def line(self, item: BusRow, width: int) -> Text:
+        look, agent = self.look, item.agent
+        state = self.chats.get(agent.name, "")
+        chat = Text(state, {"needs you": f"bold {look.bad}", "working": look.accent}.get(state, look.muted))
+        instance = Text(f"#{agent.instance}" if agent.instance not in ("", "0", "1") else "", look.muted)
+        if not self.run.words.bus_columns:
+            said = [Text(message.summary, look.muted if message.spent else "") for message in item.messages]
+            return spread(
+                joined(Text(agent.name, look.accent), *said or [Text("nothing waits", look.muted)]), chat, width
+            )
+        column, cells = self._column(width), Text()
+        for kind in self.run.words.bus_columns:
+            message = next((message for message in item.messages if message.kind == kind), None)
+            label = "·" if not message else message.tasks[0] + "+" * (len(message.tasks) > 1) if message.tasks else "●"
+            is_live = message and not message.spent
+            label = f"({label})" if message and message.spent else label
+            cells += fitted(Text(label, f"bold {look.warn}" if is_live else look.muted), column)
+        return spread(spread(joined(agent.name, instance), chat, width - cells.cell_len - 2), cells, width)
+
+    def subject(self) -> Subject | None:
+        if self.current is None:
+            return None
+        agent, messages = self.current.agent, sorted(self.current.messages, key=lambda message: bool(message.spent))
+        facts = [f"Instance {agent.instance}" * bool(agent.instance), agent.notes]
+        facts += [f"The {m.kind} is not offered: {m.spent}." for m in messages if m.spent]
+        about = Page(label="Agent", text="\n\n".join(filter(None, facts)) or "Nothing is on this bus.")
+        paths = {message.page.path for message in messages if message.page.path}
+        spent = f" ({messages[0].spent})" if messages and messages[0].spent else ""
+        flags = tuple(flag for flag in self.run.flags if flag.path in paths)
+        return Subject(self.key_of(self.current), agent.name + spent, (*(m.page for m in messages), about), flags=flags)
+
+
+class Logs(RunRows[Log]):
+    empty = "No logs yet"
+
+    def __init__(self) -> None:
+        super().__init__("logs")
+
+    def key_of(self, item: Log) -> Hashable:
+        return (item.page.path, item.task, item.title if item.page.line > 1 or not item.page.path else "")
+
+    def listed(self) -> list[Log]:
+        return sorted(self.run.logs, key=lambda log: log.modified // 2)[::-1]
+
+    def line(self, item: Log, width: int) -> Text:
+        look = self.look
+        colour = {"success": look.good, "partial": look.warn, "failed": look.bad}.get(item.claim, look.muted)
+        status = Text("previous", look.muted) if item.previous else Text(item.status[:16] or "no claim", colour)
+        left = joined(item.task, status, look.badge(self.flags[item.task_key or item.page.path]), item.title)
+        return spread(left, Text(f"{'✦ ' * item.findings}{age(item.modified)}", look.muted), width)
+
+    def subject(self) -> Subject | None:
+        if self.current is None:
+            return None
+        if task := self.run.task(self.current.task_key):
+            return subject.of_task(self.run, task, self.current.page)
+        return subject.of_page(self.run, self.current.page, f"{self.current.task} {self.current.title}".strip())

@@ -1,0 +1,137 @@
+"""Markdown drawn a source line at a time, so that any line can be shown at once and keeps its number."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from apm_tui.documents.document import is_fence
+from apm_tui.documents.front_matter import find_front_matter
+from apm_tui.documents.tables import is_rule, split_row
+from apm_tui.model import Page
+from apm_tui.ui.widgets.canvas import fitted, wrapped
+from apm_tui.ui.widgets.look import Look
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_LONGEST = 1_500  # longer lines are drawn in pieces
+_TABLE_ROWS = 60
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_ITEM = re.compile(r"(\s*)(?:([-*+])|(\d{1,4}[.)])|(>))\s(?:\[([ xX])\] )?(.*)")
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # No HTML, entities or escapes: `<slug>`, `List<int>` and `a\\b` are text here.
+    return MarkdownIt("zero").enable(["backticks", "emphasis", "strikethrough", "link", "image"])
+
+
+def inline(source: str, look: Look) -> Text:
+    if not re.search(r"[*`~]|\]\(", source):
+        return Text(source)
+    text = Text()
+    styles: list[str] = []
+    links = []
+    for token in _parser().parseInline(source)[0].children or ():
+        if token.markup.startswith("_"):  # as in __init__.py
+            text.append(token.markup, " ".join(styles))
+        elif token.nesting == 1:
+            styles.append({"strong": "bold", "em": "italic", "s": "strike"}.get(token.tag, "underline"))
+            links.append(token.attrs.get("href"))
+        elif token.nesting == -1:
+            styles.pop()
+            if target := links.pop():
+                text.append(f" ({target})", look.muted)
+        else:
+            text.append(token.content, " ".join([*styles, look.code] if token.type == "code_inline" else styles))
+    return text
+
+
+class Lines:
+    """A page, cut into pieces that are each drawn on demand."""
+
+    def __init__(self, page: Page, raw: bool = False) -> None:
+        self.page, self.raw = page, raw
+        self.texts = page.text.rstrip("\n").split("\n")
+        self.numbers: list[int] | range = range(page.line, page.line + len(self.texts))
+        if max(map(len, self.texts)) > _LONGEST:
+            numbered = zip(self.numbers, self.texts, strict=True)
+            pieces = [
+                (n, text[at : at + _LONGEST]) for n, text in numbered for at in range(0, len(text) or 1, _LONGEST)
+            ]
+            self.numbers, self.texts = [number for number, _ in pieces], [text for _, text in pieces]
+        self.is_markdown = page.syntax == "markdown" and not raw
+        self._front = find_front_matter(self.texts).span if self.is_markdown else range(0)
+        self._fenced: list[bool] = []
+
+    def _is_fenced(self, index: int) -> bool:
+        for text in self.texts[len(self._fenced) : index + 1]:
+            self._fenced.append(bool(self._fenced and self._fenced[-1]) ^ is_fence(text))
+        return self._fenced[index]
+
+    def draw(self, index: int, width: int, look: Look) -> list[Text]:
+        source = self.texts[index]
+        if self.page.syntax == "diff":
+            return wrapped(Text(source, _diff_style(source, look)), width)
+        if not self.is_markdown:
+            number = f"{self.numbers[index]:>{len(str(self.numbers[-1]))}} " if self.page.path else ""
+            return wrapped(Text(source), width, Text(number, look.muted))
+        if index in self._front:
+            return wrapped(Text(self._fields(), look.muted), width) if index == self._front.start else []
+        if is_fence(source):
+            return []
+        if self._is_fenced(index):
+            return wrapped(Text(source, look.code), width, Text("  "))
+        return self._prose(index, source, width, look)
+
+    def _fields(self) -> str:
+        """The front matter run together, with a row for each item of a list."""
+        parts = []
+        for text in self.texts[self._front.start : self._front.stop]:
+            if field := text.strip(" -").replace(": ", ":\xa0", 1):
+                parts.append(("\n• " if text.lstrip().startswith("- ") else "  ") + field)
+        return "".join(parts).lstrip()
+
+    def _prose(self, index: int, source: str, width: int, look: Look) -> list[Text]:
+        if heading := _HEADING.match(source):
+            text = inline(heading[2], look)
+            text.style = f"bold {look.accent}" if len(heading[1]) < 3 else "bold"
+            return wrapped(text, width)
+        if source.strip() in ("---", "***", "___"):
+            return [Text("─" * width, look.frame)]
+        if source.lstrip().startswith("|"):
+            return self._table_row(index, width, look)
+        if item := _ITEM.match(source):
+            mark = ("☐" if item[5] == " " else "☑") if item[5] else "•" if item[2] else item[3] or "│"
+            return wrapped(inline(item[6], look), width, Text(f"{item[1].expandtabs(2)[:8]}{mark} ", look.muted))
+        return wrapped(inline(source, look), width)
+
+    def _table_row(self, index: int, width: int, look: Look) -> list[Text]:
+        first = last = index
+        while first > max(0, index - _TABLE_ROWS) and self.texts[first - 1].lstrip().startswith("|"):
+            first -= 1
+        while last < min(len(self.texts) - 1, index + _TABLE_ROWS) and self.texts[last + 1].lstrip().startswith("|"):
+            last += 1
+        widths: dict[int, int] = {}
+        for row in (split_row(text) for text in self.texts[first : last + 1] if not is_rule(text)):
+            for column, cell in enumerate(row):
+                widths[column] = max(widths.get(column, 0), Text(cell.replace("**", "").replace("`", "")).cell_len)
+        total = sum(widths.values()) + 3 * (len(widths) - 1)
+        if is_rule(self.texts[index]):
+            return [Text("─" * max(1, min(width, total)), look.frame)]
+        cells = [inline(cell, look) for cell in split_row(self.texts[index])]
+        if total <= width:
+            cells = [fitted(cell, max(widths[column], cell.cell_len)) for column, cell in enumerate(cells)]
+        row_text = Text(" │ ", look.frame).join(cells)
+        row_text.style = ""
+        return wrapped(row_text, width)
+
+
+def _diff_style(line: str, look: Look) -> str:
+    if line.startswith(("diff ", "commit ", "+++", "---")):
+        return "bold"
+    return {"+": look.good, "-": look.bad, "@": look.accent}.get(line[:1], "")

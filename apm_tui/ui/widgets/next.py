@@ -1,0 +1,102 @@
+"""Whose turn it is. The highlighted row is what the carrying keys act on."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual import events
+
+from apm_tui.model import Action, Run
+from apm_tui.ui.widgets.canvas import Canvas, fitted, joined, spread, wrapped
+from apm_tui.ui.widgets.lists import age
+from apm_tui.ui.widgets.subject import flags_of
+
+
+class Next(Canvas):
+    run: Run | None = None
+
+    def __init__(self) -> None:
+        super().__init__("next")
+        self.current: Action | None = None
+        self.on_pick: Callable[[bool], object] = lambda again: None
+        self._row_actions: list[Action] = []
+
+    def show(self, run: Run) -> None:
+        """The highlight stays, unless its action has gone, or is with a chat while another has arrived."""
+        before = {action.key for action in self.run.actions} if self.run else set()
+        old, self.run = self.current, run
+        same = [action for action in run.actions if old and action.key == old.key]
+        same += [action for action in run.actions if old and action.slot == old.slot]
+        arrived = [action for action in run.actions if action.pending and action.key not in before]
+        stays = same and (same[0].pending or (old and not old.pending and not arrived))
+        self.current = same[0] if stays else next(iter(run.actions), None)
+        self.redraw()
+
+    def highlight(self, action: Action) -> None:
+        self.current = action
+        self.redraw()
+
+    def move(self, by: int) -> None:
+        if self.run and self.current:
+            self.highlight(self.run.actions[(self.run.actions.index(self.current) + by) % len(self.run.actions)])
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        if not self.run or not self.current:
+            self.set_titles(Text("Next", "bold"))
+            self.set_height(1)
+            return [Text(f" {self._why_empty()}", self.look.muted)]
+        actions, position = self.run.actions, self.run.actions.index(self.current)
+        most = 1 if self.app.size.height < 16 else 3 if self.app.size.height < 30 else 5
+        first = max(0, position - most + 1)
+        shown = actions[first : first + most]
+        more = f"{position + 1} of {len(actions)}" if len(actions) > most else ""
+        self.set_titles(joined(Text("Next", "bold"), Text(more, self.look.muted), gap="  "))
+        rows = [(action, row) for action in shown for row in self._rows(self.run, action, shown, width)]
+        self._row_actions = [action for action, _ in rows]
+        self.set_height(len(rows))
+        return [row for _, row in rows]
+
+    def _why_empty(self) -> str:
+        if self.run and (self.run.finished or self.run.archived):
+            return "This run is over" + "; apm-tui init starts the next" * self.run.archived
+        busy = dict.fromkeys(task.agent for task in (self.run.tasks if self.run else ()) if task.state == "active")
+        return "Nothing to carry" + f"; waiting for {', '.join(busy)}" * bool(busy)
+
+    def _rows(self, run: Run, action: Action, shown: tuple[Action, ...], width: int) -> list[Text]:
+        look, is_current = self.look, action is self.current
+        mark = Text("▶ " if is_current else "  ", look.accent)
+        if not action.pending:
+            where = f"with {action.chat}" if action.progress == "delivered" else "held"
+            where = "passed" if action.progress == "passed" else f"{where} for {age(action.progress_at)}"
+            said = f"{where}: {', '.join(action.tasks) or action.text}"
+            return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action, width), gap="  ")]
+        chat = Text.assemble((action.chat, f"bold {look.accent}"), (" (new chat)" * action.new_chat, look.warn))
+        command, summary = Text(action.text, "bold" * is_current), Text(action.summary, look.muted)
+        right = (
+            joined(self._marks(run, action, width), Text(age(action.since) * (width > 50), look.muted), gap="  ") + " "
+        )
+        chat_width = max(Text(each.chat).cell_len + 11 * each.new_chat for each in shown if each.pending)
+        command_width = max(Text(each.text).cell_len for each in shown if each.pending)
+        if chat_width + command_width + right.cell_len + 34 <= width:
+            columns = joined(fitted(chat, chat_width), fitted(command, command_width), summary, gap="  ")
+            rows = [spread(Text.assemble(mark, columns), right, width)]
+        else:
+            rows = [spread(Text.assemble(mark, joined(chat, summary, gap="  ")), right, width)]
+            rows += [fitted(row, width) for row in wrapped(command, width, Text("  "))] if is_current else []
+        for row in rows if is_current else ():
+            row.stylize(look.selected)
+        return rows
+
+    def _marks(self, run: Run, action: Action, width: int) -> Text:
+        look = self.look
+        approval = {"approved": Text("approved", look.good), "stale": Text("approval stale", look.warn)}
+        notes = ["copied" * (action.progress == "copied"), "inferred" * (action.inferred and action.pending)]
+        marks = [approval.get(action.approval, Text()), *(Text(note, look.muted) for note in notes)]
+        shown = [mark for mark in marks if mark][: 3 if width > 76 else 1]
+        return joined(look.badge(flags_of(run, action)), *shown, gap="  ")
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and offset.y < len(self._row_actions) and self.current:
+            again = self._row_actions[offset.y] is self.current
+            self.highlight(self._row_actions[offset.y])
+            self.on_pick(again)

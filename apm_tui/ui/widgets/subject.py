@@ -1,0 +1,109 @@
+"""What the reader is about: a task, a message or a document, with its pages and flags."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Task
+from apm_tui.support.plain import count
+
+DIFF = Page(label="Diff", text="Asking git…", syntax="diff")
+
+
+@dataclass(frozen=True)
+class Subject:
+    key: Hashable
+    title: str
+    pages: tuple[Page, ...]
+    task: Task | None = None
+    logs: tuple[Log, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    first: Page | None = None  # the tab to open on
+
+
+def holds(page: Page, path: str, line: int) -> bool:
+    return bool(path) and page.path == path and page.line <= line <= page.line + page.text.count("\n")
+
+
+def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
+    logs = sorted((log for log in run.logs if log.task_key == task.key), key=lambda log: -log.modified)
+    is_latest = [other for other in run.tasks if other.id == task.id][-1].key == task.key
+    messages = [message for message in run.messages if is_latest and task.id in message.tasks]
+    gates = [page for action in run.actions if is_latest and task.id in action.tasks for page in action.material]
+    pages = [
+        *(log.page for log in logs),
+        *(message.page for message in sorted(messages, key=lambda m: m.kind != "task")),
+        *task.pages,
+    ]
+    pages += [
+        page
+        for page in gates
+        if all((page.path, page.text) != (other.path, other.text) for other in pages) and page.label != "Log"
+    ]
+    pages += [DIFF] if task.branch or (logs and run.reviewed) else []
+    has_news = logs and (task.state in ("review", *SETTLED) or not logs[0].previous)
+    waiting = next((message.page for message in messages if not message.spent), None)
+    flags = tuple(flag for flag in run.flags if flag.task_key == task.key)
+    first = first or (logs[0].page if has_news else waiting)
+    return Subject(task.key, f"{task.id} {task.title}", tuple(dict.fromkeys(pages)), task, tuple(logs), flags, first)
+
+
+def of_page(run: Run, page: Page, title: str = "") -> Subject:
+    logs = tuple(log for log in run.logs if log.page == page)
+    flags = tuple(flag for flag in run.flags if holds(page, flag.path, flag.line))
+    return Subject((page.path or page.label, page.line), title or page.path or page.label, (page,), None, logs, flags)
+
+
+def of_action(run: Run, action: Action) -> Subject:
+    task = next((task for task in reversed(list(run.tasks)) if task.id in action.tasks[:1]), None)
+    if task and len(action.tasks) == 1:
+        return of_task(run, task, None if action.kind == "deliver-report" else next(iter(action.material), None))
+    what = Page(label="Next", text=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
+    logs = tuple(log for log in run.logs if log.page in action.material)
+    return Subject(
+        action.slot, action.summary, action.material or (what,), None, logs, tuple(flags_of(run, action, every=True))
+    )
+
+
+def flags_of(run: Run, action: Action, every: bool = False) -> list[Flag]:
+    """The flags that bear on delivering an action."""
+    paths = {page.path for page in action.material if page.path}
+    is_gate = action.kind == "approve" or (action.kind == "continue" and bool(action.material))
+    return [
+        flag
+        for flag in run.flags
+        if (every or flag.urgent)
+        and action.material
+        and (flag.task in action.tasks or (flag.path in paths and (is_gate or not flag.task)))
+    ]
+
+
+def of_problems(run: Run) -> Subject:
+    lines = [f"- `{problem.path}:{problem.line}` {problem.message}" for problem in run.problems]
+    page = Page(label="Problems", text="\n".join(lines) or "Every file was read without a problem.")
+    return Subject("problems", "Problems", (page,))
+
+
+def of_run(run: Run) -> Subject:
+    done, total = run.progress
+    open_flags = [flag for flag in run.flags if flag.open]
+    workers = {task.agent for task in run.tasks if task.agent}
+    findings = [log for log in run.logs if log.findings]
+    state = "Finished" if run.finished else "Archived unfinished" if run.archived else "Under way"
+    lines = [
+        f"# {run.title}",
+        f"{state}: {done} of {count(total, 'task')} done.",
+        "",
+        *(
+            f"- {run.words.stage} {stage.id} {stage.title}"
+            + f": {sum(task.state == 'done' for task in stage.tasks)}/{len(stage.tasks)}" * bool(stage.tasks)
+            for stage in run.stages
+        ),
+        "",
+        f"**Workers:** {', '.join(sorted(workers)) or 'none'}",
+        f"**Follow-ups seen:** {run.follow_ups}",
+        f"**Logs with findings:** {', '.join(log.task for log in findings) or 'none'}",
+        f"**Open flags:** {len(open_flags)}",
+        *(f"- {flag.task} {flag.message}" for flag in open_flags[:50]),
+    ]
+    summaries = (page for page in run.documents if page.label in ("Session summary", "Overview"))
+    return Subject("summary", "Summary", (Page(label="Summary", text="\n".join(lines)), *summaries))

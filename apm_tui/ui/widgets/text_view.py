@@ -1,0 +1,120 @@
+"""Scrolls a page of any size by drawing only what is in view."""
+
+from bisect import bisect_left
+
+from rich.text import Text
+
+from apm_tui.model import Page
+from apm_tui.ui.widgets.canvas import Canvas, wrapped
+from apm_tui.ui.widgets.markdown import Lines
+
+Preface = list[tuple[Text, Text]]  # a lead and the text that hangs from it
+
+
+class TextView(Canvas):
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self.lines = Lines(Page(label="", text=""))
+        self.preface: Preface = []
+        self.marked: dict[int, str] = {}  # line number to style
+        self.at = (0, 0)  # the piece at the top, the preface's counted first, and the row within it
+        self._cache: dict[tuple[int, int, str], list[Text]] = {}
+
+    def set_page(
+        self, page: Page, raw: bool = False, preface: Preface | None = None, marked: dict[int, str] | None = None
+    ) -> None:
+        """The scroll position stays on the same line of the page."""
+        preface, marked = preface or [], marked or {}
+        is_same = page == self.lines.page and raw == self.lines.raw
+        if is_same and (preface, marked) == (self.preface, self.marked):
+            return
+        if self.at[0] >= max(1, len(self.preface)):
+            self.at = (self.at[0] + len(preface) - len(self.preface), self.at[1])
+        self.lines = self.lines if is_same else Lines(page, raw)
+        self.preface, self.marked, self._cache = preface, marked, {}
+        self.at = min(self.at, (self._count - 1, 0)) if self.at[0] >= self._count else self.at
+
+    @property
+    def _count(self) -> int:
+        return len(self.preface) + len(self.lines.texts)
+
+    @property
+    def body_height(self) -> int:
+        return self.size.height
+
+    @property
+    def line_at_top(self) -> int:
+        return self.lines.numbers[max(0, self.at[0] - len(self.preface))]
+
+    def _piece(self, index: int) -> list[Text]:
+        width = max(12, self.size.width) - 2
+        key = (index, width, self.look.name)
+        if key not in self._cache:
+            if len(self._cache) > 1_000:
+                self._cache.clear()
+            if index < len(self.preface):
+                lead, text = self.preface[index]
+                rows = [Text.assemble(" ", row) for row in wrapped(text, width, lead)]
+            else:
+                index -= len(self.preface)
+                style = self.marked.get(self.lines.numbers[index])
+                rows = self.lines.draw(index, width, self.look)
+                for row in rows if style else ():
+                    row.stylize(f"bold {style}")
+                rows = [Text.assemble(("▌", style) if style else " ", row) for row in rows]
+            self._cache[key] = rows
+        return self._cache[key]
+
+    def _stepped(self, start: tuple[int, int], by: int) -> tuple[int, int]:
+        piece, row = start[0], start[1] + by
+        while row < 0 and piece > 0:
+            piece -= 1
+            row += len(self._piece(piece))
+        while piece < self._count - 1 and row >= len(self._piece(piece)):
+            row -= len(self._piece(piece))
+            piece += 1
+        return piece, max(0, min(row, len(self._piece(piece)) - 1))
+
+    def _is_filled_from(self, start: tuple[int, int]) -> bool:
+        return len(self._rows(start, self.body_height)) >= self.body_height
+
+    def _end(self) -> tuple[int, int]:
+        return self._stepped((self._count - 1, len(self._piece(self._count - 1))), -self.body_height)
+
+    def move(self, by: int) -> None:
+        if abs(by) > 10_000:
+            self.at = self._end() if by > 0 else (0, 0)
+        else:
+            self.at = self._stepped(self.at, by)
+            self.at = self.at if self._is_filled_from(self.at) else self._end()
+        self.redraw()
+
+    def go_to(self, line: int) -> None:
+        """From the top if the line shows there, else with a little context above it."""
+        piece = len(self.preface) + min(bisect_left(self.lines.numbers, line), len(self.lines.texts) - 1)
+        is_near = piece < 200 and sum(len(self._piece(index)) for index in range(piece + 1)) <= self.body_height
+        self.at = (0, 0) if is_near else self._stepped((piece, 0), -min(3, max(0, self.body_height) // 4))
+        self.redraw()
+
+    def _rows(self, start: tuple[int, int], height: int) -> list[Text]:
+        rows: list[Text] = []
+        for index in range(start[0], self._count):
+            rows += self._piece(index)[start[1] if index == start[0] else 0 :]
+            if len(rows) > height:
+                break
+        return rows
+
+    def position(self) -> Text:
+        has_more = len(self._rows(self.at, self.body_height)) > self.body_height
+        if self.at == (0, 0):
+            return Text("more ↓" * has_more, self.look.muted)
+        return Text(f"{100 * self.at[0] // self._count}% ↓" if has_more else "end", self.look.muted)
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        return self._rows(self.at, height)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move(-3)

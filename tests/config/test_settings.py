@@ -1,0 +1,63 @@
+import pytest
+
+from apm_tui.config.keymap import with_overrides
+from apm_tui.config.settings import load_settings
+from apm_tui.support.folders import settings_path
+
+# Every setting of format 1.
+CLEAN = """theme = "light"
+ascii = true
+poll = true
+assistant = "codex"
+[notify]
+bell = false
+title = false
+desktop = false
+[send]
+submit = false
+delay_ms = 400
+[rules]
+off = ["failing-check"]
+[keys]
+copy = "y, ctrl+y"
+"""
+
+
+def save(text, encoding="utf-8"):
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_bytes(text.encode(encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_read_the_same_however_they_are_saved(encoding):
+    save(
+        CLEAN.replace("\n", "\r\n\r\n").replace('theme = "light', 'Theme="Light').replace("[send]", "[Send]"), encoding
+    )
+    settings = load_settings()
+    assert (settings.theme, settings.send.delay_ms, settings.notify.bell) == ("light", 400, False)
+    assert [with_overrides(settings.keys)[name] for name in ("copy", "show_text")] == ["y,ctrl+y", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('them = "dark"', "them: no such setting"),
+        ('theme = "pink"', "theme:"),
+        ("[send]\ndelay_ms = -1", "send.delay_ms"),
+        ('[keys]\nfly = "z"', "'fly'"),
+        ('[keys]\ncopy = "hyper+z"', "copy: 'hyper+z'"),
+        ('[keys]\ncopy = "z"\nsend = "z"', "both copy and send"),
+        ('[rules]\noff = ["nope"]', "rules.off: no rule is called 'nope'"),
+        ("\ntheme = ", "end of document"),
+    ],
+)
+def test_an_error_names_the_key(apm, cli, text, named):
+    save(text)
+    status, _, error = cli("status", apm.root)
+    assert status == 2 and named in error and "settings.toml" in error
+
+
+def test_a_rule_can_be_turned_off(apm, cli):
+    apm.finish("1.2", "38 of 41 tests pass")
+    save(CLEAN)
+    assert cli("check", apm.root)[0] == 0

@@ -1,0 +1,57 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from apm_tui.config.settings import Settings
+from apm_tui.evidence.catalog import rule_names
+from scripts.tables import filled
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path):
+    source, installed = tmp_path / "source", tmp_path / "installed"
+    for folder in ("apm_tui", "styles"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    wanted = {path.relative_to(source) for path in source.rglob("*") if path.is_file()}
+    for name in ("pyproject.toml", "setup.py", "README.md"):
+        shutil.copy(ROOT / name, source)
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    shutil.unpack_archive(next(source.glob("dist/*.whl")), installed, "zip")
+
+    missing = [path for path in wanted if not (installed / ("apm_tui" * (path.parts[0] == "styles")) / path).exists()]
+    assert missing == []
+    # The current folder comes first on the path, so the unpacked copy is the one that runs.
+    command = [sys.executable, "-m", "apm_tui"]
+    subprocess.run([*command, "init", tmp_path, "--assistant", "codex"], cwd=installed, check=True)
+    printed = subprocess.check_output([*command, "status", tmp_path, "--json"], cwd=installed)
+    assert json.loads(printed)["runs"][0]["actions"][0]["text"] == "$apm-1-initiate-planner"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_has_current_tables_and_links_that_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    assert filled(text) == text, "run: make docs"
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / path).read_text("utf-8"))
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_documented_settings_are_the_defaults():
+    example = (ROOT / "docs/settings.md").read_text("utf-8").split("```")[1].removeprefix("toml")
+    assert tomllib.loads(example) == Settings().model_dump(mode="json")
+
+
+def test_every_rule_that_the_source_raises_by_name_is_in_the_catalog():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "apm_tui").rglob("*.py"))
+    raised = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"[,:]\s+"(?:error|warning|note)"', source))
+    assert len(raised) > len(rule_names()) / 2
+    assert raised <= rule_names()
