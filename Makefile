@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+OUTSIDE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/apm-tui-dev
 
-.PHONY: demo test lint docs screenshots benchmark fuzz
+.PHONY: demo test lint lowest docs screenshots benchmark fuzz
 
 demo: $(VENV)/.run
 	$(BIN)/apm-tui demo
@@ -15,6 +16,13 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Starts the dashboard, in tmux, on the lowest versions that pyproject.toml allows.
+lowest:
+	$(PYTHON) -m venv --clear $(OUTSIDE)/lowest
+	$(OUTSIDE)/lowest/bin/pip install --quiet --disable-pip-version-check --editable . pytest hypothesis \
+		$$($(PYTHON) -m scripts.lowest)
+	$(OUTSIDE)/lowest/bin/pytest -q tests/ui/test_in_tmux.py
 
 docs: $(VENV)/.run
 	$(BIN)/python -m scripts.tables

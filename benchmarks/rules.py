@@ -6,7 +6,7 @@ from pathlib import Path
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import read_text
-from apm_tui.evidence.text import check_text
+from apm_tui.evidence.text.judge import check_text
 from apm_tui.workflows.apm.logs import read_log
 from benchmarks import workspaces
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from apm_tui.config.keymap import KEYS, shown
-from apm_tui.evidence.catalog import catalog
+from apm_tui.config.catalog import catalog
+from apm_tui.config.keymap import DEFAULT_KEYS, shown
+from apm_tui.ui.actions.table import COMMANDS
 
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = re.compile(r"(<!-- make docs: (\w+) -->\n).*?(<!-- end -->)", re.S)
@@ -18,8 +19,11 @@ def _table(columns: list[str], rows: Iterable[list[str]]) -> str:
 
 def _keys() -> str:
     sections = []
-    for group, keys in groupby(KEYS, lambda key: key.group):
-        rows = ([" ".join(f"`{name}`" for name in shown(key.keys)), key.does, f"`{key.name}`"] for key in keys)
+    for group, commands in groupby(COMMANDS, lambda command: command.group):
+        rows = (
+            [" ".join(f"`{key}`" for key in shown(DEFAULT_KEYS[command.name])), command.does, f"`{command.name}`"]
+            for command in commands
+        )
         sections.append(f"## {group}\n\n{_table(['Keys', 'Does', 'Action'], rows)}")
     return "\n".join(sections)
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from apm_tui.cli import main
-from tests.helpers.apm import Apm, Folder
+from tests.helpers.apm import Apm, Folder, save_journals
 from tests.helpers.terminal import Server
 
 settings.register_profile(
@@ -20,7 +20,7 @@ settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 @pytest.fixture(autouse=True)
 def private_user(tmp_path, monkeypatch):
-    """No test sees the developer's settings, journal, clipboard or tmux."""
+    """No test sees the developer's settings, journal, chats, clipboard or tmux."""
     for name in ("TMUX", "TMUX_PANE", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "VISUAL", "EDITOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SSH_TTY", "test")
@@ -28,6 +28,9 @@ def private_user(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("TMUX_TMPDIR", str(tmp_path))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    yield
+    save_journals(forget=True)
 
 
 @pytest.fixture
@@ -43,6 +46,7 @@ def apm(tmp_path):
 @pytest.fixture
 def cli(capsys):
     def run(*arguments):
+        save_journals()
         status = main(list(map(str, arguments)))
         return (status, *capsys.readouterr())
 

@@ -7,9 +7,14 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from textual.app import App
+from textual.screen import Screen
 
+from apm_tui.config.catalog import rule_names
+from apm_tui.config.keymap import DEFAULT_KEYS
 from apm_tui.config.settings import Settings
-from apm_tui.evidence.catalog import rule_names
+from apm_tui.support.plain import with_ascii_signs
+from apm_tui.ui.actions.table import COMMANDS
 from scripts.tables import filled
 
 ROOT = Path(__file__).parent.parent
@@ -55,3 +60,21 @@ def test_every_rule_that_the_source_raises_by_name_is_in_the_catalog():
     raised = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"[,:]\s+"(?:error|warning|note)"', source))
     assert len(raised) > len(rule_names()) / 2
     assert raised <= rule_names()
+
+
+def test_every_action_has_keys_and_a_row_in_the_table():
+    assert [command.name for command in COMMANDS] == list(DEFAULT_KEYS)
+
+
+def test_every_sign_that_we_draw_has_an_ascii_form():
+    drawn = "".join(
+        path.read_text("utf-8") for name in ("ui", "cli") for path in (ROOT / "apm_tui" / name).rglob("*.py")
+    )
+    assert {sign for sign in with_ascii_signs(drawn) if not sign.isascii()} == set()
+
+
+def test_textuals_private_names_are_used_in_one_file():
+    private = re.compile(r"\b(?:self|app|host|screen|super\(\))\.(_[a-z]\w+)")
+    textuals = {name for base in (App(), Screen()) for name in dir(base)}
+    for path in (ROOT / "apm_tui/ui").rglob("*.py"):
+        assert path.name == "host.py" or not textuals & set(private.findall(path.read_text("utf-8"))), path

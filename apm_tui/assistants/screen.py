@@ -1,12 +1,14 @@
 """What a chat is doing, read from its screen."""
 
 import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 from rich.style import Style
 from rich.text import Text
 
-from apm_tui.assistants.known import Assistant
+from apm_tui.assistants import ASSISTANTS
+from apm_tui.assistants.protocol import Signs
 from apm_tui.multiplexers.protocol import Pane
 
 ChatState = Literal["working", "idle", "needs you", "unknown"]
@@ -20,6 +22,35 @@ _FRAME = re.compile(r"\s*[─━═╰╭└┌╹▀▄]{3}|---")
 _RECENT = 16
 
 
+_SHARED = Signs(
+    working=(
+        r"\b(?:esc|escape|ctrl.c) (?:again )?(?:to )?(?:interrupt|stop)\b",
+        r"^\W*[⠀-⣿] \w",
+        r"^\s*[✻✽✶✳✢] \w+(?:…|\.\.\.)",
+    ),
+    dialog=(
+        r"^\W*[❯›>●] ?\d\. \S",
+        r"[(\[]y/n[)\]]",
+        r"do you want to",
+        r"press enter to (?:continue|confirm)",
+        r"allow (?:once|always)",
+    ),
+)
+
+
+class _Patterns(NamedTuple):
+    working: re.Pattern[str]
+    dialog: re.Pattern[str]
+    hints: re.Pattern[str]
+
+
+@cache
+def _patterns(assistant_id: str) -> _Patterns:
+    """A chat that was bound by hand may be any assistant."""
+    signs = [_SHARED, *(each.signs for name, each in ASSISTANTS.items() if assistant_id in ("", name))]
+    return _Patterns(*(re.compile("|".join(sum(kind, ())) or "(?!)", re.I) for kind in zip(*signs, strict=True)))
+
+
 class Chat(NamedTuple):
     state: ChatState
     draft: str = ""
@@ -27,8 +58,9 @@ class Chat(NamedTuple):
     blank_at_cursor: bool = False
 
 
-def read_chat(pane: Pane, assistant: Assistant, pasted: str = "") -> Chat:
+def read_chat(pane: Pane, assistant_id: str, pasted: str = "") -> Chat:
     """A line of our own `pasted` text is no dialog, whatever it asks."""
+    assistant = _patterns(assistant_id)
     rows = Text.from_ansi(pane.screen.replace("\r", "")).split("\n", allow_blank=True)
     lines = [row.plain.replace("\xa0", " ").rstrip() for row in rows]
     recent = [index for index, line in enumerate(lines) if line.strip(" │┃")][-_RECENT:]
@@ -69,7 +101,7 @@ def _composer(lines: list[str], recent: list[int], cursor_row: int) -> tuple[int
     return None
 
 
-def _draft(rows: list[Text], lines: list[str], composer: tuple[int, int], cursor_row: int, assistant: Assistant) -> str:
+def _draft(rows: list[Text], lines: list[str], composer: tuple[int, int], cursor_row: int, assistant: _Patterns) -> str:
     first, column = composer
     typed = [_typed(rows[first], column)]
     is_framed = any(_FRAME.match(line) for line in lines[max(0, first - 1) : first])

@@ -24,7 +24,18 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
+        if isinstance(error, FileNotFoundError) and _is_folder_gone():
+            warn("the current folder has been deleted; go to another, or give the project's full path")
+            return 2
         from apm_tui.support.crash import report
 
         warn(report(error))
         return 70
+
+
+def _is_folder_gone() -> bool:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return True
+    return False

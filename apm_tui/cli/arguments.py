@@ -3,11 +3,27 @@
 import argparse
 import os
 from pathlib import Path
+from typing import Any
 
 from apm_tui import __version__
+from apm_tui.assistants import ASSISTANTS
 
 _PATH = "a project folder or its .apm/ (default: the nearest at or above this one)"
-_ASSISTANTS = ("claude", "codex", "cursor", "copilot", "gemini", "opencode")
+
+
+class _Assistants(argparse.Action):
+    """Takes a list of names, and a folder after it as the command's PATH."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, words: Any, flag: str | None = None
+    ) -> None:
+        names = list(words)
+        if len(names) > 1 and names[-1] not in ASSISTANTS and (os.path.isdir(names[-1]) or "/" in names[-1]):
+            options.folder = Path(names.pop())
+        for name in names:
+            if name not in ASSISTANTS:
+                parser.error(f"no assistant is called {name!r}; there are: {', '.join(ASSISTANTS)}")
+        options.assistant = [*(options.assistant or ()), *names]
 
 
 def build() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -47,9 +63,8 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     bind.add_argument("agent", metavar="AGENT", help="a Worker's id, manager or planner")
     bind.add_argument("pane", metavar="PANE", help="a tmux pane id such as %%3")
     init = add("init", "lifecycle:init", "lay out .apm/ and install the nine APM commands")
-    init.add_argument(
-        "--assistant", nargs="+", action="extend", choices=_ASSISTANTS, metavar="ID", help=", ".join(_ASSISTANTS)
-    )
+    init.add_argument("--assistant", nargs="+", action=_Assistants, metavar="ID", help=", ".join(ASSISTANTS))
+    init.set_defaults(folder=None)
     archive = add("archive", "lifecycle:archive", "move the current APM run to .apm/archives/")
     archive.add_argument("--name", help="the archive's name (default: session-DATE-NNN)")
     archive.add_argument("--yes", "-y", action="store_true", help="do not ask")

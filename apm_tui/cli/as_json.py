@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from apm_tui.model import Action, Flag, Run
+from apm_tui.model import WHOLE_RUN, Action, Evidence, Flag, Run
 
 SCHEMA = 1
 
@@ -38,12 +38,16 @@ def _action_json(action: Action) -> Json:
     )
 
 
+def unchecked(run: Run) -> str:
+    """What could not be set against git, and why."""
+    return run.evidence_on(WHOLE_RUN).get("repository", Evidence()).reason
+
+
 def run_json(run: Run) -> Json:
     task_keys = {"id", "title", "state", "agent", "depends_on", "status", "branch", "inferred"}
     return {
-        **run.model_dump(
-            include={"id", "workflow", "title", "status", "finished", "archived", "inferred", "unchecked"}
-        ),
+        **run.model_dump(include={"id", "workflow", "title", "status", "finished", "archived", "inferred"}),
+        "unchecked": unchecked(run),
         "stages": [
             {
                 "id": stage.id,

@@ -3,40 +3,39 @@
 import os
 from argparse import Namespace
 
-from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, say, warn
-from apm_tui.delivery import clipboard
-from apm_tui.delivery.dispatch import Dispatcher
-from apm_tui.model import Action, Run
+from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, save_journal, say, warn
+from apm_tui.delivery.policy import AskFirstError, Courier, Delivery, NotBoundError, NotDeliveredError
+from apm_tui.model import Run
 from apm_tui.multiplexers.protocol import MultiplexerError
 from apm_tui.multiplexers.tmux import Tmux
-from apm_tui.project.project import Project
 
 
-def _current(options: Namespace) -> tuple[Project, Run]:
+def _current(options: Namespace) -> tuple[Courier, Run]:
     project = project_at(options.path)
-    workspace = project.read(may_judge=lambda: False)
-    require_runs(project, workspace)
-    return project, chosen_run(project.view(workspace), options)
-
-
-def _dispatcher(project: Project) -> Dispatcher:
-    return Dispatcher(Tmux(), project.journal, project.settings.send)
+    reading = project.read()
+    require_runs(project, reading)
+    return Courier(project, lambda: reading, Tmux()), chosen_run(project.view(reading), options)
 
 
 def next_action(options: Namespace) -> int:
-    project, run = _current(options)
+    courier, run = _current(options)
     if (action := next((action for action in run.actions if action.pending), None)) is None:
         raise CommandError("nothing to carry")
-    if action.caution and (options.copy or options.send):
-        raise CommandError(f"this gate always asks first, so use the dashboard. {action.caution}")
-    if options.send:
-        _send(project, run, action)
-    elif options.copy:
-        warn(f"copied for {action.chat} via {clipboard.copy(action.text, _write_to_terminal)}")
-        project.mark(run, action, "copied")
+    delivery = Delivery(run, action)
+    try:
+        if options.send:
+            warn(courier.send(delivery))
+        elif options.copy:
+            warn(f"copied for {action.chat} via {courier.copy(delivery, (), _write_to_terminal)}")
+    except AskFirstError as error:
+        raise CommandError(f"not delivered, since this asks first; use the dashboard. {error}") from error
+    except NotBoundError as error:
+        raise CommandError(f"{error}; run: apm-tui bind {action.chat} PANE") from error
+    except NotDeliveredError as error:
+        raise CommandError(str(error)) from error
+    finally:
+        save_journal(courier.project)
     say(action.text)
-    if project.journal.database.notice:
-        warn(project.journal.database.notice)
     return 0
 
 
@@ -49,31 +48,18 @@ def _write_to_terminal(sequence: str) -> None:
         raise CommandError("not copied: there is no clipboard program, tmux or terminal") from error
 
 
-def _send(project: Project, run: Run, action: Action) -> None:
-    if action.chat == "shell":
-        raise CommandError(f"this is for a shell, not a chat: {action.text}")
-    dispatcher = _dispatcher(project)
-    dispatcher.follow_handoffs(run)
-    outcome = dispatcher.send(action.chat, action.text, new_chat=action.new_chat)
-    if outcome.result not in ("sent", "pasted"):
-        advice = {"unbound": f"; run: apm-tui bind {action.chat} PANE", "ask": "; not sent"}
-        raise CommandError(outcome.message + advice.get(outcome.result, ""))
-    project.mark(run, action, "delivered")
-    warn(outcome.message)
-
-
 def bind(options: Namespace) -> int:
-    project, run = _current(options)
+    courier, run = _current(options)
+    assert courier.dispatcher
     chat = next((name for name in run.chats if name.lower() == options.agent.lower()), None)
     if chat is None:
         raise CommandError(f"no agent is called {options.agent}; there are: {', '.join(run.chats)}")
     try:
-        binding = _dispatcher(project).bind(chat, options.pane)
+        binding = courier.dispatcher.bind(chat, options.pane)
     except MultiplexerError as error:
-        raise CommandError(str(error) + "; run this inside tmux" * ("TMUX" not in os.environ)) from error
-    if project.journal.database.notice:
-        warn(project.journal.database.notice)
-    if not project.journal.database.is_saved:
+        advice = "" if "TMUX" in os.environ else "; run this inside tmux"
+        raise CommandError(f"{error}{advice}") from error
+    if not save_journal(courier.project):
         raise CommandError("the binding could not be saved")
     say(f"{chat} is bound to {binding.pane} ({binding.assistant or 'no known assistant runs there'})")
     return 0

@@ -4,23 +4,22 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from apm_tui.cli.as_json import flag_json, print_json
+from apm_tui.cli.as_json import flag_json, print_json, unchecked
 from apm_tui.cli.common import CommandError, chosen_run, full_view, project_at, say, settings, warn
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
-from apm_tui.evidence.text import check_text
+from apm_tui.evidence.text.judge import check_text
 from apm_tui.model import Flag, Run, Workspace
 from apm_tui.project.locating import enclosing
-from apm_tui.support.plain import count
-from apm_tui.workflows.apm.logs import read_log
+from apm_tui.support.plain import count, listed
+from apm_tui.workflows import WORKFLOWS
 
 
 def flag_lines(flag: Flag) -> str:
-    task = f" (task {flag.task}{', previous attempt' * flag.previous})" if flag.task else ""
-    return (
-        f"{flag.path}:{flag.line}: {flag.severity}: {flag.message}{task} [{flag.rule}]"
-        + f"\n    {flag.quote}" * bool(flag.quote)
-    )
+    headline = f"{flag.path}:{flag.line}: {flag.severity}: {flag.message}"
+    if flag.task:
+        headline += f" (task {flag.task}, previous attempt)" if flag.previous else f" (task {flag.task})"
+    return listed(f"{headline} [{flag.rule}]", flag.quote, gap="\n    ")
 
 
 class _Check:
@@ -61,7 +60,8 @@ class _Check:
         if task and not any(log.task == task for log in run.logs):
             is_judged = not run.reviewed or any(flag.open for flag in self.flags)
             (self.remarks if is_judged else self.unread).append(f"task {task} has no log")
-        self.remarks += [run.unchecked] * bool(run.unchecked)
+        if reason := unchecked(run):
+            self.remarks.append(reason)
 
     def log(self, path: Path) -> None:
         real = Path(os.path.realpath(path))
@@ -74,25 +74,29 @@ class _Check:
                     flags = [flag for flag in run.flags if flag.path == name or flag.task_key in keys - {""}]
                     self.flags += [flag for flag in flags if self.options.task in (None, flag.task)]
                     return
+        self._loose_log(path)
+
+    def _loose_log(self, path: Path) -> None:
+        read_log = next(workflow.read_log for workflow in WORKFLOWS if workflow.read_log)
         try:
-            read = read_log(Document(str(path), read_text(path)))
+            log, problems = read_log(Document(str(path), read_text(path)))
         except RefusedError as refusal:
             self.unread.append(f"{path}: not read: {refusal}")
             return
-        self.remarks += [f"{path}:{problem.line}: {problem.message}" for problem in read.problems]
-        if read.log.claim == "none":
+        self.remarks += [f"{path}:{problem.line}: {problem.message}" for problem in problems]
+        if log.claim == "none":
             self.remarks.append(f"{path} makes no claim, so there is nothing to contradict")
-        self.flags += [flag.model_copy(update={"task": read.log.task}) for flag in check_text(read.log)]
+        self.flags += [flag.model_copy(update={"task": log.task}) for flag in check_text(log)]
 
 
 def check(options: Namespace) -> int:
-    found, rules_off = _Check(options), settings().rules.off
+    found, chosen = _Check(options), settings()
     for path in options.paths or [None]:
         if path is None or os.path.isdir(path):
             found.folder(path)
         else:
             found.log(path)
-    flags = [flag for flag in dict.fromkeys(found.flags) if not flag.dismissed and flag.rule not in rules_off]
+    flags = [flag for flag in dict.fromkeys(found.flags) if not flag.dismissed and flag.rule not in chosen.rules.off]
     failing = sum(flag.open for flag in flags)
     for line in dict.fromkeys([*found.remarks, *found.unread]):
         warn(line)
@@ -100,12 +104,12 @@ def check(options: Namespace) -> int:
         print_json({"flags": list(map(flag_json, flags))})
     else:
         for flag in flags:
-            say(flag_lines(flag))
-        say(
-            count(failing, "flag")
-            if failing
-            else "Not all could be checked"
-            if found.unread
-            else "No contradiction found"
-        )
+            say(flag_lines(flag), chosen.ascii)
+        say(_verdict(failing, found.unread))
     return 2 if found.unread else int(failing > 0)
+
+
+def _verdict(failing: int, unread: list[str]) -> str:
+    if failing:
+        return count(failing, "flag")
+    return "Not all could be checked" if unread else "No contradiction found"

@@ -6,12 +6,15 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from apm_tui.support.plain import printable
+from apm_tui.support.plain import printable, with_ascii_signs
 
 if TYPE_CHECKING:
     from apm_tui.config.settings import Settings
     from apm_tui.model import Run, Workspace
     from apm_tui.project.project import Project
+
+
+_LOCK_SECONDS = 30
 
 
 class CommandError(Exception):
@@ -20,7 +23,8 @@ class CommandError(Exception):
         self.status = status
 
 
-def say(text: str = "") -> None:
+def say(text: str = "", ascii_only: bool = False) -> None:
+    text = with_ascii_signs(text) if ascii_only else text
     encoding = sys.stdout.encoding
     print(printable(text).encode(encoding, "replace").decode(encoding))
 
@@ -63,7 +67,7 @@ def chosen_run(workspace: "Workspace", options: Namespace) -> "Run":
 
 
 def full_view(project: "Project") -> "Workspace":
-    """With git's findings, after a moment for any companion file that is about to arrive."""
+    """With all evidence, after a moment for any companion file that is about to arrive."""
     import time
 
     workspace = project.read()
@@ -73,8 +77,21 @@ def full_view(project: "Project") -> "Workspace":
         time.sleep(min(wait, 3))
         workspace = project.read()
         require_runs(project, workspace)
-    project.inspect(workspace)
+    project.examiner.answer_now(workspace)
     view = project.view(workspace, now=time.time() + 60)
-    if project.journal.database.notice:
-        warn(project.journal.database.notice)
+    if project.journal.notice:
+        warn(project.journal.notice)
     return view
+
+
+def save_journal(project: "Project") -> bool:
+    """Before a command ends. False, after saying why, if its marks are lost."""
+    journal = project.journal
+    if journal.has_unsaved and not journal.catch_up(0):
+        warn(f"another program has locked the journal; waiting up to {_LOCK_SECONDS} s to save your marks")
+        if not journal.catch_up(_LOCK_SECONDS):
+            warn("the journal is still locked, so the last marks were not saved")
+            return False
+    if journal.database.notice:
+        warn(journal.database.notice)
+    return journal.database.is_saved

@@ -5,7 +5,7 @@ import os
 import sys
 from argparse import Namespace
 
-from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, settings
+from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, save_journal, settings
 
 
 def _require_terminal() -> None:
@@ -30,6 +30,8 @@ def open_dashboard(options: Namespace) -> int:
     from apm_tui.ui.launch import launch
 
     launch(ApmApp(live, Tmux() if os.environ.get("TMUX") else None, options.run or ""))
+    if project.journal.has_unsaved:
+        save_journal(project)
     return 0
 
 

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 from argparse import Namespace
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from apm_tui import __version__
 from apm_tui.cli.common import say
@@ -17,7 +17,11 @@ from apm_tui.project.watch import Watcher
 from apm_tui.support.folders import settings_path
 from apm_tui.support.plain import count
 
-Finding = tuple[str, str, str]  # the subject, what was found, and what to change
+
+class Finding(NamedTuple):
+    subject: str
+    found: str
+    advice: str = ""  # what to change
 
 
 def _output(*command: str) -> str:
@@ -29,70 +33,75 @@ def _output(*command: str) -> str:
 
 def _settings() -> tuple[Settings, Finding]:
     try:
-        return load_settings(), (
-            "settings",
-            f"{settings_path()}{' (absent; using defaults)' * (not settings_path().exists())}",
-            "",
-        )
+        settings = load_settings()
     except SettingsError as error:
-        return Settings(), ("settings", str(error), "Correct it; the other commands do not start until then.")
+        return Settings(), Finding("settings", str(error), "Correct it; the other commands do not start until then.")
+    path = settings_path()
+    return settings, Finding("settings", str(path) if path.exists() else f"{path} (absent; using defaults)")
 
 
-def _workspace(project: Project) -> Iterator[Finding]:
+def _workspace(project: Project) -> Finding:
     runs = project.read(logs=False).runs
+    if not runs:
+        advice = f"Run `apm-tui init`, or go to a project with {'; '.join(LOOKED_FOR)}."
+        return Finding("workspace", f"none in {project.root}", advice)
+    frameworks = ", ".join(dict.fromkeys(run.words.framework for run in runs))
     problems = sum(len(run.problems) for run in runs)
-    if runs:
-        frameworks = ", ".join(dict.fromkeys(run.words.framework for run in runs))
-        found = f"{project.root}: {frameworks}, {count(len(runs), 'run')}"
-        yield "workspace", found, f"`apm-tui status` lists {count(problems, 'problem')}." * bool(problems)
-    else:
-        yield (
-            "workspace",
-            f"none in {project.root}",
-            f"Run `apm-tui init`, or go to a project with {'; '.join(LOOKED_FOR)}.",
-        )
+    advice = f"`apm-tui status` lists {count(problems, 'problem')}." if problems else ""
+    return Finding("workspace", f"{project.root}: {frameworks}, {count(len(runs), 'run')}", advice)
+
+
+def _watcher(project: Project) -> Finding:
     watcher = Watcher(project.root, lambda paths: None)
     watcher.follow(project.reader.watched())
     watcher.stop()
     if watcher.fault:
-        yield "watcher", f"polling: {watcher.fault}", "Raise fs.inotify.max_user_watches and max_user_instances."
-    else:
-        is_windows_drive = re.match(r"/mnt/[a-z]/", f"{project.root}/") and not project.settings.poll
-        found = "polling, by your settings" if project.settings.poll else "file events, with a rescan every 2 s"
-        yield (
-            "watcher",
-            found,
-            "This looks like a Windows drive, which gives no events: use --poll." * bool(is_windows_drive),
-        )
-    database = project.journal.database
-    yield "journal", f"{database.path}{' (not made yet)' * (not database.path.exists())}", database.notice
+        advice = "Raise fs.inotify.max_user_watches and max_user_instances."
+        return Finding("watcher", f"polling: {watcher.fault}", advice)
+    if project.settings.poll:
+        return Finding("watcher", "polling, by your settings")
+    found = "file events, with a rescan behind them"
+    if re.match(r"/mnt/[a-z]/", f"{project.root}/"):
+        return Finding("watcher", found, "This looks like a Windows drive, which gives no events: use --poll.")
+    return Finding("watcher", found)
 
 
-def _tools() -> Iterator[Finding]:
+def _journal(project: Project) -> Finding:
+    path = project.journal.database.path
+    return Finding("journal", str(path) if path.exists() else f"{path} (not made yet)", project.journal.notice)
+
+
+def _clipboard() -> Finding:
     routes = [command[0] for command in clipboard.routes()]
     advice = "" if routes else "Your terminal must allow OSC 52; if pasting gives nothing, y shows the text to select."
-    yield "clipboard", ", then ".join([*routes, clipboard.OSC_52]), advice
+    return Finding("clipboard", ", then ".join([*routes, clipboard.OSC_52]), advice)
+
+
+def _tmux() -> Finding:
     version = _output("tmux", "-V")
-    numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
     if not version or not os.environ.get("TMUX"):
-        yield (
-            "tmux",
-            f"{version}, but not inside it" if version else "not found",
-            "Run inside tmux 3.2 or later to send with s.",
-        )
-    elif numbers < (3, 2):
-        yield "tmux", version, "Copying through tmux needs 3.2 or later."
-    else:
-        is_blocked = _output("tmux", "show", "-gwv", "allow-passthrough") == "off"
-        advice = "For desktop notifications: set -g allow-passthrough on" * is_blocked
-        yield "tmux", version, advice if shutil.which("ps") else "Install ps (procps); sending needs it."
-    git = _output("git", "--version")
-    yield "git", git or "not found", "" if git else "Install git to check logs against commits and branches."
+        found = f"{version}, but not inside it" if version else "not found"
+        return Finding("tmux", found, "Run inside tmux 3.2 or later to send with s.")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < (3, 2):
+        return Finding("tmux", version, "Copying through tmux needs 3.2 or later.")
+    if not shutil.which("ps"):
+        return Finding("tmux", version, "Install ps (procps); sending needs it.")
+    if _output("tmux", "show", "-gwv", "allow-passthrough") == "off":
+        return Finding("tmux", version, "For desktop notifications: set -g allow-passthrough on")
+    return Finding("tmux", version)
+
+
+def _git() -> Finding:
+    if version := _output("git", "--version"):
+        return Finding("git", version)
+    return Finding("git", "not found", "Install git to check logs against commits and branches.")
 
 
 def doctor(options: Namespace) -> int:
     settings, about_settings = _settings()
+    project = Project(locate(options.path), settings)
+    findings = [_workspace(project), _watcher(project), _journal(project), about_settings]
     say(f"apm-tui {__version__}")
-    for subject, found, advice in (*_workspace(Project(locate(options.path), settings)), about_settings, *_tools()):
-        say(f"{'!' if advice else ' '} {subject:<10} {found}" + f"\n{'':13}{advice}" * bool(advice))
+    for subject, found, advice in (*findings, _clipboard(), _tmux(), _git()):
+        say(f"! {subject:<10} {found}\n{'':13}{advice}" if advice else f"  {subject:<10} {found}")
     return 0

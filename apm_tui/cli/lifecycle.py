@@ -3,12 +3,12 @@
 import sys
 from argparse import Namespace
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.cli.common import CommandError, project_at, say
 from apm_tui.project.locating import locate
-from apm_tui.workflows.apm.kit import KitError
 from apm_tui.workflows.apm.kit.archive import carry_out, plan_archive
-from apm_tui.workflows.apm.kit.formats import FORMATS
 from apm_tui.workflows.apm.kit.install import install
+from apm_tui.workflows.protocol import KitError
 
 
 def _answer(question: str, otherwise: str) -> str:
@@ -21,12 +21,12 @@ def _answer(question: str, otherwise: str) -> str:
 
 
 def init(options: Namespace) -> int:
-    names = ", ".join(FORMATS)
+    names = ", ".join(ASSISTANTS)
     advice = f"name your assistant with --assistant: {names}"
     assistants = options.assistant or _answer(f"Which assistant ({names})? ", advice).replace(",", " ").split()
-    if not assistants or not FORMATS.keys() >= set(assistants):
+    if not assistants or not ASSISTANTS.keys() >= set(assistants):
         raise CommandError(advice)
-    root = locate(options.path)
+    root = locate(options.path or options.folder)
     try:
         installed = install(root, assistants)
     except KitError as error:
@@ -51,10 +51,8 @@ def archive(options: Namespace) -> int:
         ):
             if paths:
                 say("\n  ".join([f"{title}:", *paths]))
-        if not options.yes and _answer("Go ahead? [y/N] ", "nothing was moved; add --yes to go ahead") not in (
-            "y",
-            "yes",
-        ):
+        answer = "yes" if options.yes else _answer("Go ahead? [y/N] ", "nothing was moved; add --yes to go ahead")
+        if answer not in ("y", "yes"):
             raise CommandError("nothing was moved")
         carry_out(root, plan_archive(root, plan.name))  # things may have changed while we asked
     except KitError as error:

@@ -1,74 +1,77 @@
 """`apm-tui status`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 from apm_tui.cli.as_json import print_json, run_json
 from apm_tui.cli.check import flag_lines
 from apm_tui.cli.common import chosen_run, full_view, project_at, require_runs, say
-from apm_tui.model import Run
-from apm_tui.support.plain import count, one_line
+from apm_tui.model import Action, Run
+from apm_tui.support.plain import count, listed, one_line
 
 
 def status(options: Namespace) -> int:
     project = project_at(options.path)
-    if options.short:  # a status bar asks often, so neither git nor late files are waited for
-        workspace = project.read()
-        require_runs(project, workspace)
-        say(_short(chosen_run(project.view(workspace), options), project.settings.ascii))
+    if options.short:  # a status bar asks often, so neither slow sources nor late files are waited for
+        reading = project.read()
+        require_runs(project, reading)
+        project.examiner.answer_now(reading, is_hurried=True)
+        say(_short(chosen_run(project.view(reading), options)), project.settings.ascii)
         return 0
     view = full_view(project)
     run = chosen_run(view, options)
     if options.json:
         print_json({"root": view.root, "runs": list(map(run_json, [run] if options.run else view.runs))})
         return 0
-    _describe(run)
-    if others := [other for other in view.runs if other is not run]:
-        say("\nOther runs (--run ID)")
-        for other in others:
-            say(f"  {other.id}  {_headline(other)}")
+    lines = list(_described(run))
+    if others := [f"  {other.id}  {_headline(other)}" for other in view.runs if other is not run]:
+        lines += ["\nOther runs (--run ID)", *others]
+    say("\n".join(lines), project.settings.ascii)
     return 0
 
 
-def _short(run: Run, ascii_only: bool) -> str:
+def _short(run: Run) -> str:
     done, total = run.progress
-    chats = dict.fromkeys(action.chat for action in run.actions if action.pending)
-    flags = sum(flag.urgent for flag in run.flags)
-    parts = [
-        f"{done}/{total}",
-        f"{'>' if ascii_only else '▶'} {', '.join(chats)}" * bool(chats),
-        f"{'!' if ascii_only else '⚑'} {flags}" * bool(flags),
-    ]
-    return one_line(" ".join(parts)).replace("#", "")  # tmux reads # as the start of a style
+    line = f"{done}/{total}"
+    if chats := dict.fromkeys(action.chat for action in run.actions if action.pending):
+        line += f" ▶ {', '.join(chats)}"
+    if flags := sum(flag.urgent for flag in run.flags):
+        line += f" ⚑ {flags}"
+    return one_line(line).replace("#", "")  # tmux reads # as the start of a style
 
 
 def _headline(run: Run) -> str:
     done, total = run.progress
     flags = count(sum(flag.open for flag in run.flags), "flag")
-    return " · ".join(
-        filter(
-            None, [run.title, run.words.framework, run.status, f"{done}/{total} done", flags, "inferred" * run.inferred]
-        )
-    )
+    inferred = "inferred" if run.inferred else ""
+    return listed(run.title, run.words.framework, run.status, f"{done}/{total} done", flags, inferred)
 
 
-def _describe(run: Run) -> None:
-    say(_headline(run))
-    say("\nNext")
+def _remarks(action: Action) -> Iterator[str]:
+    yield action.summary
+    if action.new_chat:
+        yield "new chat"
+    if action.inferred:
+        yield "inferred"
+    if action.progress != "new":
+        yield action.progress
+
+
+def _described(run: Run) -> Iterator[str]:
+    yield _headline(run)
+    yield "\nNext"
     for action in run.actions:
-        marks = [
-            action.summary,
-            "new chat" * action.new_chat,
-            "inferred" * action.inferred,
-            action.progress * (action.progress != "new"),
-        ]
-        say(f"  {action.chat}: {action.text}\n    {'; '.join(filter(None, marks))}")
+        yield f"  {action.chat}: {action.text}\n    {'; '.join(_remarks(action))}"
     if not run.actions:
-        say("  nothing to carry")
+        yield "  nothing to carry"
     for stage in run.stages:
-        say(f"\n{run.words.stage} {stage.id}: {stage.title}" if stage.id else f"\n{stage.title}")
+        yield f"\n{run.words.stage} {stage.id}: {stage.title}" if stage.id else f"\n{stage.title}"
         for task in stage.tasks:
-            say(f"  {task.state:8} {task.id:6} {task.title}" + f"  ({task.agent})" * bool(task.agent))
+            line = f"  {task.state:8} {task.id:6} {task.title}"
+            yield f"{line}  ({task.agent})" if task.agent else line
     if flags := [flag for flag in run.flags if not flag.dismissed]:
-        say("\nFlags\n" + "\n".join(map(flag_lines, flags)))
+        yield "\nFlags"
+        yield from map(flag_lines, flags)
     if run.problems:
-        say("\nProblems\n" + "\n".join(f"{each.path}:{each.line}: {each.message}" for each in run.problems))
+        yield "\nProblems"
+        yield from (f"{problem.path}:{problem.line}: {problem.message}" for problem in run.problems)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from apm_tui.config.keymap import KEYS, key_name
+from apm_tui.config.keymap import DEFAULT_KEYS, key_name
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.support.folders import settings_path
 
@@ -45,7 +45,7 @@ class Rules(_Table):
     @field_validator("off")
     @classmethod
     def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        from apm_tui.evidence.catalog import rule_names
+        from apm_tui.config.catalog import rule_names
 
         if unknown := set(names) - rule_names():
             raise ValueError(f"no rule is called {min(unknown)!r}")
@@ -68,7 +68,7 @@ class Settings(_Table):
         owners: dict[str, str] = {}
         keys = {action.strip().lower(): written for action, written in keys.items()}
         for action, written in keys.items():
-            if action not in (key.name for key in KEYS):
+            if action not in DEFAULT_KEYS:
                 raise ValueError(f"no action is called {action!r}")
             try:
                 names = [key_name(part) for part in written.split(",") if part.strip()]

@@ -1,1 +1,1 @@
-"""Carrying text to a chat: the clipboard, and terminal panes."""
+"""Carrying text to a chat: the one policy for it, the clipboard, and terminal panes."""

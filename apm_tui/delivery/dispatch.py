@@ -7,11 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from apm_tui.assistants.known import Assistant, assistant_in, assistants, is_shell
+from apm_tui.assistants import ASSISTANTS
+from apm_tui.assistants.processes import assistant_in, is_shell
 from apm_tui.assistants.screen import Chat, ChatState, read_chat
 from apm_tui.config.settings import Send
-from apm_tui.journal import Journal
-from apm_tui.model import Run
+from apm_tui.journal import Fact, Journal
+from apm_tui.model import Frozen, Run
 from apm_tui.multiplexers.protocol import Multiplexer, MultiplexerError, Pane
 from apm_tui.support.plain import digest, one_line, printable
 
@@ -21,7 +22,7 @@ _START_SECONDS = 45
 _LOOK_AGAIN = 0.05
 
 
-class Binding(NamedTuple):
+class Binding(Frozen):
     pane: str
     identity: str
     assistant: str  # empty for a pane bound by hand
@@ -30,9 +31,17 @@ class Binding(NamedTuple):
     used: bool = False  # something was submitted to it
 
 
+_BINDING = Fact("", Binding)  # one for each chat
+
+
 class Outcome(NamedTuple):
     result: Literal["sent", "pasted", "not submitted", "ask", "refused", "unbound"]
     message: str
+
+
+class _Sight(NamedTuple):
+    chat: Chat
+    obstacle: str  # why no key may be sent
 
 
 class Dispatcher:
@@ -42,10 +51,18 @@ class Dispatcher:
         self._read: dict[str, tuple[Pane, Chat]] = {}
 
     def bindings(self) -> dict[str, Binding]:
-        return {chat: Binding(**value) for (scope, chat), value in self.journal.facts().items() if scope == _SCOPE}
+        return self.journal.items(_BINDING, _SCOPE)
 
     def _store(self, chat: str, binding: Binding | None) -> None:
-        self.journal.set_fact(_SCOPE, chat, binding and binding._asdict())
+        self.journal.put(_BINDING, binding, _SCOPE, chat)
+
+    def _amend(self, chat: str, binding: Binding, **changes: object) -> None:
+        """Unless the chat has been bound anew meanwhile."""
+
+        def amended(stored: Binding | None) -> Binding | None:
+            return stored.model_copy(update=changes) if stored and stored.at == binding.at else stored
+
+        self.journal.update(_BINDING, amended, _SCOPE, chat)
 
     def unbind(self, chat: str) -> None:
         self._store(chat, None)
@@ -68,7 +85,12 @@ class Dispatcher:
             raise MultiplexerError(f"there is no other pane {one_line(pane_id)}; give an id such as %3")
         for other in [other for other, binding in self.bindings().items() if binding.pane == pane_id]:
             self.unbind(other)
-        binding = Binding(pane.id, pane.identity, assistant_in(self.multiplexer.programs(pane)), time.time())
+        binding = Binding(
+            pane=pane.id,
+            identity=pane.identity,
+            assistant=assistant_in(self.multiplexer.programs(pane)),
+            at=time.time(),
+        )
         self._store(chat, binding)
         return binding
 
@@ -87,24 +109,24 @@ class Dispatcher:
 
     def _chat(self, pane: Pane, binding: Binding) -> Chat:
         if pane.id not in self._read or self._read[pane.id][0] != pane:
-            self._read[pane.id] = (pane, read_chat(pane, _signs(binding)))
+            self._read[pane.id] = (pane, read_chat(pane, binding.assistant))
         return self._read[pane.id][1]
 
-    def _look(self, binding: Binding, pasted: str = "") -> tuple[Chat, str] | None:
-        """The chat, and why no key may be sent to it. None if the pane is no longer the same."""
+    def _look(self, binding: Binding, pasted: str = "") -> _Sight | None:
+        """None if the pane is no longer the same."""
         pane = next((pane for pane in self.multiplexer.panes([binding.pane]) if pane.id == binding.pane), None)
         if pane is None or pane.identity != binding.identity:
             return None
-        chat = read_chat(pane, _signs(binding), pasted)
+        chat = read_chat(pane, binding.assistant, pasted)
         if pane.obstacle:
-            return chat, pane.obstacle
+            return _Sight(chat, pane.obstacle)
         programs = self.multiplexer.programs(pane)
         running = assistant_in(programs)
         if not running and (is_shell(programs) or chat.at_shell):
-            return chat, "it is a shell, not a chat"
+            return _Sight(chat, "it is a shell, not a chat")
         if binding.assistant and running != binding.assistant:
-            return chat, f"{assistants()[binding.assistant].name} no longer runs there"
-        return chat, "it is asking you something" if chat.state == "needs you" else ""
+            return _Sight(chat, f"{ASSISTANTS[binding.assistant].name} no longer runs there")
+        return _Sight(chat, "it is asking you something" if chat.state == "needs you" else "")
 
     def send(
         self,
@@ -147,38 +169,38 @@ class Dispatcher:
                     "ask", f"{name} is busy" if chat.state == "working" else f"{name}'s screen is not recognised"
                 )
             self.multiplexer.paste(binding.pane, text)
-            self._store(name, binding._replace(pasted=digest(text)))
+            self._amend(name, binding, pasted=digest(text))
             time.sleep(self.settings.delay_ms / 1000)
         if not self.settings.submit:
             return Outcome("pasted", f"Pasted into {name}; press Enter there")
         return self._submit(name, binding, text)
 
     def _submit(self, name: str, binding: Binding, text: str) -> Outcome:
-        if (seen := self._look(binding, text)) is None or seen[1]:
-            return Outcome("not submitted", f"Not submitted to {name}: {seen[1] if seen else 'its pane is gone'}")
-        if seen[0].state != "unknown" and seen[0].draft and not _shows_part(seen[0], text):
+        if (seen := self._look(binding, text)) is None or seen.obstacle:
+            return Outcome("not submitted", f"Not submitted to {name}: {seen.obstacle if seen else 'its pane is gone'}")
+        if seen.chat.state != "unknown" and seen.chat.draft and not _shows_part(seen.chat, text):
             return Outcome("not submitted", f"Not submitted to {name}: other text has joined ours in its input line")
         self.multiplexer.press_enter(binding.pane)
         deadline = time.monotonic() + _CONFIRM_SECONDS
         while True:
             time.sleep(_LOOK_AGAIN)
             seen = self._look(binding, text)
-            if seen is None or not _shows_part(seen[0], text):
-                self._store(name, binding._replace(pasted="", used=True))
-                return Outcome("sent", f"Sent to {name}; " + _AFTERWARDS[seen[0].state if seen else "unknown"])
+            if seen is None or not _shows_part(seen.chat, text):
+                self._amend(name, binding, pasted="", used=True)
+                return Outcome("sent", f"Sent to {name}; " + _AFTERWARDS[seen.chat.state if seen else "unknown"])
             if time.monotonic() > deadline:
                 return Outcome("not submitted", f"Not submitted: the text waits in {name}. Send again to press Enter")
 
     def open(self, chat: str, assistant: str, folder: Path, cancelled: Callable[[], bool] = lambda: False) -> str:
         """Start an assistant in a new pane and bind it. Returns why it is not ready, if it is not."""
-        command = assistants()[assistant].command
-        binding = self.bind(chat, self.multiplexer.open([command], folder))._replace(assistant=assistant)
+        command = ASSISTANTS[assistant].launch[0]
+        binding = self.bind(chat, self.multiplexer.open([command], folder)).model_copy(update={"assistant": assistant})
         self._store(chat, binding)
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline and not cancelled() and (seen := self._look(binding)):
-            if seen[0].state == "needs you":
+            if seen.chat.state == "needs you":
                 return f"{command} is asking you something; answer it, then send again"
-            if seen[0].state == "idle" and not seen[1]:
+            if seen.chat.state == "idle" and not seen.obstacle:
                 return ""
             time.sleep(0.25)
         return f"{command} did not become ready"
@@ -208,7 +230,3 @@ def _shows_part(chat: Chat, text: str) -> bool:
 
 def _squeezed(text: str) -> str:
     return re.sub(r"[\s│┃]", "", text)
-
-
-def _signs(binding: Binding) -> Assistant:
-    return assistants().get(binding.assistant, assistants()["any"])

@@ -42,6 +42,7 @@ class Demo:
     def close(self) -> None:
         self._stopping.set()
         self._thread.join(3)
+        self.project.journal.catch_up()
         self._folder.cleanup()
 
     def _listen(self) -> None:

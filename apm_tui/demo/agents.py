@@ -72,7 +72,7 @@ class Agents:
         for job in ready:
             self._git("worktree", "add", "-b", job.branch, self._worktree(job))
         is_complete = all(self.states.get(job.id) == "Done" for job in JOBS)
-        completed_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") * is_complete
+        completed_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if is_complete else ""
         self._write(".apm/tracker.md", story.tracker(self.states, 1 + self.has_handed_off, completed_at))
         for job in ready:
             self._dispatch(job)

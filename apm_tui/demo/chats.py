@@ -12,16 +12,11 @@ class PretendChats:
         self.busy: set[str] = set()
 
     def panes(self, look_at: Sequence[str] = ()) -> list[Pane]:
-        return [
-            Pane(
-                pane,
-                pane,
-                "demo",
-                screen=f"{'Working (esc to interrupt)' * (pane in self.busy)}\n> {' '.join(typed.split())}",
-                cursor_row=1,
-            )
-            for pane, typed in list(self.typed.items())
-        ]
+        return [Pane(pane, pane, "demo", screen=self._screen(pane), cursor_row=1) for pane in list(self.typed)]
+
+    def _screen(self, pane: str) -> str:
+        status = "Working (esc to interrupt)" if pane in self.busy else ""
+        return f"{status}\n> {' '.join(self.typed[pane].split())}"
 
     def programs(self, pane: Pane) -> list[str]:
         return ["claude"]

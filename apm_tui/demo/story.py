@@ -74,14 +74,13 @@ def plan() -> str:
 
 
 def tracker(states: dict[str, str], web_instance: int, completed_at: str) -> str:
-    text = (
-        "---\ntitle: Tidepool\n" + f"completed_at: {completed_at}\n" * bool(completed_at) + "---\n\n## Task Tracking\n"
-    )
+    completion = f"completed_at: {completed_at}\n" if completed_at else ""
+    text = f"---\ntitle: Tidepool\n{completion}---\n\n## Task Tracking\n"
     for stage in STAGES:
         text += f"\n**Stage {stage}:**\n\n| Task | Status | Agent | Branch |\n|---|---|---|---|\n"
         for job in (job for job in JOBS if job.id[0] == stage):
             status = states.get(job.id, f"Waiting: {job.needs}")
-            text += f"| {job.id} | {status} | {job.agent} | {job.branch * (status == 'Active')} |\n"
+            text += f"| {job.id} | {status} | {job.agent} | {job.branch if status == 'Active' else ''} |\n"
     workers = f"| Agent | Instance |\n|---|---|\n| data-agent | 1 |\n| web-agent | {web_instance} |\n"
     return f"{text}\n## Worker Tracking\n\n{workers}"
 

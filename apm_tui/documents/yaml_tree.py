@@ -100,7 +100,8 @@ def scan(lines: list[str], first_line: int = 1) -> Node:
         indent = len(line) - len(rest)
         is_item = rest == "-" or rest.startswith("- ")
         # A list may stand at its key's own indent, so an item counts as half a step deeper.
-        while stack[-1][0] >= indent + 0.5 * is_item:
+        depth = indent + 0.5 if is_item else indent
+        while stack[-1][0] >= depth:
             stack.pop()
         node = stack[-1][1]
         if node.text or node is in_block:

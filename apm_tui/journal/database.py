@@ -2,12 +2,11 @@
 
 import os
 import sqlite3
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -22,28 +21,39 @@ MIGRATIONS = (
         "CREATE TABLE facts (scope TEXT, name TEXT, value TEXT, PRIMARY KEY (scope, name))",
     ),
 )
-_WAIT_SECONDS = 5
+_WAIT_SECONDS = 0.5
 
 
 class NewerFormatError(Exception):
     pass
 
 
+class LockedError(Exception):
+    """Another program holds the file. Nothing was written, so the work can be tried again."""
+
+
+class Stamp(NamedTuple):
+    """Differs once another copy has written, or the file is another."""
+
+    openings: int
+    data_version: int
+
+
 class Database:
+    """Use it from one thread."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.notice = ""
-        self._connection: sqlite3.Connection | None = None
-        self._lock = threading.RLock()
-        self._writes = self._inode = 0
         self.is_saved = True
+        self._connection: sqlite3.Connection | None = None
+        self._openings = self._inode = 0
 
     def read(self, work: Callable[[sqlite3.Connection], T], absent: T) -> T:
         """Reading never creates the file."""
-        with self._lock:
-            if self._connection is None and not os.path.exists(self.path):
-                return absent
-            return self._attempt(work)
+        if self._connection is None and not os.path.exists(self.path):
+            return absent
+        return self._attempt(work)
 
     def write(self, work: Callable[[sqlite3.Connection], object]) -> None:
         def transaction(connection: sqlite3.Connection) -> None:
@@ -51,19 +61,16 @@ class Database:
                 connection.execute("BEGIN IMMEDIATE")
                 work(connection)
 
-        with self._lock:
-            self._attempt(transaction)
-            self._writes += 1
+        self._attempt(transaction)
 
-    def revision(self) -> tuple[int, int]:
-        """Differs after any write, by this copy or another."""
-        return self._writes, self.read(lambda connection: connection.execute("PRAGMA data_version").fetchone()[0], 0)
+    def stamp(self) -> Stamp:
+        data_version = self.read(lambda connection: connection.execute("PRAGMA data_version").fetchone()[0], 0)
+        return Stamp(self._openings, data_version)
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+        if self._connection:
+            self._connection.close()
+        self._connection = None
 
     def _attempt(self, work: Callable[[sqlite3.Connection], T]) -> T:
         for _ in range(2):
@@ -71,10 +78,12 @@ class Database:
                 self._connection = self._connection or self._open()
                 return work(self._connection)
             except (sqlite3.Error, OSError, NewerFormatError) as error:
+                if _code(error) == sqlite3.SQLITE_BUSY:
+                    raise LockedError from error
                 if not self.is_saved:
                     raise
-                self._writes += 1
-                if not (_is_damage(error) and self._set_aside()):
+                is_damaged = _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+                if not (is_damaged and self._set_aside()):
                     self._go_on_in_memory(error)
         return work(self._connection or self._open())
 
@@ -83,6 +92,7 @@ class Database:
         if not self.path.exists():
             self.path.touch(mode=0o600)
         self._inode = self.path.stat().st_ino
+        self._openings += 1
         connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA synchronous = NORMAL")
@@ -118,8 +128,9 @@ class Database:
         )
 
 
-def _is_damage(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+def _code(error: Exception) -> int:
+    """SQLite's primary result code."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _migrate(connection: sqlite3.Connection) -> None:

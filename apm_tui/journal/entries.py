@@ -1,6 +1,11 @@
 """The rows of the journal."""
 
-from typing import Literal, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+T = TypeVar("T")
 
 EventKind = Literal[
     "appeared", "copied", "delivered", "undelivered", "approved", "held", "objected", "dismissed", "restored", "checked"
@@ -24,3 +29,32 @@ class Version(NamedTuple):
     at: float
     hash: str
     text: str
+
+
+class FactKey(NamedTuple):
+    scope: str  # a run's key; empty for the whole project
+    name: str
+
+
+class Fact(Generic[T]):
+    """A kind of value that is kept as JSON. Its name and shape are part of the stored format: add fields only."""
+
+    def __init__(self, name: str, shape: type[T]) -> None:
+        self.name, self.shape = name, shape
+        self.decoded = lru_cache(maxsize=32)(self._decoded)
+
+    def key(self, scope: str, item: str) -> FactKey:
+        return FactKey(scope, f"{self.name} {item}".strip())
+
+    def encoded(self, value: T | None) -> str | None:
+        return None if value is None else self._adapter.dump_json(value).decode()
+
+    def _decoded(self, stored: str | None) -> T | None:
+        try:
+            return None if stored is None else self._adapter.validate_json(stored)
+        except ValidationError:  # as good as absent, and left as it is
+            return None
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.shape)

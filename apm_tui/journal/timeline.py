@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from apm_tui.journal import Event
+from apm_tui.journal.entries import Event
 
 _WORDS = {
     "appeared": "arrived",

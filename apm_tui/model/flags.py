@@ -22,7 +22,7 @@ class Flag(Frozen):
     task_key: str = ""
     due: float = 0  # hidden until then, while an absent file may still arrive
     previous: bool = False
-    # Set by the overlay.
+    # Set from the journal.
     dismissed: bool = False
     quiet: bool = False  # on work that was accepted
 

@@ -1,5 +1,6 @@
 """What agents hand over, and what the user carries."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from apm_tui.model.pages import Frozen, Page
@@ -7,6 +8,11 @@ from apm_tui.support.plain import digest
 
 ActionKind = Literal["deliver-task", "deliver-report", "resume-handoff", "start", "approve", "continue", "finish"]
 Progress = Literal["new", "copied", "held", "delivered", "passed"]
+
+
+def lane_of(agent: str, tasks: Iterable[str]) -> str:
+    """What a prompt, its report and its follow-up have in common."""
+    return digest(agent, *tasks)
 
 
 class Message(Frozen):
@@ -44,7 +50,9 @@ class Action(Frozen):
     objection_chat: str = ""  # if not `chat`, the request goes there and this action is held
     caution: str = ""  # asked before every delivery
     progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
-    # Set by the overlay.
+    needless_after: tuple[str, ...] = ()  # lanes; it is not offered while the last message of one is with a chat
+    chat_replaced_at: float = 0  # a delivery before then went to a chat that is gone
+    # Set from the journal.
     progress_at: float = 0
     approval: Literal["", "approved", "stale"] = ""
 
@@ -56,6 +64,15 @@ class Action(Frozen):
     def slot(self) -> str:
         """The same for every version of a message."""
         return digest(self.kind, self.agent, *self.tasks)
+
+    @property
+    def is_relay(self) -> bool:
+        return self.kind in ("deliver-task", "deliver-report")
+
+    @property
+    def lane(self) -> str:
+        """Actions that are offered together never share a lane."""
+        return lane_of(self.agent, self.tasks) if self.is_relay else digest(self.slot, self.text)
 
     @property
     def material_hash(self) -> str:

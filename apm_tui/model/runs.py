@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from apm_tui.model.evidence import Evidence
 from apm_tui.model.flags import Flag, Severity
 from apm_tui.model.messages import Action, Agent, Message
 from apm_tui.model.pages import Frozen, Page, Problem
@@ -42,15 +43,21 @@ class Run(Frozen):
     repositories: tuple[Repository, ...] = ()
     assistants: tuple[str, ...] = ()
     weights: Mapping[str, Severity] = {}  # the shared rules that apply
-    follow_ups: int = 0  # set by the overlay
-    unasked: frozenset[str] = frozenset()  # keys of the tasks whose logs have yet to be set against git
-    unchecked: str = ""  # what could not be set against the repository, and why
+    bookkeeping: tuple[str, ...] = ()  # paths that are the framework's own, and no task's work
+    follow_ups: int = 0  # set from the journal
+    evidence: Mapping[str, Mapping[str, Evidence]] = {}  # by basis, then by task key or a stray log's path
     status: str = ""  # shown in the header: "planning", "superseded"
     modified: float = 0
     inferred: bool = False
     reviewed: bool = False  # a done task was accepted by a second agent, so its flags are quiet
     finished: bool = False
+    bars_a_new_one: bool = False  # `init` has to wait until it is archived
     archived: bool = False
+
+    @property
+    def name(self) -> str:
+        """Unique in a workspace, where two frameworks may share an id."""
+        return f"{self.workflow}:{self.id}"
 
     @property
     def tasks(self) -> Iterator[Task]:
@@ -77,12 +84,41 @@ class Run(Frozen):
     def task(self, key: str) -> Task | None:
         return next((task for task in self.tasks if task.key == key), None)
 
+    def tasks_of(self, action: Action) -> list[Task]:
+        """Where an id is used again in a later round, it means the latest."""
+        latest = {task.id: task for task in self.tasks if task.id in action.tasks}
+        return [latest[task_id] for task_id in action.tasks if task_id in latest]
+
+    def evidence_on(self, owner: str) -> dict[str, Evidence]:
+        """By basis. A source that has nothing to examine there is left out."""
+        return {basis: found[owner] for basis, found in self.evidence.items() if owner in found}
+
+    def awaited(self, owner: str) -> list[str]:
+        """The sources that have yet to answer."""
+        return [basis for basis, evidence in self.evidence_on(owner).items() if evidence.status == "pending"]
+
+    def flags_on(self, action: Action) -> list[Flag]:
+        """The flags that bear on delivering an action."""
+        if not action.material:
+            return []
+        paths = {page.path for page in action.material if page.path}
+        is_gate = action.kind in ("approve", "continue")
+        return [
+            flag
+            for flag in self.flags
+            if flag.task in action.tasks or (flag.path in paths and (is_gate or not flag.task))
+        ]
+
+    def urgent_flags_on(self, action: Action) -> list[Flag]:
+        return [flag for flag in self.flags_on(action) if flag.urgent]
+
 
 class Workspace(Frozen):
     root: str
     runs: tuple[Run, ...] = ()  # the most recently active first
-    pending: str = ""  # what is still being read
+    has_logs: bool = True  # the first frame is drawn without them
+    unexamined: int = 0  # how many tasks a source of evidence has yet to answer for
 
     def run(self, name: str) -> Run | None:
         """Find a run by its id, or by `workflow:id` where two frameworks share one."""
-        return next((run for run in self.runs if name in (run.id, f"{run.workflow}:{run.id}")), None)
+        return next((run for run in self.runs if name in (run.id, run.name)), None)

@@ -48,3 +48,8 @@ class Log(Frozen):
     previous: bool = False  # a follow-up is under way
     modified: float = 0
     prose: str | None = None  # what the text rules read, line for line with the page, if not all of it
+
+    @property
+    def owner(self) -> str:
+        """What evidence about it is filed under."""
+        return self.task_key or self.page.path

@@ -6,7 +6,9 @@ from pathlib import Path
 from apm_tui.documents.files import Files
 from apm_tui.workflows import WORKFLOWS
 
-LOOKED_FOR = tuple(workflow.LOOKS_FOR for workflow in WORKFLOWS)
+LOOKED_FOR = tuple(f"{workflow.looks_for} ({workflow.name})" for workflow in WORKFLOWS)
+
+_MARKERS = (".git", *(marker for workflow in WORKFLOWS for marker in workflow.markers))
 
 
 def is_project(folder: Path) -> bool:
@@ -17,19 +19,21 @@ def is_project(folder: Path) -> bool:
 def locate(path: Path | None) -> Path:
     """The folder given, or else the nearest project at or above the current folder, or else the current folder."""
     if path is not None:
-        folder = Path(os.path.abspath(path))
-        return folder.parent if folder.name == ".apm" else folder
+        return _home_of(Path(os.path.abspath(path)))
     return enclosing(Path.cwd()) or Path.cwd()
 
 
 def enclosing(start: Path) -> Path | None:
-    # A task's worktree may hold a checked-in copy of .apm/; the live one is above it.
-    start = Path(str(start).partition("/.apm/worktrees/")[0])
+    start = _home_of(start)
     for folder in (start, *start.parents):
         # Further up, only a marker in the folder itself counts, or every project would claim its neighbours.
-        is_marked = folder == start or any(
-            os.path.isdir(folder / name) for name in (".git", ".apm", "docs/plan", "agent-output", "knowzcode")
-        )
+        is_marked = folder == start or any(os.path.isdir(folder / name) for name in _MARKERS)
         if is_marked and is_project(folder):
             return folder
     return None
+
+
+def _home_of(folder: Path) -> Path:
+    for workflow in WORKFLOWS:
+        folder = workflow.home_of(folder)
+    return folder

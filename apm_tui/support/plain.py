@@ -10,6 +10,22 @@ _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(r"\*\*|~~|`")
 
 
+_ASCII = str.maketrans(
+    "·○●◆✓✗–—⚑⚐▶▸▾▌▏█░─│╭╮╰╯├┤┬┴┼╌╎…→←↑↓•★✦☐☑“”⏎\xa0",
+    '.o*%vx--!:>>v||#.-|+++++++++.:~><^v-*+_x""< ',
+)
+
+
+def with_ascii_signs(text: str) -> str:
+    """Replace our signs and borders, one character for one."""
+    return text.translate(_ASCII)
+
+
+def listed(*parts: str, gap: str = " · ") -> str:
+    """The parts that are not empty, joined."""
+    return gap.join(part for part in parts if part)
+
+
 def printable(text: str) -> str:
     """Replace every character that a terminal would obey instead of show."""
     return _UNPRINTABLE.sub("\ufffd", text)

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 
 from apm_tui.config.settings import Notify
 from apm_tui.model import Run
-from apm_tui.support.plain import one_line
+from apm_tui.support.plain import one_line, with_ascii_signs
 
 
 class Attention:
-    def __init__(self, settings: Notify, write: Callable[[str], object]) -> None:
-        self.settings, self.write = settings, write
-        self._known: tuple[str, set[str]] = ("", set())
+    def __init__(self, settings: Notify, write: Callable[[str], object], ascii_only: bool) -> None:
+        self.settings, self.write, self.ascii_only = settings, write, ascii_only
+        self._run_id = ""
+        self._known_actions: set[str] = set()
         self._asking: set[str] = set()
         self._title = ""
 
@@ -19,10 +20,10 @@ class Attention:
         pending = [action for action in run.actions if action.pending] if run else []
         self._set_title(f"▶ {pending[0].chat} · apm-tui" if pending else "apm-tui")
         if run and is_complete:
-            arrived = [action for action in pending if action.key not in self._known[1]]
-            if arrived and self._known[0] == run.id:
+            arrived = [action for action in pending if action.key not in self._known_actions]
+            if arrived and self._run_id == run.id:
                 self._ring(f"{arrived[0].chat}: {arrived[0].summary}")
-            self._known = (run.id, {action.key for action in run.actions})
+            self._run_id, self._known_actions = run.id, {action.key for action in run.actions}
 
     def see_chats(self, states: Mapping[str, str]) -> None:
         asking = {chat for chat, state in states.items() if state == "needs you"}
@@ -31,6 +32,7 @@ class Attention:
         self._asking = asking
 
     def _set_title(self, title: str) -> None:
+        title = with_ascii_signs(title) if self.ascii_only else title
         if self.settings.title and title != self._title:
             save = "" if self._title else "\x1b[22;0t"
             self._title = title

@@ -16,8 +16,10 @@ _TERMINAL_CHECK_SECONDS = 2
 def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
     def abandon(*_: object) -> None:
         # With no terminal to restore, an orderly exit would block on writing to it.
-        if "flows" in vars(app) and app.judge.running:
-            app.judge.running.cancel()
+        from apm_tui.support.children import end_children
+
+        end_children()
+        app.live.project.journal.catch_up()
         clean_up()
         os._exit(128 + signal.SIGHUP)
 

@@ -1,6 +1,9 @@
-"""One package for each framework. Adding one here is all that the rest of the program needs."""
+"""One folder for each framework. Each holds a `WORKFLOW`, which is all that the rest of the program knows of it."""
 
-from apm_tui.workflows import apex, apm, gem_team, knowzcode
+from importlib import import_module
+
 from apm_tui.workflows.protocol import Workflow
 
-WORKFLOWS: tuple[Workflow, ...] = (apm, gem_team, apex, knowzcode)
+_FOLDERS = ("apm", "gem_team", "apex", "knowzcode")
+
+WORKFLOWS: tuple[Workflow, ...] = tuple(import_module(f"{__name__}.{name}").WORKFLOW for name in _FOLDERS)

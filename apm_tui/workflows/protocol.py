@@ -1,11 +1,14 @@
 """What a framework's package provides. Its readers are imported in `read`, so an absent framework costs nothing."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from pathlib import Path
+from typing import NamedTuple
 
+from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
-from apm_tui.model import Run
+from apm_tui.model import Log, Problem, Run
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,26 @@ class Watch(NamedTuple):
     recursive: bool
 
 
-class Workflow(Protocol):
-    LOOKS_FOR: str
+class KitError(Exception):
+    """Starting or ending a run was refused, for the reason given."""
 
-    def detect(self, files: Files) -> bool:
-        """Whether this very folder is a project of the framework."""
 
-    def watched(self, files: Files) -> list[Watch]:
-        """Folders whose events matter. Anything else that was read is covered by the rescan."""
-
-    def read(self, files: Files, options: Options) -> list[Run]:
-        """Every run, with its next actions and the flags of the framework's own record checks."""
+class Workflow(NamedTuple):
+    name: str
+    looks_for: str  # told to a user who has no workspace
+    markers: tuple[str, ...]  # folders at the top of its projects
+    # Whether this very folder is a project of the framework.
+    detect: Callable[[Files], bool]
+    # Folders whose events matter. Anything else that was read is covered by the rescan.
+    watched: Callable[[Files], list[Watch]]
+    # Every run, with its next actions and the flags of the framework's own record checks.
+    read: Callable[[Files, Options], list[Run]]
+    # The project, given a folder that the framework made inside it; any other folder is returned as it is.
+    home_of: Callable[[Path], Path] = lambda folder: folder
+    # A log that lies outside any project.
+    read_log: Callable[[Document], tuple[Log, list[Problem]]] | None = None
+    # Lays out a new run in a folder, for these assistants, and says what it did.
+    start: Callable[[Path, list[str]], str] | None = None
 
 
 class Keys:

@@ -1,6 +1,6 @@
 import pytest
 
-from apm_tui.assistants.known import assistant_in, assistants
+from apm_tui.assistants.processes import assistant_in
 from apm_tui.assistants.screen import read_chat
 from apm_tui.multiplexers.protocol import Pane
 
@@ -24,7 +24,7 @@ RULE = "─" * 9
     ],
 )
 def test_screens(screen, cursor, state, draft):
-    assert read_chat(Pane("%1", "", screen=screen, cursor_row=cursor), assistants()["any"])[:2] == (state, draft)
+    assert read_chat(Pane("%1", "", screen=screen, cursor_row=cursor), "")[:2] == (state, draft)
 
 
 @pytest.mark.parametrize(
@@ -55,5 +55,5 @@ def test_programs(command_line, assistant):
     ],
 )
 def test_only_a_whole_placeholder_is_a_hint(assistant, line, is_draft):
-    chat = read_chat(Pane("%1", "", screen=f"> {line}", cursor_row=0), assistants()[assistant])
+    chat = read_chat(Pane("%1", "", screen=f"> {line}", cursor_row=0), assistant)
     assert chat.draft == line * is_draft

@@ -7,6 +7,7 @@ import pytest
 
 from apm_tui import __version__
 from apm_tui.cli import status as status_command
+from apm_tui.support.folders import settings_path
 
 
 def test_status_json_has_the_promised_keys(apm, cli):
@@ -57,7 +58,7 @@ def test_check_by_project_task_and_log(apm, cli):
     assert cli("check", apm.root)[1].startswith(f"{apm.log_path('1.2')}:12: error: Claims Success")
     assert [cli("check", apm.root, "--task", task)[0] for task in ("1.1", "1.2", "7.7")] == [0, 1, 2]
     assert [cli("check", apm.root / apm.log_path(task))[0] for task in ("1.1", "1.2", "1.3")] == [0, 1, 2]
-    apm.project().dismiss(apm.run(), apm.run().flags[0])
+    apm.project().history.dismiss(apm.run(), apm.run().flags[0])
     assert cli("check", apm.root)[:2] == (0, "No contradiction found\n")
 
 
@@ -113,3 +114,19 @@ def test_check_fails_for_a_task_without_a_log_but_not_for_an_odd_status(apm, cli
 def test_check_does_not_pass_a_log_whose_front_matter_was_refused(apm, cli):
     apm.edit(apm.log_path("1.1"), "status:", f"deep: {'[' * 50}{']' * 50}\nstatus:")
     assert cli("check", apm.root)[:2] == (2, "Not all could be checked\n")
+
+
+@pytest.mark.parametrize("command", ["status", "next", "check", "doctor", "open"])
+def test_a_deleted_folder_is_named_as_the_cause(folder, cli, monkeypatch, command):
+    monkeypatch.chdir(folder.root)
+    folder.root.rmdir()
+    status, _, error = cli(command)
+    assert (status, "has been deleted" in error) == (2, True)
+
+
+def test_ascii_leaves_no_other_sign_in_any_output(apm, cli):
+    settings_path().parent.mkdir(parents=True)
+    settings_path().write_text("ascii = true")
+    apm.finish("1.2", "38 of 41 tests pass" + " and so on" * 40)
+    for call in (["status"], ["status", "--short"], ["check"]):
+        assert cli(*call, apm.root)[1].isascii()

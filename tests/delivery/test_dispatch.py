@@ -111,7 +111,8 @@ def test_text_cannot_end_the_paste_and_newlines_go_only_to_known_assistants(boun
 
 
 def test_bindings_outlast_a_restart_but_not_their_pane(bound, tmux, tmp_path):
-    chat, _ = bound()
+    chat, first = bound()
+    first.journal.catch_up()
     restarted = Dispatcher(Tmux(), Journal(tmp_path / "j"), Send())
     assert restarted.states() == {"api": "idle"}
     tmux("respawn-pane", "-k", "-t", chat.pane, "cat")
@@ -196,3 +197,20 @@ def test_no_key_is_sent_once_another_program_has_taken_the_assistants_place(boun
     monkeypatch.setattr(dispatcher.multiplexer, "programs", lambda pane: ["vim notes.md"])
     assert "Claude Code no longer runs there" in dispatcher.send("api", COMMAND, insist=True).message
     assert chat.keys == ""
+
+
+def test_a_binding_made_during_a_send_stays(bound, tmux, tmp_path, monkeypatch):
+    dispatcher, other = bound()[1], tmux.chat()
+    press_enter = dispatcher.multiplexer.press_enter
+
+    def bind_and_press(pane):
+        dispatcher.journal.catch_up()
+        script = Dispatcher(Tmux(), Journal(tmp_path / "j"), Send())
+        script.bind("api", other.pane)
+        script.journal.catch_up()
+        press_enter(pane)
+
+    monkeypatch.setattr(dispatcher.multiplexer, "press_enter", bind_and_press)
+    assert dispatcher.send("api", COMMAND).result == "sent"
+    dispatcher.journal.catch_up()
+    assert (dispatcher.bindings()["api"].pane, dispatcher.bindings()["api"].used) == (other.pane, False)

@@ -13,6 +13,7 @@ async def test_following_the_coach_plays_the_whole_run():
         ("Press a to approve", "a"),
         ("S sends both", "S y"),
         ("has handed off", ""),
+        ("2.1 reports", "2 j"),
         ("Press a to approve", "a"),
         ("ran low on context", "s"),
         ("This needs a new chat", "o"),

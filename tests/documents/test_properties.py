@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from apm_tui.documents.document import Document
 from apm_tui.documents.yaml_tree import read_yaml, scan
 from apm_tui.evidence.repository.claims import claims_in
-from apm_tui.evidence.text import check_text
+from apm_tui.evidence.text.judge import check_text
 from apm_tui.support.plain import printable
 from apm_tui.ui.widgets.look import LOOKS
 from apm_tui.ui.widgets.markdown import Lines

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 
@@ -142,7 +140,7 @@ def test_an_open_task_that_vanishes_is_flagged_until_it_is_back(apm):
         gone = apm.tasks.pop(key)
         apm.plan()
         apm.track()
-        flags = project.view(project.read(), time.time() + 10).runs[0].flags
+        flags = apm.run().flags
         assert [flag.task for flag in flags if flag.rule == "task-vanished"] == expected
     apm.tasks["2.1"] = gone
     apm.track()

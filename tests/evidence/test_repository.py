@@ -1,9 +1,10 @@
-import os
-import subprocess
-
 import pytest
 
-from apm_tui.evidence.rerun import Rerun
+from apm_tui.evidence.repository.checkouts import Checkouts
+
+
+def checkouts(repo):
+    return Checkouts(repo.project().surroundings, repo.run())
 
 
 @pytest.fixture
@@ -63,8 +64,7 @@ def test_files_are_sought_in_the_tasks_worktree_and_in_named_repositories(repo):
     repo.git("worktree", "add", "-q", "-b", "feat/cache", ".apm/worktrees/cache")
     repo.write(".apm/worktrees/cache/src/cache.py", "")
     assert claims(repo, "- `src/cache.py`") == [("uncommitted-work", "note")]
-    project = repo.project()
-    assert project.inspector.folder_of(repo.run(), repo.run().task("1.2")) == (repo.root / ".apm/worktrees/cache", True)
+    assert checkouts(repo).workplace(repo.run().task("1.2")) == (repo.root / ".apm/worktrees/cache", True)
 
 
 def test_a_repository_outside_the_project_is_said_to_be_unchecked(repo):
@@ -75,7 +75,7 @@ def test_a_repository_outside_the_project_is_said_to_be_unchecked(repo):
         + "\n## Git\n| Repository | Base Branch |\n|-|-|\n| app | main |\n| ../api | main |\n",
     )
     assert repo.rules(git=True) == []
-    assert "not in this folder" in repo.run(git=True).unchecked
+    assert "not in this folder" in checkouts(repo).unchecked
 
 
 def test_commits_are_looked_up(repo):
@@ -114,15 +114,14 @@ def test_a_merged_branch_is_not_empty(repo):
 
 def test_a_branch_is_remembered_past_its_squash_merge(repo):
     on_branch(repo, {"cache.py": "remembered\n"})
-    project = repo.project()
-    project.inspect(project.read(), remember=True)
+    repo.run(git=True)
     repo.git("checkout", "-q", "main")
     repo.git("merge", "-q", "--squash", "feat/cache")
     repo.commit({})
     repo.git("branch", "-D", "feat/cache")
     run = repo.run(git=True)
     assert run.flags == ()
-    assert "+remembered" in project.inspector.diff(run, run.task("1.2"), project.commits(run)).text
+    assert "+remembered" in checkouts(repo).diff(run.task("1.2")).text
 
 
 def test_no_program_of_the_repository_runs_and_the_index_is_untouched(repo, tmp_path):
@@ -132,7 +131,7 @@ def test_no_program_of_the_repository_runs_and_the_index_is_untouched(repo, tmp_
         repo.git("config", key, f"touch {tmp_path}/ran; cat")
     index = (repo.root / ".git/index").stat().st_mtime_ns
     run = repo.run(git=True)
-    assert "+y" in repo.project().inspector.diff(run, run.task("1.2"), {}).text
+    assert "+y" in checkouts(repo).diff(run.task("1.2")).text
     assert not (tmp_path / "ran").exists()
     assert (repo.root / ".git/index").stat().st_mtime_ns == index
 
@@ -141,20 +140,11 @@ def test_without_git_files_are_checked_on_disk_and_the_rest_is_said_to_be_unchec
     monkeypatch.setenv("PATH", "/nowhere")
     assert claims(repo, "- `src/old.py`") == []
     assert claims(repo, "- `src/cache.py`") == [("missing-file", "error")]
-    assert "no git" in repo.run(git=True).unchecked
+    assert "no git" in checkouts(repo).unchecked
 
 
 def test_a_folder_with_only_the_agents_files_proves_nothing(apm):
     assert claims(apm, "- `src/cache.py`") == []
-
-
-def test_cancelling_a_rerun_ends_its_children(tmp_path):
-    rerun = Rerun("sleep 600 & echo $$; wait", tmp_path)
-    lines = rerun.lines()
-    assert os.getpgid(int(next(lines))) != os.getpgid(0)
-    rerun.cancel()
-    assert list(lines) == []  # the pipe closes only when the child is gone too
-    assert rerun.exit_status() == -subprocess.signal.SIGKILL
 
 
 @pytest.mark.parametrize(

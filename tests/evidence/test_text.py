@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from apm_tui.config.catalog import catalog
 from apm_tui.documents.document import Document
-from apm_tui.evidence.catalog import catalog
-from apm_tui.evidence.text import FLAGS_PER_RULE, check_text
+from apm_tui.evidence.text.judge import FLAGS_PER_RULE, check_text
 from apm_tui.workflows.apm.logs import read_log
 
 STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text("utf-8"))

@@ -15,6 +15,17 @@ TASKS = {
 }
 
 
+_JOURNALS = []
+
+
+def save_journals(forget=False):
+    for journal in _JOURNALS:
+        if journal.has_unsaved:
+            journal.catch_up()
+    if forget:
+        _JOURNALS.clear()
+
+
 class Folder:
     def __init__(self, root):
         self.root = root
@@ -47,14 +58,17 @@ class Folder:
         self.git("commit", "-q", "--allow-empty", "-m", message)
 
     def project(self, **settings):
-        return Project(self.root, Settings(**settings))
+        """As another running copy would see it, once the earlier ones have saved their marks."""
+        save_journals()
+        project = Project(self.root, Settings(**settings))
+        _JOURNALS.append(project.journal)
+        return project
 
-    def runs(self, git=False):
+    def runs(self, git=False, now=None):
         project = self.project()
-        workspace = project.read()
-        if git:
-            project.inspect(workspace)
-        return project.view(workspace, now=time.time() + 10).runs
+        reading = project.read()
+        project.examiner.answer_now(reading, is_hurried=not git)
+        return project.view(reading, now or time.time() + 10).runs
 
     def run(self, git=False):
         return self.runs(git)[0]

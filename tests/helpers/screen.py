@@ -3,13 +3,14 @@
 import asyncio
 import base64
 import functools
+import os
 import time
 from contextlib import asynccontextmanager
 
 from apm_tui.project.live import Live
 from apm_tui.ui.app import ApmApp
 
-PATIENCE = 20
+PATIENCE = float(os.environ.get("PATIENCE", 20))
 
 
 class User:
@@ -37,7 +38,7 @@ class User:
         await self.until(lambda: text not in self.screen, f"{text!r} to go")
 
     async def settled(self):
-        await self.until(lambda: self.app.live.settled and not self.app.board.workspace.pending, "the reading")
+        await self.until(lambda: self.app.live.settled and self.app.board.workspace is self.app._latest, "the reading")
         await self.pilot.pause()
 
     async def press(self, *keys):

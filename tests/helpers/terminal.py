@@ -20,6 +20,11 @@ def eventually(holds, explain=lambda: ""):
     return result
 
 
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return state[:1] not in ("", "Z")
+
+
 class Chat:
     def __init__(self, pane, record):
         self.pane, self.record = pane, record

@@ -8,7 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from apm_tui.journal import Event, Journal, Version
+from apm_tui.delivery.policy import Courier
+from apm_tui.demo.chats import PretendChats
+from apm_tui.evidence.repository.facts import COMMITS
+from apm_tui.journal import Event, Fact, Journal, Version
+from apm_tui.journal.facts import CHECK_COMMAND, OPEN_TASKS
 from apm_tui.journal.timeline import timeline
 from apm_tui.support import limits
 from tests.helpers.others import APEX, apex_state
@@ -21,7 +25,8 @@ from apm_tui.journal import Event, Journal
 journal = Journal(Path(sys.argv[1]))
 for n in range(int(sys.argv[2])):
     journal.record(Event("run", n, "copied", "a"), Event("run", n, "delivered", "a"))
-sys.exit(journal.database.notice or 0)
+    journal.catch_up(60)
+sys.exit(journal.notice or 0)
 """
 EVENT = Event("run", 1, "copied", "a")
 
@@ -31,21 +36,71 @@ def path(tmp_path):
     return tmp_path / "private" / "journal.sqlite"
 
 
+NUMBER = Fact("number", int)
+
+
+def saved(journal, *events):
+    journal.record(*events)
+    assert journal.catch_up()
+    return journal
+
+
+def restore(dump, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(Path(__file__).with_name(dump).read_text())
+
+
 def test_reading_creates_nothing_and_writing_is_private(path):
     journal = Journal(path)
-    assert (journal.events(), path.parent.exists()) == ([], False)
-    journal.record(EVENT)
+    assert (journal.events(), path.parent.exists()) == ((), False)
+    saved(journal, EVENT)
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
 
 
 def test_format_1_opens_whole(path):
-    path.parent.mkdir()
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+    restore("format-1.sql", path)
     journal = Journal(path)
-    assert journal.events() == [Event("apm:x", 5.0, "dismissed", "key", detail="1.2 failing-check")]
-    assert journal.facts() == {("", "check"): "make test"}
+    assert journal.events() == (Event("apm:x", 5.0, "dismissed", "key", detail="1.2 failing-check"),)
+    assert journal.get(CHECK_COMMAND) == "make test"
     assert [version.text for version in journal.versions("apm:x", "Log")] == ["old"]
+
+
+def test_the_marks_of_format_1_still_apply(apm):
+    apm.finish("1.2", "3 of 4 tests pass.")
+    apm.dispatch("1.3")
+    restore("format-1-marks.sql", apm.project().journal.database.path)
+    run, project = apm.run(git=True), apm.project()
+    marks = [(action.agent, action.progress, action.approval) for action in run.actions]
+    assert marks == [("web-agent", "copied", ""), ("api-agent", "delivered", "approved")]
+    assert [(flag.rule, flag.dismissed) for flag in run.flags] == [("rerun-failed", False), ("failing-check", True)]
+    assert Courier(project, project.read, PretendChats()).is_bound("manager")
+    assert project.journal.get(COMMITS, run.key) == {"1.2": ("a" * 40,)}
+    assert set(project.journal.get(OPEN_TASKS, run.key)) == {"1.2", "1.3", "2.1"}
+
+
+def test_a_mark_outlasts_another_programs_lock_and_does_not_wait_for_it(path):
+    journal = saved(Journal(path), EVENT)
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        journal.record(EVENT._replace(kind="delivered"))
+        assert not journal.catch_up(0)
+        assert journal.memory("run").marks["a"].kind == "delivered" and "locked" in journal.notice
+    eventually(lambda: len(Journal(path).events()) == 2 and not journal.notice)
+
+
+def test_an_update_builds_on_what_another_copy_saved_meanwhile(path):
+    first, second = Journal(path), Journal(path)
+    for journal in (first, second):
+        journal.update(NUMBER, lambda number: (number or 0) + 1)
+        saved(journal)
+    assert second.get(NUMBER) == 2
+
+
+def test_a_fact_of_another_shape_counts_as_absent(path):
+    journal = Journal(path)
+    journal.put(Fact("number", str), "many")
+    assert journal.get(NUMBER) is None
 
 
 def test_two_copies_lose_nothing(path):
@@ -68,8 +123,8 @@ def test_a_damaged_journal_is_set_aside(path):
     path.parent.mkdir()
     path.write_bytes(b"not a database" * 100)
     journal = Journal(path)
-    journal.record(EVENT)
-    assert Journal(path).events() == [EVENT]
+    saved(journal, EVENT)
+    assert Journal(path).events() == (EVENT,)
     assert [aside.read_bytes() for aside in path.parent.glob("*.damaged-*")] == [b"not a database" * 100]
     assert "damaged" in journal.database.notice
 
@@ -77,25 +132,25 @@ def test_a_damaged_journal_is_set_aside(path):
 @pytest.mark.parametrize("fault", ["PRAGMA query_only = 1", "PRAGMA max_page_count = 1"], ids=["read-only", "full"])
 def test_a_disk_that_takes_no_writes_leaves_marks_in_memory(path, fault):
     journal, large = Journal(path), EVENT._replace(detail="x" * 50_000)
-    journal.record(EVENT)
+    saved(journal, EVENT)
     journal.database.read(lambda connection: connection.execute(fault), None)
-    journal.record(large)
-    assert journal.events() == [EVENT, large]
+    saved(journal, large)
+    assert journal.events() == (EVENT, large)
     assert "cannot be saved" in journal.database.notice
 
 
 def test_a_journal_from_a_newer_release_is_left_as_it_is(path):
-    Journal(path).record(EVENT)
+    saved(Journal(path), EVENT)
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("PRAGMA user_version = 99")
     before, journal = path.read_bytes(), Journal(path)
-    journal.record(EVENT)
+    saved(journal, EVENT)
     assert (path.read_bytes(), "newer" in journal.database.notice) == (before, True)
 
 
 def test_versions_stay_within_their_bounds(path, monkeypatch):
     journal = Journal(path)
-    journal.keep(Version("run", "Log", n, str(n // 2), "text") for n in range(60))
+    journal.keep([Version("run", "Log", n, str(n // 2), "text") for n in range(60)])
     assert [version.hash for version in journal.versions("run", "Log")] == [str(n) for n in range(10, 30)]
     monkeypatch.setattr(limits, "HISTORY_BYTES", 8)
     journal.keep([Version("run", "Log", 61, "new", "text")])
@@ -115,7 +170,7 @@ def test_waiting_time_counts_overlaps_once():
 
 
 def mark(apm, kind, index=0):
-    apm.project().mark(apm.run(), apm.run().actions[index], kind)
+    apm.project().history.mark(apm.run(), apm.run().actions[index], kind)
 
 
 def progress(apm):
@@ -161,7 +216,7 @@ def test_an_approval_goes_stale_with_the_log_it_covered(apm):
 
 def test_a_dismissal_outlasts_moved_lines_but_not_new_evidence_or_a_new_run(apm):
     apm.finish("1.2", "3 of 4 tests pass.")
-    apm.project().dismiss(apm.run(), apm.run().flags[0])
+    apm.project().history.dismiss(apm.run(), apm.run().flags[0])
     apm.log("1.2", "\n\n3 of 4 tests pass.\n2 of 4 checks pass.")
     assert [flag.dismissed for flag in apm.run().flags] == [False, True]
     apm.edit(".apm/metadata.json", "2026", "2027")
@@ -179,7 +234,7 @@ def test_a_gate_comes_back_once_when_the_requested_changes_are_made(folder, rout
     mark(folder, route)
     revised = gate_after("# Revised")
     assert revised.progress == "new"
-    folder.project().mark(folder.run(), revised, route)
+    folder.project().history.mark(folder.run(), revised, route)
     assert gate_after("# Revised, and tidied since").progress == route
 
 
@@ -193,14 +248,13 @@ def test_the_manager_is_not_asked_while_a_batch_is_with_a_chat(apm):
 
 
 def test_two_copies_set_a_damaged_journal_aside_only_once(tmp_path):
-    first, second = Journal(tmp_path / "j"), Journal(tmp_path / "j")
-    first.set_fact("run", "old", 1)
-    second.facts()
+    first, second = saved(Journal(tmp_path / "j"), EVENT), Journal(tmp_path / "j")
     with open(tmp_path / "j", "r+b") as file:
         file.write(b"x" * 200)
-    first.set_fact("run", "a", 2)
-    second.set_fact("run", "b", 3)
-    assert Journal(tmp_path / "j").facts() == {("run", "a"): 2, ("run", "b"): 3}
+    for name, journal in (("a", first), ("b", second)):
+        journal.put(NUMBER, 2, "run", name)
+        saved(journal)
+    assert Journal(tmp_path / "j").items(NUMBER, "run") == {"a": 2, "b": 2}
 
 
 def test_a_follow_up_does_not_inherit_its_prompts_approval(apm):
@@ -215,6 +269,8 @@ def test_a_follow_up_does_not_inherit_its_prompts_approval(apm):
 def test_an_unreviewed_report_comes_back_for_the_managers_successor(apm):
     apm.finish("1.2")
     mark(apm, "delivered")
-    apm.bus("manager", "handoff", "You take over from instance 1.")
-    apm.project().observe(apm.project().read())
+    apm.bus("manager", "handoff", "You take over from instance 1.", age=-1)
     assert progress(apm) == [("manager", "new"), ("api-agent", "new")]
+    mark(apm, "delivered")
+    apm.bus("manager", "handoff", "")
+    assert progress(apm) == [("api-agent", "new")]

@@ -3,8 +3,10 @@ import gc
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import threading
+from contextlib import closing
 
 import pytest
 from watchdog.observers.api import BaseObserver
@@ -12,10 +14,11 @@ from watchdog.observers.api import BaseObserver
 from apm_tui.config.settings import Send
 from apm_tui.delivery.dispatch import Dispatcher
 from apm_tui.demo.chats import PretendChats
+from apm_tui.evidence.repository import inspection
 from apm_tui.project import live
 from apm_tui.project.watch import Watcher
-from apm_tui.workflows.apm.kit import KitError
 from apm_tui.workflows.apm.kit.archive import carry_out, plan_archive
+from apm_tui.workflows.protocol import KitError
 from tests.helpers.apm import Apm
 from tests.helpers.screen import story, using
 
@@ -96,7 +99,7 @@ def test_our_own_reads_and_worktrees_give_no_event(apm):
 def test_the_first_reading_has_tasks_and_the_turn_but_no_logs(apm):
     apm.dispatch("1.2")
     first = live.Live(apm.project()).reading
-    assert (first.pending, first.runs[0].logs, first.runs[0].actions) == ("reading logs", (), apm.run().actions)
+    assert (first.has_logs, first.runs[0].logs, first.runs[0].actions) == (False, (), apm.run().actions)
 
 
 @story
@@ -106,7 +109,7 @@ async def test_ticks_are_dropped_while_tmux_is_slow(apm):
     chats.panes = lambda look_at, real=chats.panes: (calls.append(1), answer.wait(30), real(look_at))[2]
     async with using(project, multiplexer=chats) as user:
         for _ in range(20):
-            user.app.look_at_chats()
+            user.app.desk.look_at_chats()
             await user.press("j")
         assert len(calls) == 1
         answer.set()
@@ -184,7 +187,7 @@ async def test_soak_of_10000_changes_with_commits_going_on(apm):
         fresh = apm.project()
         expected = fresh.read()
         await user.until(lambda: user.app.live.reading == expected)
-        await user.until(lambda: user.app.live.settled and not user.app.live._shown[1])
+        await user.until(lambda: user.app.live.settled and not user.app.live.shown.flags_waiting)
         await user.until(lambda: user.app.board.workspace == user.app.live.project.view(expected))
         shown = user.app.board.run.id
         assert user.app.board.tracker.run == user.app.board.logs.run == user.app.board.workspace.run(shown)
@@ -205,13 +208,13 @@ async def test_soak_of_10000_changes_with_commits_going_on(apm):
 async def test_a_mark_made_by_another_copy_is_shown(apm):
     apm.dispatch("1.2")
     async with using(apm.project(), poll=True) as user:
-        apm.project().mark(apm.run(), apm.run().actions[0], "delivered")
+        apm.project().history.mark(apm.run(), apm.run().actions[0], "delivered")
         await user.sees("with api-agent")
 
 
 @story
 async def test_a_commit_is_noticed_though_no_watched_file_changes(apm, monkeypatch):
-    monkeypatch.setattr(live, "GIT_AGAIN", 0.1)
+    monkeypatch.setattr(inspection, "OPEN_WORK_AGAIN", 0.1)
     apm.git("init", "-q", "-b", "main")
     apm.commit({".gitignore": ".apm/", "cache.py": ""})
     apm.git("checkout", "-q", "-b", "feat/cache")
@@ -221,3 +224,26 @@ async def test_a_commit_is_noticed_though_no_watched_file_changes(apm, monkeypat
         await user.sees("has no work on it")
         apm.commit({"cache.py": "SIZE = 10\n"})
         await user.no_longer_sees("has no work on it")
+
+
+@story
+async def test_keys_work_and_marks_hold_while_another_program_locks_the_journal(apm):
+    apm.dispatch("1.2")
+    project = apm.project()
+    async with using(project) as user:
+        project.journal.catch_up()
+        with closing(sqlite3.connect(project.journal.database.path, isolation_level=None)) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            await user.press("d")
+            await user.sees("with api-agent", "has locked the journal")
+        await user.until(lambda: apm.run().actions[0].progress == "delivered")
+
+
+@story
+async def test_a_delivered_report_is_offered_to_the_managers_successor_at_once(apm):
+    apm.finish("1.2")
+    async with using(apm.project()) as user:
+        await user.press("d")
+        await user.sees("with manager")
+        apm.bus("manager", "handoff", "You take over from instance 1.", age=-1)
+        await user.sees("manager has handed off", REPORT)

@@ -1,10 +1,29 @@
 import threading
+from contextlib import contextmanager
 
 import pytest
 
+from apm_tui.evidence.repository.inspection import Inspection
 from tests.helpers.screen import copied, story, using
 
 REPORT = "/apm-5-check-reports api-agent"
+
+
+@contextmanager
+def held_up(monkeypatch, task):
+    """Git does not answer about this task until the block ends."""
+    released, of_log = threading.Event(), Inspection.of_log
+
+    def slow(inspection, log):
+        if log.task == task:
+            released.wait()
+        return of_log(inspection, log)
+
+    monkeypatch.setattr(Inspection, "of_log", slow)
+    try:
+        yield
+    finally:
+        released.set()
 
 
 @pytest.mark.parametrize(("size", "keys"), [((60, 20), ""), ((120, 36), "k")])
@@ -32,21 +51,29 @@ async def test_a_narrow_window_opens_the_report_that_answers_a_delivery(apm):
 
 
 @story
-async def test_nothing_is_called_clean_or_approved_before_git_has_answered(apm):
+async def test_nothing_is_called_clean_or_approved_before_git_has_answered(apm, monkeypatch):
     apm.git("init", "-q", "-b", "main")
     apm.commit({".gitignore": ".apm/"})
     apm.dispatch("1.2")
-    answer = threading.Event()
     async with using(apm.project()) as user:
-        user.app.live.with_git(answer.wait)
-        try:
+        with held_up(monkeypatch, "1.2"):
             apm.finish("1.2", more="\n## Output\n- `src/cache.py`\n")
-            await user.sees("Not checked yet: asking git", "check-reports")
+            await user.sees("Not checked yet: repository", "check-reports")
             await user.press("a")
+            await user.sees("Waiting for evidence: repository")
             assert apm.run().actions[0].approval == ""
-        finally:
-            answer.set()
         await user.sees("Approve despite 1 flag?")
+
+
+@story
+async def test_a_slow_source_delays_neither_another_source_nor_another_tasks_approval(apm, monkeypatch):
+    apm.finish("1.2")
+    async with using(apm.project()) as user:
+        with held_up(monkeypatch, "1.1"):
+            apm.log("1.1", "Two tests still fail.")
+            await user.sees("⚐ 1", "checking, 1 left")
+            await user.press("a")
+            await user.until(lambda: copied(user) == [REPORT])
 
 
 @story

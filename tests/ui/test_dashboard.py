@@ -1,9 +1,12 @@
+import gc
 import subprocess
 import sys
 
 import pytest
 
-from apm_tui.ui.screens.dialogs import Picker
+from apm_tui.journal.facts import CHECK_COMMAND
+from apm_tui.ui.screens.dialogs import Pager
+from apm_tui.ui.screens.picker import Picker
 from tests.helpers.screen import copied, story, using
 
 REPORT = "/apm-5-check-reports api-agent"
@@ -28,7 +31,7 @@ async def test_it_opens_on_the_report_with_its_evidence_and_copies_the_command(a
 async def test_a_clean_log_says_what_was_checked_and_one_without_status_says_so(apm):
     apm.finish("1.2")
     async with using(apm.project()) as user:
-        await user.sees("No contradiction found in its text and the records; no git")
+        await user.sees("No contradiction found in text, records; no git")
         apm.write(apm.log_path("1.2"), "# Task 1.2 - Add the cache\nSome notes.")
         await user.sees("makes no claim")
 
@@ -197,13 +200,14 @@ async def test_the_users_check_command_is_asked_once_and_refutes_a_success(apm):
 @story
 async def test_a_check_streams_and_a_cancelled_one_flags_nothing(apm):
     apm.finish("1.2")
-    apm.project().prefer("check", "echo sta''rted; sleep 600")
+    apm.project().journal.put(CHECK_COMMAND, "echo sta''rted; sleep 600")
     async with using(apm.project()) as user:
         await user.press("v")
         await user.sees("started", "Running")
+        child = user.app.screen.child
         await user.press("escape")
         await user.no_longer_sees("Running")
-        assert user.app.judge.running.exit_status() < 0 and apm.rules() == []
+        assert child.wait() < 0 and apm.rules() == []
 
 
 @story
@@ -225,7 +229,7 @@ async def test_search_narrows_filters_and_opens_the_line(apm):
     async with using(apm.project()) as user:
         for query, count in (("agent:web", 2), ("state:done", 1), ("flag:", 1), ("agent:web walrus", 0)):
             await user.press("/", *query)
-            assert len(user.app.screen.choices.items) == count
+            assert len(user.app.screen.choices) == count
             await user.press("escape")
         await user.press("/", *"WALRUS", "enter")
         await user.sees("▌A walrus appeared.")
@@ -304,3 +308,30 @@ async def test_the_dashboard_follows_an_archive_and_the_next_run(apm):
         await user.sees("/apm-1-initiate-planner")
         await user.press("w", *"spring", "enter")
         await user.sees("This run is over")
+
+
+@story
+async def test_a_double_click_opens_a_row_of_a_picker_once(apm):
+    async with using(apm.project()) as user:
+        await user.press("p")
+        await user.pilot.triple_click("#choices", offset=(3, 0))
+        await user.sees("A shop for kites.")
+        assert user.app.screen is user.app.board
+
+
+@story
+async def test_the_query_of_a_picker_can_be_edited(apm):
+    async with using(apm.project()) as user:
+        await user.press("p", *"rackr", "left", "e", "home", "t", "end", *" oops", "ctrl+w", "enter")
+        await user.sees(".apm/tracker.md", "Task Tracking")
+
+
+@story
+async def test_closed_dialogs_are_freed_though_collections_are_rare(apm):
+    gc.disable()
+    try:
+        async with using(apm.project()) as user:
+            await user.press(*["?", "escape"] * 24)
+            assert sum(isinstance(each, Pager) for each in gc.get_objects()) <= 10
+    finally:
+        gc.enable()

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.helpers.terminal import COMMAND, eventually
+from tests.helpers.terminal import COMMAND, eventually, is_running
 
 REPORT = "/apm-5-check-reports api-agent"
 
@@ -93,10 +93,8 @@ def test_the_editor_and_suspend_give_the_screen_back(tmux, apm):
 
 
 def test_an_unexpected_error_leaves_the_terminal_sane_and_names_its_log(tmux, apm):
-    apm.write(
-        "broken.py",
-        "from apm_tui import cli\nfrom apm_tui.project import project\nproject.Project.observe = lambda *_: 1 / 0\ncli.main([])",
-    )
+    imports = "from apm_tui import cli\nfrom apm_tui.project.project import Project\n"
+    apm.write("broken.py", imports + "Project.observe = lambda *_: 1 / 0\ncli.main([])")
     pane = tmux.open(f"{sys.executable} broken.py; stty -a | grep -o ' echo '; sleep 600", (200, 30), apm.root)
     tmux.shows(pane, "ZeroDivisionError", "crash.log", " echo")
     assert tmux("display", "-p", "-t", pane, "#{alternate_on}#{mouse_any_flag}") == "00"
@@ -119,3 +117,13 @@ def test_the_process_ends_with_its_terminal(apm, gets_signal):
         assert process.wait(30) != 0
     finally:
         process.kill()
+
+
+def test_quitting_while_the_check_runs_leaves_no_process(tmux, apm):
+    apm.finish("1.2")
+    pane = tmux.open(COMMAND, folder=apm.root)
+    tmux.shows(pane, "live")
+    tmux.press(pane, "v", "sleep 600 & echo $! > pid; wait", "Enter")
+    sleeper = eventually(lambda: (apm.root / "pid").exists() and apm.read("pid").strip())
+    tmux("kill-pane", "-t", pane)
+    eventually(lambda: not is_running(sleeper))

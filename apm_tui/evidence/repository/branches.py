@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from apm_tui.evidence.repository.git import SAFE_DIFF, Git
+from apm_tui.support.git import SAFE_DIFF, Git
 from apm_tui.support.plain import printable
 
 _MOST_COMMITS = 200
@@ -64,7 +64,8 @@ def weakened_tests(diff: str) -> Iterator[tuple[str, str, str]]:
                 skips[path, code.strip()] = skips.get((path, code.strip()), 0) + sign
             if _TEST.match(code):
                 balance += sign
-                removed += [(path, code.strip())] * (sign < 0)
+                if sign < 0:
+                    removed.append((path, code.strip()))
     if balance < 0:
         yield "tests-removed", *removed[0]
     yield from (("tests-skipped", *where) for where, added in list(skips.items())[:50] if added > 0)

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from posixpath import basename
 
-from apm_tui.evidence.repository.git import Git
 from apm_tui.support import limits
+from apm_tui.support.git import Git
 
 _NEVER_SOURCE = frozenset({".git", "node_modules", ".venv", "__pycache__"})
 # Most projects have many files of these names, told apart by their folders.

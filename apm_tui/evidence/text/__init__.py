@@ -1,39 +1,29 @@
-"""A document against its own claim of success."""
+"""A log against its own claim of success."""
 
-from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from apm_tui.evidence.text.context import Context
-from apm_tui.evidence.text.rules import RULES
-from apm_tui.evidence.text.statements import read_lines, statements
-from apm_tui.evidence.text.vocabulary import vocabulary_for
-from apm_tui.model import Flag, Log, Place, raise_flag
-from apm_tui.support.plain import unmarked
-
-# A few quotes make the case; hundreds would bury the log.
-FLAGS_PER_RULE = 3
+from apm_tui.evidence.protocol import Question, Surroundings, claims_by_urgency
+from apm_tui.model import Evidence, Run
 
 
-def check_text(log: Log) -> list[Flag]:
-    if log.claim != "success":
-        return []
-    text = log.page.text if log.prose is None else log.prose
-    words, is_covered = vocabulary_for(text)
-    context = Context(read_lines(text, words), words)
-    claim = unmarked(log.status)[:30]
-    flags: dict[int, Flag] = {}
-    raised: Counter[str] = Counter()
-    for statement in statements(context.lines, words):
-        line = statement.line
-        if line.number in flags:
-            continue
-        rules = (rule for rule in RULES if (rule.reads_code or not line.fenced) and raised[rule.name] < FLAGS_PER_RULE)
-        if (rule := next((r for r in rules if r.holds(statement, context)), None)) and not context.excused(statement):
-            raised[rule.name] += 1
-            place = Place(path=log.page.path, line=log.page.line + line.number - 1, quote=unmarked(statement.quote))
-            message = f"Claims {claim}, but {rule.says}"
-            flags[line.number] = raise_flag(rule.name, rule.severity, message, place, basis="text", claim=claim)
-    if not is_covered:
-        message = "The text rules do not cover this log's language; only numbers and English terms were checked"
-        place = Place(path=log.page.path, line=log.claim_line, quote=log.status)
-        flags[0] = raise_flag("language-not-covered", "note", message, place, basis="text", claim=claim)
-    return list(flags.values())
+class TextSource:
+    basis = "text"
+    patience = 0.05
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        """The log is all that it needs."""
+
+    def questions(self, run: Run) -> Iterator[Question]:
+        for log in claims_by_urgency(run):
+            about = (log.page.text, log.status, log.task_key, log.previous)
+            yield Question((log.page.path, log.page.line), (log.owner,), about, log)
+
+    def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Evidence]:
+        from apm_tui.evidence.text.judge import check_text
+
+        for log in (question.log for question in questions if question.log):
+            whose = {"task": log.task, "task_key": log.task_key, "previous": log.previous}
+            yield Evidence(flags=tuple(flag.model_copy(update=whose) for flag in check_text(log)))
+
+
+SOURCE = TextSource

@@ -81,7 +81,11 @@ def vocabulary_for(text: str) -> tuple[Vocabulary, bool]:
     sample = text if len(text) < _SAMPLE else text[: _SAMPLE // 2] + text[-_SAMPLE // 2 :]
     words = Counter(_WORD.findall(sample.lower()))
     hits = {code: sum(words[marker] for marker in language["markers"]) for code, language in languages().items()}
-    least = 3 if words.total() > 80 else 1 if hits["en"] > 1 and sample.isascii() else 0
+    least = 0  # a short text may be in any language, unless it is plainly English
+    if words.total() > 80:
+        least = 3
+    elif hits["en"] > 1 and sample.isascii():
+        least = 1
     has_han = any("\u4e00" <= word <= "\u9fff" for word in words)
     others = [code for code, found in hits.items() if code != "en" and (has_han if code == "zh" else found >= least)]
     # Terse English has few function words too, so only text with foreign letters counts as not covered.

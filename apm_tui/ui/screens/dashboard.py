@@ -10,14 +10,15 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from apm_tui.model import Action, Run, Workspace
+from apm_tui.config.keymap import first_key
+from apm_tui.model import Action, Page, Run, Workspace
+from apm_tui.project.locating import LOOKED_FOR
 from apm_tui.ui.widgets import subject
-from apm_tui.ui.widgets.bars import Footer, Header
+from apm_tui.ui.widgets.bars import RUN_HINTS, WELCOME_HINTS, Footer, Header
 from apm_tui.ui.widgets.canvas import Canvas, Label, joined
 from apm_tui.ui.widgets.lists import Buses, Logs, RunRows, Tracker
 from apm_tui.ui.widgets.next import Next
 from apm_tui.ui.widgets.reader import Reader
-from apm_tui.ui.widgets.rows import movement
 from apm_tui.ui.widgets.subject import Subject
 
 WIDE = 100
@@ -27,6 +28,7 @@ SHORT = 16
 class Dashboard(Screen[None], inherit_bindings=False):
     def __init__(self, keys: Mapping[str, str], coach: Callable[[Run], str] | None) -> None:
         super().__init__()
+        self.keys = keys
         self.header, self.next, self.footer = Header("header"), Next(), Footer(keys)
         self.tracker, self.buses, self.logs, self.reader = Tracker(), Buses(), Logs(), Reader()
         self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
@@ -39,15 +41,32 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.is_carrying = False  # from a delivery until the user moves: the selection then follows the turn
         self._is_painted = False
 
+    @property
+    def is_narrow(self) -> bool:
+        return self.has_class("narrow")
+
+    @property
+    def is_on_stage(self) -> bool:
+        return self.tracker.is_active and self.tracker.current is not None and self.tracker.current_task is None
+
+    @property
+    def page_in_focus(self) -> Page:
+        """The reader's; or the next action's, where a narrow window hides the reader."""
+        action = self.next.current
+        if self.is_narrow and not self.is_reading and action and action.material:
+            return action.material[0]
+        return self.reader.page
+
     def compose(self) -> ComposeResult:
         yield from (self.header, self.next, self.welcome)
         yield Horizontal(Vertical(*self.lists, id="lists"), self.reader, id="body")
-        yield from [self.hint] * bool(self.coach)
+        if self.coach:
+            yield self.hint
         yield self.footer
 
     def on_mount(self) -> None:
         for pane in self.lists:
-            pane.on_pick = partial(self._picked, pane)
+            pane.on_pick = partial(self.pick, pane)
         self.next.on_pick = lambda again: self.follow_next(read=again)
         self.reader.on_pick = lambda again: self.activate(reading=True)
         self._fit(*self.app.size)
@@ -68,10 +87,17 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def show(self, workspace: Workspace, mode: str) -> None:
         before, known = self.run, {run.key for run in self.workspace.runs}
         # Where only the logs tell the states, the first frame could not know where to open.
-        if self.workspace.pending and before and not before.logs and any(t.state == "unknown" for t in before.tasks):
+        if (
+            not self.workspace.has_logs
+            and before
+            and not before.logs
+            and any(t.state == "unknown" for t in before.tasks)
+        ):
             self.run = None
         self.workspace = workspace
-        self.header.mode, self.header.pending, self.reader.pending = mode, workspace.pending, workspace.pending
+        self.header.mode, self.header.workspace = mode, workspace
+        if not workspace.runs:
+            self.welcome.lines = self._welcome(workspace.root)
 
         def likeness(run: Run) -> tuple[bool, ...]:
             if before is None:
@@ -82,11 +108,21 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
         self.open_run(max(workspace.runs, key=likeness, default=None))
 
+    def _welcome(self, root: str) -> list[Text]:
+        look, key = self.header.look, first_key(self.keys["init"])
+        start = Text.assemble("Press ", (key, f"bold {look.accent}"), " to start an APM run here, or quit and try ")
+        return [
+            Text(f"No workspace in {root}", "bold"),
+            Text.assemble(start, ("apm-tui demo", look.code), "."),
+            Text("\nLooked for, and still watching for:", look.muted),
+            *(Text(f"• {sign}", look.muted) for sign in LOOKED_FOR),
+        ]
+
     def open_run(self, run: Run | None) -> None:
         is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
         self.run = self.header.run = run
         self.set_class(run is None, "empty")
-        self.footer.only = () if run else ("init", "help", "quit")
+        self.footer.hints = RUN_HINTS if run else WELCOME_HINTS
         self.header.redraw()
         self.footer.redraw()
         if run is None:
@@ -102,7 +138,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self._open_on_current(run)
         elif self.is_carrying and self.next.current and self.next.current.key != turn:
             # A narrow window has no room for the reader, and what has come back is there to be read.
-            self.follow_next(read=self.has_class("narrow") and self.next.current.kind == "deliver-report")
+            self.follow_next(read=self.is_narrow and self.next.current.kind == "deliver-report")
             self.is_carrying = True
         self._title_lists()
         self.read()
@@ -133,10 +169,11 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def _title_lists(self) -> None:
         if self.run is None:
             return
-        look, words, is_narrow = self.header.look, self.run.words, self.has_class("narrow")
+        look, words, is_narrow = self.header.look, self.run.words, self.is_narrow
         names = [f"{number} {name}" for number, name in enumerate((words.tracker, words.buses, words.logs), 1)]
         for pane, name in zip(self.lists, names, strict=True):
-            titles = [Text(name, "bold") if other == name else Text(other * is_narrow, look.muted) for other in names]
+            shown = names if is_narrow else [name]
+            titles = [Text(each, "bold" if each == name else look.muted) for each in shown]
             pane.set_titles(joined(*titles, gap="  "))
         rows = max(1, min(len(self.buses.items), self.app.size.height // 5)) + bool(words.bus_columns)
         if is_narrow:
@@ -186,14 +223,13 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.show_action(action, read)
 
     def is_showing(self, action: Action) -> bool:
-        is_visible = self.is_reading or not self.has_class("narrow")
+        is_visible = self.is_reading or not self.is_narrow
         return is_visible and any(page in self.reader.subject.pages for page in action.material)
 
     def show_action(self, action: Action, read: bool) -> None:
         assert self.run
-        task = next((task for task in reversed(list(self.run.tasks)) if task.id in action.tasks[:1]), None)
-        if task:
-            self.tracker.go_to(task.key)
+        if tasks := self.run.tasks_of(action):
+            self.tracker.go_to(tasks[0].key)
             self.activate(self.tracker)
 
         def latest(run: Run) -> Subject | None:
@@ -201,45 +237,18 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
         self.pin(latest, reading=read)
 
-    def _picked(self, pane: RunRows[Any], again: bool) -> None:
+    def pick(self, pane: RunRows[Any], again: bool = False) -> None:
         self.activate(pane, reading=False)
         self.selected()
         if again:
-            self.navigate("open")
+            self.open_row()
+
+    def open_row(self) -> None:
+        if self.is_on_stage and not self.pinned:
+            self.tracker.fold()
+        else:
+            self.activate(reading=True)
 
     def tick(self) -> None:
         for pane in self.query(Canvas):
             pane.redraw()
-
-    def navigate(self, action: str) -> bool:
-        """Carry out a movement action; false if it is not one."""
-        panes = dict(zip(("tracker", "buses", "logs"), self.lists, strict=True))
-        self.is_carrying &= not movement(action, 1)
-        on_stage = self.tracker.is_active and self.tracker.current and self.tracker.current[1] is None
-        if by := movement(action, (self.reader if self.is_reading else self.listing).size.height):
-            (self.reader if self.is_reading else self.listing).move(by)
-            if not self.is_reading:
-                self.selected()
-        elif action in panes:
-            self._picked(panes[action], again=False)
-        elif action in ("next_pane", "previous_pane"):
-            index = 3 if self.is_reading else self.lists.index(self.listing)
-            index = (index + (1 if action == "next_pane" else -1)) % 4
-            self.activate(reading=True) if index == 3 else self._picked(self.lists[index], again=False)
-        elif action == "open":
-            self.tracker.fold() if on_stage and not self.pinned else self.activate(reading=True)
-        elif action == "back":
-            if self.is_reading:
-                self.activate(reading=False)
-            elif on_stage:
-                self.tracker.fold(True)
-        elif action in ("next_tab", "previous_tab"):
-            self.reader.turn(1 if action == "next_tab" else -1)
-        elif action in ("scroll_reader_down", "scroll_reader_up"):
-            self.reader.move(3 if action.endswith("down") else -3)
-        elif action == "next_action":
-            self.next.move(1)
-            self.follow_next()
-        else:
-            return False
-        return True

@@ -12,9 +12,9 @@ from textual.screen import ModalScreen
 
 from apm_tui.model import Page
 from apm_tui.support.plain import one_line
-from apm_tui.ui.widgets.canvas import Label, joined, spread
+from apm_tui.ui.widgets.canvas import Label, joined
 from apm_tui.ui.widgets.look import LOOKS, Look
-from apm_tui.ui.widgets.rows import Rows, movement
+from apm_tui.ui.widgets.rows import movement
 from apm_tui.ui.widgets.text_view import Preface, TextView
 
 T = TypeVar("T")
@@ -26,6 +26,7 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
     def __init__(self, title: str, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.heading = title
+        self.is_finished = False
 
     @property
     def look(self) -> Look:
@@ -36,9 +37,14 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
         box.border_title, box.border_subtitle = Content(one_line(self.heading)), Content(hint)
         return box
 
-    def press(self, event: events.Key, action: str) -> bool:
-        """False leaves the key to the focused widget."""
+    async def press(self, event: events.Key, action: str) -> None:
         raise NotImplementedError
+
+    def finish(self, answer: T | None = None) -> None:
+        """Only the first answer counts: a double click gives two."""
+        if not self.is_finished:
+            self.is_finished = True
+            self.dismiss(answer)
 
 
 class _Body(TextView):
@@ -65,14 +71,13 @@ class Ask(Dialog[str]):
             yield self.body
             yield Label(joined(*answers, gap="   "), id="answers")
 
-    def press(self, event: events.Key, action: str) -> bool:
+    async def press(self, event: events.Key, action: str) -> None:
         if event.key in self.answers:
-            self.dismiss(event.key)
+            self.finish(event.key)
         elif event.key in ("escape", "n") or action == "quit":
-            self.dismiss(None)
+            self.finish()
         elif by := movement(action, self.body.size.height):
             self.body.move(by)
-        return True
 
 
 class Pager(Dialog[None]):
@@ -87,12 +92,11 @@ class Pager(Dialog[None]):
         with self.box("j k scroll  esc close"):
             yield self.view
 
-    def press(self, event: events.Key, action: str) -> bool:
+    async def press(self, event: events.Key, action: str) -> None:
         if by := movement(action, self.view.size.height):
             self.view.move(by)
         elif event.key in ("escape", "enter") or action in ("quit", "help", "timeline", "show_text", "compare"):
-            self.dismiss(None)
-        return True
+            self.finish()
 
 
 class Choice(NamedTuple):
@@ -102,77 +106,10 @@ class Choice(NamedTuple):
     preview: Sequence[Text] = ()
 
 
-class _Choices(Rows[Choice]):
-    empty = "Nothing matches"
-
-    def line(self, item: Choice, width: int) -> Text:
-        right = item.right.copy()
-        right.truncate(width // 2, overflow="ellipsis")
-        return spread(item.left, right, width)
-
-
-class _Preview(Label):
-    def draw(self, width: int, height: int) -> list[Text]:
-        return self.lines[-height:]
+Choices = list[Choice] | Callable[[str], list[Choice]]  # a function narrows them as the user types
 
 
 def matching(choices: list[Choice]) -> Callable[[str], list[Choice]]:
     return lambda query: [
         each for each in choices if all(word in f"{each.left} {each.right}".lower() for word in query.lower().split())
     ]
-
-
-class Picker(Dialog[Any]):
-    """A list to choose from. Given a function instead of a list, it narrows as the user types."""
-
-    def __init__(self, title: str, source: list[Choice] | Callable[[str], list[Choice]], hint: str = "") -> None:
-        super().__init__(title, "tall")
-        self.source, self.hint, self.typed = source, hint, ""
-        self.choices, self.prompt, self.preview = _Choices("choices"), Label(id="query"), _Preview(id="preview")
-        self.choices.on_pick = lambda again: self._choose() if again else self._show_preview()
-
-    def compose(self) -> ComposeResult:
-        with self.box("enter choose  esc close"):
-            yield from [self.prompt] * callable(self.source)
-            yield self.choices
-            yield self.preview
-
-    def on_mount(self) -> None:
-        self._narrow("")
-
-    def _narrow(self, typed: str) -> None:
-        self.typed = typed
-        self.prompt.show(
-            Text.assemble(
-                ("> ", self.look.accent), typed, ("▏", self.look.accent), ("" if typed else self.hint, self.look.muted)
-            )
-        )
-        self.choices.items, self.choices.cursor = self.source(typed) if callable(self.source) else self.source, 0
-        self.choices.redraw()
-        self._show_preview()
-
-    def _show_preview(self) -> None:
-        self.preview.display = any(choice.preview for choice in self.choices.items)
-        self.preview.show(*(self.choices.current.preview if self.choices.current else ()))
-
-    def _choose(self) -> None:
-        if self.choices.current:
-            self.dismiss(self.choices.current.value)
-
-    def on_paste(self, event: events.Paste) -> None:
-        if callable(self.source):
-            self._narrow(self.typed + one_line(event.text))
-
-    def press(self, event: events.Key, action: str) -> bool:
-        if callable(self.source) and event.is_printable:
-            self._narrow(self.typed + (event.character or ""))
-        elif callable(self.source) and event.key in ("backspace", "ctrl+u"):
-            self._narrow(self.typed[:-1] if event.key == "backspace" else "")
-        elif by := movement(action, self.choices.size.height):
-            self.choices.move(by)
-            self._show_preview()
-        elif event.key == "enter":
-            self._choose()
-        elif event.key == "escape" or action == "quit":
-            self.dismiss(None)
-        return True

@@ -1,6 +1,7 @@
 """The plan as a picture, and what it says about the selected task."""
 
 from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -14,7 +15,11 @@ from apm_tui.ui.widgets.canvas import Label, fitted, joined, spread
 from apm_tui.ui.widgets.lanes import NODE, Cell, in_order, lay_out
 from apm_tui.ui.widgets.rows import Rows, movement
 
-Item = tuple[Stage, Task | None, list[Cell]]
+
+class Item(NamedTuple):
+    stage: Stage
+    task: Task | None  # None on the stage's own row
+    cells: list[Cell]
 
 
 class _Picture(Rows[Item]):
@@ -28,17 +33,17 @@ class _Picture(Rows[Item]):
         for stage, order in zip(run.stages, orders, strict=True):
             rows = whole or lay_out(order, graph) or {}
             if order and order != [stage.id]:
-                items.append((stage, None, _passing(items[-1], graph) if whole and items else []))
-            items += [(stage, graph.tasks[key], rows[key]) for key in order]
+                items.append(Item(stage, None, _passing(items[-1], graph) if whole and items else []))
+            items += [Item(stage, graph.tasks[key], rows[key]) for key in order]
         self.items = items
         self.margin = max((len(cells) for _, _, cells in items), default=0)
 
     def key_of(self, item: Item) -> Hashable:
-        return item[1] and item[1].key
+        return item.task and item.task.key
 
     def line(self, item: Item, width: int) -> Text:
         look, (stage, task, cells) = self.look, item
-        selected = self.current[1] if self.current else None
+        selected = self.current.task if self.current else None
         related = {selected.key, *self.graph.needs[selected.key]} if selected else set()
         picture = Text()
         for cell in cells:
@@ -55,7 +60,9 @@ class _Picture(Rows[Item]):
         star = Text("★" if task.key in self.critical else " ", look.warn)
         title = Text(task.title, look.muted if task.state in SETTLED else "")
         right = joined(
-            f"← {one_line(needs, 24)}" * bool(needs and width > 70), one_line(task.agent, 24) * (width > 46), gap="  "
+            f"← {one_line(needs, 24)}" if needs and width > 70 else "",
+            one_line(task.agent, 24) if width > 46 else "",
+            gap="  ",
         )
         right.style = look.muted
         return spread(picture + joined(star, Text(task.id, look.state(task.state)), title), right, width)
@@ -63,13 +70,15 @@ class _Picture(Rows[Item]):
 
 def _passing(above: Item, graph: Dependencies) -> list[Cell]:
     """The lanes that run on through a stage's heading."""
-    runs_on = [
-        cell.glyph in "│╎├┤┼" or (cell.glyph == NODE and bool(graph.feeds.get(cell.source))) for cell in above[2]
-    ]
-    return [
-        cell._replace(glyph="╎" if cell.glyph == "╎" else "│") if on else Cell(" ")
-        for cell, on in zip(above[2], runs_on, strict=True)
-    ]
+    cells = []
+    for cell in above.cells:
+        if cell.glyph == "╎":
+            cells.append(cell)
+        elif cell.glyph in "│├┤┼" or (cell.glyph == NODE and graph.feeds.get(cell.source)):
+            cells.append(cell._replace(glyph="│"))
+        else:
+            cells.append(Cell(" "))
+    return cells
 
 
 class Graph(Dialog[str]):
@@ -89,7 +98,7 @@ class Graph(Dialog[str]):
         self._go_to([self.start] if self.start else list(self.graph.tasks))
 
     def _go_to(self, keys: list[str]) -> None:
-        self.picture.select(lambda item: item[1] is not None and item[1].key in keys[:1])
+        self.picture.select(lambda item: item.task is not None and item.task.key in keys[:1])
         self._explain()
 
     def _names(self, keys: Iterable[str]) -> str:
@@ -97,7 +106,7 @@ class Graph(Dialog[str]):
 
     def _explain(self) -> None:
         graph, facts = self.graph, {}
-        if self.picture.current and (task := self.picture.current[1]):
+        if self.picture.current and (task := self.picture.current.task):
             said = (
                 f"waits for {self._names(graph.waits_for(task.key))}; unblocks {self._names(graph.unblocks(task.key))}"
             )
@@ -108,7 +117,8 @@ class Graph(Dialog[str]):
             )
         batches = graph.batches(stage.tasks) if (stage := self.run.current_stage) else {}
         offers = [
-            f"{agent or 'anyone'} {'batch ' * (len(keys) > 1)}{self._names(keys)}" for agent, keys in batches.items()
+            f"{agent or 'anyone'} {'batch ' if len(keys) > 1 else ''}{self._names(keys)}"
+            for agent, keys in batches.items()
         ]
         if offers:
             facts["In parallel" if len(offers) > 1 else "Ready"] = "; ".join(offers)
@@ -119,15 +129,14 @@ class Graph(Dialog[str]):
             *(Text.assemble((f"{name} ", f"bold {self.look.accent}"), fact) for name, fact in facts.items())
         )
 
-    def press(self, event: events.Key, action: str) -> bool:
-        task = self.picture.current[1] if self.picture.current else None
+    async def press(self, event: events.Key, action: str) -> None:
+        task = self.picture.current.task if self.picture.current else None
         if event.key == "enter":
-            self.dismiss(task.key if task else None)
+            self.finish(task.key if task else None)
         elif event.key == "escape" or action in ("quit", "graph"):
-            self.dismiss(None)
+            self.finish()
         elif by := movement(action, self.picture.size.height):
             self.picture.move(by)
             self._explain()
         elif task and action in ("back", "open"):
             self._go_to(self.graph.needs[task.key] if action == "back" else self.graph.feeds.get(task.key, []))
-        return True

@@ -1,60 +1,55 @@
 """The output of the user's check command, as it comes."""
 
 import threading
-from collections import deque
 from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
 
-from apm_tui.evidence.rerun import Rerun
 from apm_tui.model import Page
+from apm_tui.support.children import Child
 from apm_tui.ui.screens.dialogs import Pager
-
-_KEPT_LINES = 2_000
+from apm_tui.ui.widgets.rows import movement
 
 
 class RerunScreen(Pager):
-    def __init__(self, title: str, rerun: Rerun, on_end: Callable[[int, str], object]) -> None:
+    def __init__(self, title: str, child: Child, on_end: Callable[[int, str], object]) -> None:
         super().__init__(title)
-        self.rerun, self.on_end = rerun, on_end
-        self._output: deque[str] = deque(maxlen=_KEPT_LINES)
+        self.child, self.on_end = child, on_end
         self._status: int | None = None
         self._follows = True
 
     def on_mount(self) -> None:
-        threading.Thread(target=self._collect, daemon=True).start()
+        threading.Thread(target=self._wait, daemon=True).start()
         self._timer = self.set_interval(0.1, self._show)
 
     def on_unmount(self) -> None:
-        self.rerun.cancel()
+        self.child.cancel()
 
-    def _collect(self) -> None:
-        for line in self.rerun.lines():
-            self._output.append(line)
-        self._status = self.rerun.exit_status()
+    def _wait(self) -> None:
+        self._status = self.child.wait()
+
+    def _ending(self, status: int | None) -> str:
+        if status is None:
+            return "Running; esc cancels."
+        if self.child.is_cancelled:
+            return "Cancelled."
+        return f"✗ Exited with {status}." if status else "✓ Passed."
 
     def _show(self) -> None:
-        status, output = self._status, self._output.copy()
-        ending = (
-            "Running; esc cancels." if status is None else "✓ Passed." if status == 0 else f"✗ Exited with {status}."
-        )
+        status, output = self._status, self.child.lines.copy()
         if status is not None:
             self._timer.stop()
-            if self.rerun.cancelled:
-                ending = "Cancelled."
-            else:
+            if not self.child.is_cancelled:
                 self.on_end(status, next((line for line in reversed(output) if line.strip()), ""))
-        self.view.set_page(
-            Page(label="", text="\n".join([*output, "", ending]), syntax="text"), preface=[(Text(), Text())]
-        )
-        self.view.move(10**9 if self._follows else 0)
+        page = Page(label="", text="\n".join([*output, "", self._ending(status)]), syntax="text")
+        self.view.set_page(page, preface=[(Text(), Text())])
+        self.view.move(movement("bottom", 1) if self._follows else 0)
 
-    def press(self, event: events.Key, action: str) -> bool:
+    async def press(self, event: events.Key, action: str) -> None:
         if self._status is None and (event.key == "escape" or action == "quit"):
-            self.rerun.cancel()
-            self.dismiss(None)
+            self.child.cancel()
+            self.finish()
         elif self._status is not None or event.key != "enter":
             self._follows = action == "bottom"
-            super().press(event, action)
-        return True
+            await super().press(event, action)

@@ -1,58 +1,86 @@
 """The header, and the footer with its one line of feedback."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 from textual.timer import Timer
 
-from apm_tui.config.keymap import KEYS, shown
-from apm_tui.model import Run
+from apm_tui.config.keymap import first_key
+from apm_tui.model import Run, Workspace
 from apm_tui.support.plain import count
 from apm_tui.ui.widgets.canvas import Canvas, joined, spread, wrapped
 
 _FEEDBACK_SECONDS = 8
+_ROOMY = 80
+_BAR_SIZES = ((100, 14), (56, 8), (0, 0))  # from this width, so many cells
+
+# Labels by action.
+RUN_HINTS = {"copy": "copy", "send": "send", "approve": "approve", "request_changes": "changes"}
+RUN_HINTS |= {"next_flag": "flag", "search": "search", "help": "help"}
+WELCOME_HINTS = {"init": "init", "help": "help", "quit": "quit"}
 
 
 class Header(Canvas):
     run: Run | None = None
+    workspace = Workspace(root="")
     mode = ""
-    pending = ""
 
     def draw(self, width: int, height: int) -> list[Text]:
-        look, run = self.look, self.run
-        if run is None:
+        if (run := self.run) is None:
             return [Text(" apm-tui", "bold")]
-        done, total = run.progress
-        size = 14 if width >= 100 else 8 if width >= 56 else 0
-        filled = size * done // max(1, total)
-        bar = Text.assemble(("█" * filled, look.good), ("░" * (size - filled), look.frame))
-        quiet = sum(flag.open and not flag.urgent for flag in run.flags)
-        badge = look.badge([flag for flag in run.flags if flag.urgent])
-        problems = count(len(run.problems), "problem") if width >= 80 else f"!{len(run.problems)}"
-        mode = (self.pending if width >= 80 else "reading") + "…" if self.pending else self.mode
-        right = joined(
-            joined(bar, f"{done}/{total}") if total else "",
-            joined(badge, Text(f"⚐ {quiet}" * bool(quiet), look.muted)),
-            Text(problems * bool(run.problems), look.warn),
-            Text.assemble(("● ", look.good), ("live" * (width >= 56), look.muted))
-            if mode == "live"
-            else Text(mode[:50] + " ", look.warn),
-            gap="  ",
-        )
-        stage = run.current_stage
-        where = f"{run.words.stage} {stage.id}" if stage and stage.id else ""
-        where += f" of {run.stages[-1].id}" if where and width >= 80 else ""
-        state = "archived" if run.archived else "finished" if run.finished and not run.status else run.status
-        details = [
-            run.words.framework * (width >= 80),
-            where * (not run.finished and len(state) < width // 4),
-            state,
-            "inferred" * run.inferred,
-        ]
-        said = Text("".join(f" · {detail}" for detail in details if detail), look.muted)
+        parts = (self._progress(run, width), self._flags(run), self._problems(run, width), self._state(width))
+        right = joined(*parts, gap="  ")
+        details = Text("".join(f" · {detail}" for detail in _details(run, width)), self.look.muted)
         title = Text(f" {run.title}", "bold")
-        title.truncate(max(14, width - right.cell_len - said.cell_len - 2), overflow="ellipsis")
-        return [spread(Text.assemble(title, said), right, width - 1)]
+        title.truncate(max(14, width - right.cell_len - details.cell_len - 2), overflow="ellipsis")
+        return [spread(Text.assemble(title, details), right, width - 1)]
+
+    def _progress(self, run: Run, width: int) -> Text:
+        done, total = run.progress
+        if not total:
+            return Text()
+        size = next(size for least, size in _BAR_SIZES if width >= least)
+        filled = size * done // total
+        bar = Text.assemble(("█" * filled, self.look.good), ("░" * (size - filled), self.look.frame))
+        return joined(bar, f"{done}/{total}")
+
+    def _flags(self, run: Run) -> Text:
+        quiet = sum(flag.open and not flag.urgent for flag in run.flags)
+        urgent = self.look.badge([flag for flag in run.flags if flag.urgent])
+        return joined(urgent, Text(f"⚐ {quiet}" if quiet else "", self.look.muted))
+
+    def _problems(self, run: Run, width: int) -> Text:
+        if not run.problems:
+            return Text()
+        return Text(count(len(run.problems), "problem") if width >= _ROOMY else f"!{len(run.problems)}", self.look.warn)
+
+    def _state(self, width: int) -> Text:
+        look, left = self.look, self.workspace.unexamined
+        if not self.workspace.has_logs:
+            return Text("reading… ", look.warn)
+        if left:
+            return Text(f"checking, {left} left… " if width >= _ROOMY else "checking… ", look.warn)
+        if self.mode != "live":
+            return Text(f"{self.mode[:50]} ", look.warn)
+        return Text.assemble(("● ", look.good), ("live" if width >= 56 else "", look.muted))
+
+
+def _details(run: Run, width: int) -> Iterator[str]:
+    state = run.status
+    if run.archived:
+        state = "archived"
+    elif run.finished and not state:
+        state = "finished"
+    if width >= _ROOMY:
+        yield run.words.framework
+    stage = run.current_stage
+    if stage and stage.id and not run.finished and len(state) < width // 4:
+        where = f"{run.words.stage} {stage.id}"
+        yield f"{where} of {run.stages[-1].id}" if width >= _ROOMY else where
+    if state:
+        yield state
+    if run.inferred:
+        yield "inferred"
 
 
 class Footer(Canvas):
@@ -60,7 +88,7 @@ class Footer(Canvas):
         super().__init__("footer")
         self.keys = keys
         self.feedback = Text()
-        self.only: tuple[str, ...] = ()  # the actions to hint at, if not the usual ones
+        self.hints = RUN_HINTS
         self._timer: Timer | None = None
 
     def say(self, message: str, is_trouble: bool = False) -> None:
@@ -77,12 +105,9 @@ class Footer(Canvas):
 
     def _hints(self, width: int) -> Text:
         hints = [
-            Text.assemble(
-                (shown(self.keys[key.name])[0], f"bold {self.look.accent}"),
-                (f" {key.hint or key.name}", self.look.muted),
-            )
-            for key in KEYS
-            if (key.name in self.only if self.only else key.hint) and self.keys[key.name]
+            Text.assemble((first_key(self.keys[action]), f"bold {self.look.accent}"), (f" {label}", self.look.muted))
+            for action, label in self.hints.items()
+            if self.keys[action]
         ]
         while len(hints) > 1 and joined(*hints, gap="  ").cell_len >= width:
             del hints[-2]  # help stays

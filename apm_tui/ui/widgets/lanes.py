@@ -24,6 +24,14 @@ def in_order(keys: list[str], graph: Dependencies) -> list[str]:
     return ordered
 
 
+def _joint(is_outermost: bool, ends: bool, is_left: bool) -> str:
+    if not is_outermost:
+        return "┴" if ends else "┼"
+    if ends:
+        return "╰" if is_left else "╯"
+    return "├" if is_left else "┤"
+
+
 def lay_out(keys: list[str], graph: Dependencies, most_lanes: int = 10**6) -> dict[str, list[Cell]] | None:
     """Two cells a lane. None if it takes more lanes than allowed."""
     position = {key: index for index, key in enumerate(keys)}
@@ -38,22 +46,23 @@ def lay_out(keys: list[str], graph: Dependencies, most_lanes: int = 10**6) -> di
         feeding = [lane for lane, source in enumerate(lanes) if source and key in waiting[source]]
         ending = [lane for lane in feeding if waiting[lanes[lane]] == {key}]
         inherited = [lane for lane in ending if not crosses(lanes[lane], key)] or ending
-        own = inherited[0] if inherited else lanes.index("") if "" in lanes else len(lanes)
-        lanes += [""] * (own == len(lanes))
+        if not inherited and "" not in lanes:
+            lanes.append("")
+        own = inherited[0] if inherited else lanes.index("")
         if len(lanes) > most_lanes:
             return None
         row = []
         for source in lanes:
             dashed = bool(source) and crosses(source, *waiting[source])
-            row += [Cell("╎" if dashed else "│" if source else " ", source, dashed), Cell(" ")]
+            edge = "╎" if dashed else "│"
+            row += [Cell(edge if source else " ", source, dashed), Cell(" ")]
         for lane in sorted(feeding, key=lambda lane: -abs(lane - own)):
             source, dashed = lanes[lane], crosses(lanes[lane], key)
             for index in range(2 * min(lane, own) + 1, 2 * max(lane, own)):
                 if row[index].glyph in " ─╌":
                     row[index] = Cell("╌" if dashed else "─", source, dashed)
             is_outermost = lane in (min(*feeding, own), max(*feeding, own))
-            joints = ("╰╯" if lane in ending else "├┤") if is_outermost else "┴┴" if lane in ending else "┼┼"
-            row[2 * lane] = Cell(joints[lane > own], source, dashed)
+            row[2 * lane] = Cell(_joint(is_outermost, lane in ending, lane < own), source, dashed)
             waiting[source].discard(key)
         row[2 * own] = Cell(NODE, key)
         rows[key] = row

@@ -44,28 +44,54 @@ def _state_of(stage: Stage) -> State:
         return stage.state or states.pop()
     if states and states <= SETTLED:
         return "done"
-    return "active" if states & {"active", "review", "done"} else "ready" if "ready" in states else "waiting"
+    if states & {"active", "review", "done"}:
+        return "active"
+    return "ready" if "ready" in states else "waiting"
 
 
-class Tracker(RunRows[tuple[Stage, Task | None]]):
+def _arrow(stage: Stage, is_folded: bool) -> str:
+    if not stage.tasks:
+        return " "
+    return "▸" if is_folded else "▾"
+
+
+def _bus_label(message: Message | None) -> str:
+    if message is None:
+        return "·"
+    label = message.tasks[0] if message.tasks else "●"
+    if len(message.tasks) > 1:
+        label += "+"
+    return f"({label})" if message.spent else label
+
+
+class TrackerRow(NamedTuple):
+    stage: Stage
+    task: Task | None  # None on the stage's own row
+
+
+class Tracker(RunRows[TrackerRow]):
     empty = "No tasks yet"
 
     def __init__(self) -> None:
         super().__init__("tracker")
         self.folded: dict[tuple[str, str], bool] = {}
 
-    def key_of(self, item: tuple[Stage, Task | None]) -> Hashable:
-        return item[1].key if item[1] else (item[0].id, item[0].title)
+    @property
+    def current_task(self) -> Task | None:
+        return self.current.task if self.current else None
 
-    def listed(self) -> list[tuple[Stage, Task | None]]:
-        rows: list[tuple[Stage, Task | None]] = []
+    def key_of(self, item: TrackerRow) -> Hashable:
+        return item.task.key if item.task else (item.stage.id, item.stage.title)
+
+    def listed(self) -> list[TrackerRow]:
+        rows: list[TrackerRow] = []
         for stage in self.run.stages:
             if len(stage.tasks) == 1 and stage.tasks[0].id == stage.id:
-                rows.append((stage, stage.tasks[0]))
+                rows.append(TrackerRow(stage, stage.tasks[0]))
             elif self._is_folded(stage):
-                rows.append((stage, None))
+                rows.append(TrackerRow(stage, None))
             else:
-                rows += [(stage, None), *((stage, task) for task in stage.tasks)]
+                rows += [TrackerRow(stage, task) for task in (None, *stage.tasks)]
         return rows
 
     def _is_folded(self, stage: Stage) -> bool:
@@ -77,9 +103,9 @@ class Tracker(RunRows[tuple[Stage, Task | None]]):
 
     def fold(self, folded: bool | None = None) -> None:
         if self.current:
-            stage = self.current[0]
+            stage = self.current.stage
             key = (stage.id, stage.title)
-            self.select(lambda item: item[0] is stage)
+            self.select(lambda item: item.stage is stage)
             self.folded[key] = not self.folded.get(key) if folded is None else folded
             self.replace(self.listed())
 
@@ -88,26 +114,27 @@ class Tracker(RunRows[tuple[Stage, Task | None]]):
             if self.folded.get((stage.id, stage.title)) and any(task.key == task_key for task in stage.tasks):
                 self.folded[stage.id, stage.title] = False
                 self.replace(self.listed())
-        self.select(lambda item: item[1] is not None and item[1].key == task_key)
+        self.select(lambda item: item.task is not None and item.task.key == task_key)
 
-    def line(self, item: tuple[Stage, Task | None], width: int) -> Text:
+    def line(self, item: TrackerRow, width: int) -> Text:
         look, (stage, task) = self.look, item
         if task is None:
             is_folded = self.folded[stage.id, stage.title]
-            arrow = Text(" " if not stage.tasks else "▸" if is_folded else "▾", look.muted)
+            arrow = Text(_arrow(stage, is_folded), look.muted)
             title = stage.title if stage.title.endswith(f" {stage.id}") else f"{stage.id} {stage.title}".strip()
-            done = f"{sum(task.state in SETTLED for task in stage.tasks)}/{len(stage.tasks)}" * bool(stage.tasks)
+            done = f"{sum(task.state in SETTLED for task in stage.tasks)}/{len(stage.tasks)}" if stage.tasks else ""
             badge = look.badge([flag for task in stage.tasks for flag in self.flags[task.key] if is_folded])
             left = joined(arrow, look.glyph(_state_of(stage)), Text(title, "bold"))
             return spread(left, joined(badge, Text(done, look.muted)), width)
         indent = "" if task.id == stage.id else "  "
         name = Text(task.title, look.muted if task.state in SETTLED else "")
         left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), name)
-        agent = Text(one_line(task.agent, 24 if width > 56 else 16) if width > 44 else "", look.muted)
+        agent_width = 24 if width > 56 else 16
+        agent = Text(one_line(task.agent, agent_width) if width > 44 else "", look.muted)
         return spread(left, joined(look.badge(self.flags[task.key]), agent), width)
 
     def subject(self) -> Subject | None:
-        if self.current and (task := self.current[1]):
+        if task := self.current_task:
             return subject.of_task(self.run, task)
         return subject.of_run(self.run)
 
@@ -156,17 +183,15 @@ class Buses(RunRows[BusRow]):
         column, cells = self._column(width), Text()
         for kind in self.run.words.bus_columns:
             message = next((message for message in item.messages if message.kind == kind), None)
-            label = "·" if not message else message.tasks[0] + "+" * (len(message.tasks) > 1) if message.tasks else "●"
             is_live = message and not message.spent
-            label = f"({label})" if message and message.spent else label
-            cells += fitted(Text(label, f"bold {look.warn}" if is_live else look.muted), column)
+            cells += fitted(Text(_bus_label(message), f"bold {look.warn}" if is_live else look.muted), column)
         return spread(spread(joined(agent.name, instance), chat, width - cells.cell_len - 2), cells, width)
 
     def subject(self) -> Subject | None:
         if self.current is None:
             return None
         agent, messages = self.current.agent, sorted(self.current.messages, key=lambda message: bool(message.spent))
-        facts = [f"Instance {agent.instance}" * bool(agent.instance), agent.notes]
+        facts = [f"Instance {agent.instance}" if agent.instance else "", agent.notes]
         facts += [f"The {m.kind} is not offered: {m.spent}." for m in messages if m.spent]
         about = Page(label="Agent", text="\n\n".join(filter(None, facts)) or "Nothing is on this bus.")
         paths = {message.page.path for message in messages if message.page.path}
@@ -191,8 +216,8 @@ class Logs(RunRows[Log]):
         look = self.look
         colour = {"success": look.good, "partial": look.warn, "failed": look.bad}.get(item.claim, look.muted)
         status = Text("previous", look.muted) if item.previous else Text(item.status[:16] or "no claim", colour)
-        left = joined(item.task, status, look.badge(self.flags[item.task_key or item.page.path]), item.title)
-        return spread(left, Text(f"{'✦ ' * item.findings}{age(item.modified)}", look.muted), width)
+        left = joined(item.task, status, look.badge(self.flags[item.owner]), item.title)
+        return spread(left, Text(f"{'✦ ' if item.findings else ''}{age(item.modified)}", look.muted), width)
 
     def subject(self) -> Subject | None:
         if self.current is None:

@@ -9,6 +9,7 @@ from textual.filter import LineFilter
 from textual.theme import Theme
 
 from apm_tui.model import Flag, State
+from apm_tui.support.plain import with_ascii_signs
 
 GLYPHS: dict[State, str] = {
     "waiting": "·",
@@ -51,13 +52,15 @@ class Look(NamedTuple):
         return Text(GLYPHS[state], self.state(state))
 
     def flag(self, flag: Flag) -> str:
-        return self.muted if not flag.open or flag.previous else self.bad if flag.severity == "error" else self.warn
+        if not flag.open or flag.previous:
+            return self.muted
+        return self.bad if flag.severity == "error" else self.warn
 
     def badge(self, flags: list[Flag]) -> Text:
         """Urgent flags are filled; those on accepted work or an earlier attempt are hollow."""
         if urgent := [flag for flag in flags if flag.urgent]:
             return Text(f"⚑ {len(urgent)}", f"bold {self.bad}")
-        return Text("⚐" * any(flag.open for flag in flags), self.muted)
+        return Text("⚐" if any(flag.open for flag in flags) else "", self.muted)
 
     def theme(self) -> Theme:
         is_terminal = self.name == "terminal"
@@ -74,7 +77,13 @@ class Look(NamedTuple):
             panel=css(self.background),
             dark=self.name != "light",
             ansi=is_terminal,
-            variables={"frame": css(self.frame), "ansi-background": "ansi_default", "ansi-foreground": "ansi_default"},
+            variables={
+                "frame": css(self.frame),
+                "selected": "ansi_default" if is_terminal else self.selected.removeprefix("on "),
+                "selected-style": "reverse" if is_terminal else "bold",
+                "ansi-background": "ansi_default",
+                "ansi-foreground": "ansi_default",
+            },
         )
 
 
@@ -113,14 +122,9 @@ LOOKS = {
     )
 }
 
-_ASCII = str.maketrans(
-    "·○●◆✓✗–—⚑⚐▶▸▾▌▏█░─│╭╮╰╯├┤┬┴┼╌╎…→←↑↓•★✦☐☑“”⏎\xa0",
-    '.o*%vx--!:>>v||#.-|+++++++++.:~><^v-*+_x""< ',
-)
-
 
 class AsciiFilter(LineFilter):
     """Replaces our glyphs and the borders on their way out, one cell for one."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [Segment(text.translate(_ASCII), style, control) for text, style, control in segments]
+        return [Segment(with_ascii_signs(text), style, control) for text, style, control in segments]

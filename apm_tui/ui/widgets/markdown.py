@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LONGEST = 1_500  # longer lines are drawn in pieces
 _TABLE_ROWS = 60
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_ITEM = re.compile(r"(\s*)(?:([-*+])|(\d{1,4}[.)])|(>))\s(?:\[([ xX])\] )?(.*)")
+_ITEM = re.compile(r"(\s*)(?:(?P<bullet>[-*+])|(?P<number>\d{1,4}[.)])|>)\s(?:\[(?P<tick>[ xX])\] )?(?P<text>.*)")
 
 
 @cache
@@ -106,8 +106,8 @@ class Lines:
         if source.lstrip().startswith("|"):
             return self._table_row(index, width, look)
         if item := _ITEM.match(source):
-            mark = ("☐" if item[5] == " " else "☑") if item[5] else "•" if item[2] else item[3] or "│"
-            return wrapped(inline(item[6], look), width, Text(f"{item[1].expandtabs(2)[:8]}{mark} ", look.muted))
+            mark = _item_mark(item)
+            return wrapped(inline(item["text"], look), width, Text(f"{item[1].expandtabs(2)[:8]}{mark} ", look.muted))
         return wrapped(inline(source, look), width)
 
     def _table_row(self, index: int, width: int, look: Look) -> list[Text]:
@@ -129,6 +129,14 @@ class Lines:
         row_text = Text(" │ ", look.frame).join(cells)
         row_text.style = ""
         return wrapped(row_text, width)
+
+
+def _item_mark(item: re.Match[str]) -> str:
+    if item["tick"]:
+        return "☐" if item["tick"] == " " else "☑"
+    if item["bullet"]:
+        return "•"
+    return item["number"] or "│"
 
 
 def _diff_style(line: str, look: Look) -> str:

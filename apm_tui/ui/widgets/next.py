@@ -8,7 +8,9 @@ from textual import events
 from apm_tui.model import Action, Run
 from apm_tui.ui.widgets.canvas import Canvas, fitted, joined, spread, wrapped
 from apm_tui.ui.widgets.lists import age
-from apm_tui.ui.widgets.subject import flags_of
+
+_MOST_ACTIONS = ((30, 5), (16, 3), (0, 1))  # from this height, so many
+_NEW_CHAT = " (new chat)"
 
 
 class Next(Canvas):
@@ -45,7 +47,7 @@ class Next(Canvas):
             self.set_height(1)
             return [Text(f" {self._why_empty()}", self.look.muted)]
         actions, position = self.run.actions, self.run.actions.index(self.current)
-        most = 1 if self.app.size.height < 16 else 3 if self.app.size.height < 30 else 5
+        most = next(rows for least, rows in _MOST_ACTIONS if self.app.size.height >= least)
         first = max(0, position - most + 1)
         shown = actions[first : first + most]
         more = f"{position + 1} of {len(actions)}" if len(actions) > most else ""
@@ -56,10 +58,12 @@ class Next(Canvas):
         return [row for _, row in rows]
 
     def _why_empty(self) -> str:
-        if self.run and (self.run.finished or self.run.archived):
-            return "This run is over" + "; apm-tui init starts the next" * self.run.archived
+        if self.run and self.run.archived:
+            return "This run is over; apm-tui init starts the next"
+        if self.run and self.run.finished:
+            return "This run is over"
         busy = dict.fromkeys(task.agent for task in (self.run.tasks if self.run else ()) if task.state == "active")
-        return "Nothing to carry" + f"; waiting for {', '.join(busy)}" * bool(busy)
+        return f"Nothing to carry; waiting for {', '.join(busy)}" if busy else "Nothing to carry"
 
     def _rows(self, run: Run, action: Action, shown: tuple[Action, ...], width: int) -> list[Text]:
         look, is_current = self.look, action is self.current
@@ -69,12 +73,15 @@ class Next(Canvas):
             where = "passed" if action.progress == "passed" else f"{where} for {age(action.progress_at)}"
             said = f"{where}: {', '.join(action.tasks) or action.text}"
             return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action, width), gap="  ")]
-        chat = Text.assemble((action.chat, f"bold {look.accent}"), (" (new chat)" * action.new_chat, look.warn))
-        command, summary = Text(action.text, "bold" * is_current), Text(action.summary, look.muted)
+        chat = Text.assemble((action.chat, f"bold {look.accent}"), (_NEW_CHAT if action.new_chat else "", look.warn))
+        command, summary = Text(action.text, "bold" if is_current else ""), Text(action.summary, look.muted)
         right = (
-            joined(self._marks(run, action, width), Text(age(action.since) * (width > 50), look.muted), gap="  ") + " "
+            joined(self._marks(run, action, width), Text(age(action.since) if width > 50 else "", look.muted), gap="  ")
+            + " "
         )
-        chat_width = max(Text(each.chat).cell_len + 11 * each.new_chat for each in shown if each.pending)
+        chat_width = max(
+            Text(each.chat + _NEW_CHAT if each.new_chat else each.chat).cell_len for each in shown if each.pending
+        )
         command_width = max(Text(each.text).cell_len for each in shown if each.pending)
         if chat_width + command_width + right.cell_len + 34 <= width:
             columns = joined(fitted(chat, chat_width), fitted(command, command_width), summary, gap="  ")
@@ -89,10 +96,12 @@ class Next(Canvas):
     def _marks(self, run: Run, action: Action, width: int) -> Text:
         look = self.look
         approval = {"approved": Text("approved", look.good), "stale": Text("approval stale", look.warn)}
-        notes = ["copied" * (action.progress == "copied"), "inferred" * (action.inferred and action.pending)]
+        notes = ["copied"] if action.progress == "copied" else []
+        if action.inferred and action.pending:
+            notes.append("inferred")
         marks = [approval.get(action.approval, Text()), *(Text(note, look.muted) for note in notes)]
         shown = [mark for mark in marks if mark][: 3 if width > 76 else 1]
-        return joined(look.badge(flags_of(run, action)), *shown, gap="  ")
+        return joined(look.badge(run.urgent_flags_on(action)), *shown, gap="  ")
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

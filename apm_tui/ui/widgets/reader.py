@@ -1,17 +1,23 @@
 """The reader: a subject's pages as tabs, under the evidence about it."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
 
 from apm_tui.model import Flag, Page, Run
 from apm_tui.ui.widgets.canvas import joined, wrapped
-from apm_tui.ui.widgets.evidence import evidence
+from apm_tui.ui.widgets.evidence import evidence, remarks_on
 from apm_tui.ui.widgets.subject import DIFF, Subject, holds
-from apm_tui.ui.widgets.text_view import TextView
+from apm_tui.ui.widgets.text_view import TOP, TextView
 
 _NOTHING = Page(label="", text="")
+
+
+class LoadedDiff(NamedTuple):
+    subject_key: object
+    page: Page
 
 
 class Reader(TextView):
@@ -19,10 +25,9 @@ class Reader(TextView):
         super().__init__("reader")
         self.subject = Subject(None, "", ())
         self.run: Run | None = None
-        self.pending = ""
         self.raw = False
         self.flag: Flag | None = None  # the one that `f` went to
-        self.diff: tuple[object, Page] = (None, DIFF)
+        self.diff = LoadedDiff(None, DIFF)
         self.on_diff_needed: Callable[[], object] = lambda: None
         self.on_pick: Callable[[bool], object] = lambda again: None
         self._tab = 0
@@ -33,7 +38,11 @@ class Reader(TextView):
     @property
     def page(self) -> Page:
         page = self.subject.pages[self._tab] if self.subject.pages else _NOTHING
-        return self.diff[1] if page is DIFF and self.diff[0] == self.subject.key else page
+        return self.diff.page if page is DIFF and self.diff.subject_key == self.subject.key else page
+
+    @property
+    def flag_in_focus(self) -> Flag | None:
+        return self.flag or next(iter(self.subject.flags), None)
 
     @property
     def body_height(self) -> int:
@@ -43,7 +52,7 @@ class Reader(TextView):
         before = (self.subject.key, self.page.label, self.page.path)
         if afresh or subject.key != self.subject.key:
             self._chosen, self.flag, self._sought = "", None, 0
-        elif self.at != (0, 0):
+        elif self.at != TOP:
             self._chosen = self._labels()[self._tab] if self.subject.pages else ""
         self.run, self.subject = run, subject
         self.flag = next((flag for flag in subject.flags if self.flag and flag.key == self.flag.key), None)
@@ -51,13 +60,13 @@ class Reader(TextView):
         first = subject.pages.index(subject.first) if subject.first in subject.pages else 0
         self._tab = labels.index(self._chosen) if self._chosen in labels else first
         if before != (subject.key, self.page.label, self.page.path):
-            self.at = (0, 0)
+            self.at = TOP
         self.fill()
 
     def turn(self, by: int) -> None:
         if self.subject.pages:
             self._tab = (self._tab + by) % len(self.subject.pages)
-            self._chosen, self.at, self.flag, self._sought = self._labels()[self._tab], (0, 0), None, 0
+            self._chosen, self.at, self.flag, self._sought = self._labels()[self._tab], TOP, None, 0
             self.fill()
 
     def reveal(self, page: Page, line: int, flag: Flag | None = None) -> None:
@@ -76,7 +85,7 @@ class Reader(TextView):
             self.on_diff_needed()
         marked = {self._sought: look.accent} if self._sought and not self.flag else {}
         marked |= {f.line: look.flag(f) for f in self.subject.flags if not f.dismissed and holds(page, f.path, f.line)}
-        self.set_page(page, self.raw, evidence(self.run, self.subject, page, self.pending, look), marked)
+        self.set_page(page, self.raw, evidence(self.run, self.subject, page, look), marked)
         self.redraw()
 
     def _labels(self) -> list[str]:
@@ -100,14 +109,14 @@ class Reader(TextView):
                 for index, label in enumerate(labels)
             ]
             rows.append(joined(*tabs[start:], gap=""))
-        if self.flag and self.at != (0, 0):
-            said = self.flag.message + " (dismissed)" * self.flag.dismissed + " (previous attempt)" * self.flag.previous
+        if self.flag and self.at != TOP:
+            said = self.flag.message + "".join(f" ({remark})" for remark in remarks_on(self.flag))
             rows += wrapped(Text(said, f"bold {look.flag(self.flag)}"), width, Text(" ⚑ ", look.flag(self.flag)))[:2]
         return rows
 
     def draw(self, width: int, height: int) -> list[Text]:
         self.set_titles(
-            Text(self.subject.title, "bold"), joined(Text("raw" * self.raw, self.look.muted), self.position())
+            Text(self.subject.title, "bold"), joined(Text("raw" if self.raw else "", self.look.muted), self.position())
         )
         return [*self._top_rows(width), *super().draw(width, height)]
 

@@ -58,9 +58,9 @@ class Rows(Canvas, Generic[T]):
         heading = self.heading(width)
         height -= len(heading)
         self.top = max(0, self.cursor - height + 1, min(self.top, self.cursor, len(self.items) - height))
-        lines = []
+        lines, cursor = [], "▌" if self.is_active else "▏"
         for index, item in enumerate(self.items[self.top : self.top + height], self.top):
-            mark = ("▌" if self.is_active else "▏") if index == self.cursor else " "
+            mark = cursor if index == self.cursor else " "
             lines.append(Text.assemble((mark, self.look.accent), fitted(self.line(item, width - 2), width - 1)))
             if index == self.cursor and self.is_active:
                 lines[-1].stylize(self.look.selected, 1)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Task
+from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Stage, Task
 from apm_tui.support.plain import count
 
 DIFF = Page(label="Diff", text="Asking git…", syntax="diff")
@@ -54,27 +54,11 @@ def of_page(run: Run, page: Page, title: str = "") -> Subject:
 
 
 def of_action(run: Run, action: Action) -> Subject:
-    task = next((task for task in reversed(list(run.tasks)) if task.id in action.tasks[:1]), None)
-    if task and len(action.tasks) == 1:
-        return of_task(run, task, None if action.kind == "deliver-report" else next(iter(action.material), None))
+    if len(action.tasks) == 1 and (tasks := run.tasks_of(action)):
+        return of_task(run, tasks[0], None if action.kind == "deliver-report" else next(iter(action.material), None))
     what = Page(label="Next", text=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
     logs = tuple(log for log in run.logs if log.page in action.material)
-    return Subject(
-        action.slot, action.summary, action.material or (what,), None, logs, tuple(flags_of(run, action, every=True))
-    )
-
-
-def flags_of(run: Run, action: Action, every: bool = False) -> list[Flag]:
-    """The flags that bear on delivering an action."""
-    paths = {page.path for page in action.material if page.path}
-    is_gate = action.kind == "approve" or (action.kind == "continue" and bool(action.material))
-    return [
-        flag
-        for flag in run.flags
-        if (every or flag.urgent)
-        and action.material
-        and (flag.task in action.tasks or (flag.path in paths and (is_gate or not flag.task)))
-    ]
+    return Subject(action.slot, action.summary, action.material or (what,), None, logs, tuple(run.flags_on(action)))
 
 
 def of_problems(run: Run) -> Subject:
@@ -83,21 +67,28 @@ def of_problems(run: Run) -> Subject:
     return Subject("problems", "Problems", (page,))
 
 
+def _state_of(run: Run) -> str:
+    if run.finished:
+        return "Finished"
+    return "Archived unfinished" if run.archived else "Under way"
+
+
+def _stage_line(run: Run, stage: Stage) -> str:
+    line = f"- {run.words.stage} {stage.id} {stage.title}"
+    done = sum(task.state == "done" for task in stage.tasks)
+    return f"{line}: {done}/{len(stage.tasks)}" if stage.tasks else line
+
+
 def of_run(run: Run) -> Subject:
     done, total = run.progress
     open_flags = [flag for flag in run.flags if flag.open]
     workers = {task.agent for task in run.tasks if task.agent}
     findings = [log for log in run.logs if log.findings]
-    state = "Finished" if run.finished else "Archived unfinished" if run.archived else "Under way"
     lines = [
         f"# {run.title}",
-        f"{state}: {done} of {count(total, 'task')} done.",
+        f"{_state_of(run)}: {done} of {count(total, 'task')} done.",
         "",
-        *(
-            f"- {run.words.stage} {stage.id} {stage.title}"
-            + f": {sum(task.state == 'done' for task in stage.tasks)}/{len(stage.tasks)}" * bool(stage.tasks)
-            for stage in run.stages
-        ),
+        *(_stage_line(run, stage) for stage in run.stages),
         "",
         f"**Workers:** {', '.join(sorted(workers)) or 'none'}",
         f"**Follow-ups seen:** {run.follow_ups}",

@@ -1,6 +1,7 @@
 """Scrolls a page of any size by drawing only what is in view."""
 
 from bisect import bisect_left
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -11,13 +12,25 @@ from apm_tui.ui.widgets.markdown import Lines
 Preface = list[tuple[Text, Text]]  # a lead and the text that hangs from it
 
 
+class Position(NamedTuple):
+    piece: int  # the preface's are counted first
+    row: int  # within it
+
+
+TOP = Position(0, 0)
+
+
+def paragraphs(*texts: str, style: str = "") -> Preface:
+    return [(Text(), Text(text, style)) for text in texts if text]
+
+
 class TextView(Canvas):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self.lines = Lines(Page(label="", text=""))
         self.preface: Preface = []
         self.marked: dict[int, str] = {}  # line number to style
-        self.at = (0, 0)  # the piece at the top, the preface's counted first, and the row within it
+        self.at = TOP
         self._cache: dict[tuple[int, int, str], list[Text]] = {}
 
     def set_page(
@@ -28,11 +41,12 @@ class TextView(Canvas):
         is_same = page == self.lines.page and raw == self.lines.raw
         if is_same and (preface, marked) == (self.preface, self.marked):
             return
-        if self.at[0] >= max(1, len(self.preface)):
-            self.at = (self.at[0] + len(preface) - len(self.preface), self.at[1])
+        if self.at.piece >= max(1, len(self.preface)):
+            self.at = self.at._replace(piece=self.at.piece + len(preface) - len(self.preface))
         self.lines = self.lines if is_same else Lines(page, raw)
         self.preface, self.marked, self._cache = preface, marked, {}
-        self.at = min(self.at, (self._count - 1, 0)) if self.at[0] >= self._count else self.at
+        if self.at.piece >= self._count:
+            self.at = Position(self._count - 1, 0)
 
     @property
     def _count(self) -> int:
@@ -44,7 +58,7 @@ class TextView(Canvas):
 
     @property
     def line_at_top(self) -> int:
-        return self.lines.numbers[max(0, self.at[0] - len(self.preface))]
+        return self.lines.numbers[max(0, self.at.piece - len(self.preface))]
 
     def _piece(self, index: int) -> list[Text]:
         width = max(12, self.size.width) - 2
@@ -65,25 +79,25 @@ class TextView(Canvas):
             self._cache[key] = rows
         return self._cache[key]
 
-    def _stepped(self, start: tuple[int, int], by: int) -> tuple[int, int]:
-        piece, row = start[0], start[1] + by
+    def _stepped(self, start: Position, by: int) -> Position:
+        piece, row = start.piece, start.row + by
         while row < 0 and piece > 0:
             piece -= 1
             row += len(self._piece(piece))
         while piece < self._count - 1 and row >= len(self._piece(piece)):
             row -= len(self._piece(piece))
             piece += 1
-        return piece, max(0, min(row, len(self._piece(piece)) - 1))
+        return Position(piece, max(0, min(row, len(self._piece(piece)) - 1)))
 
-    def _is_filled_from(self, start: tuple[int, int]) -> bool:
+    def _is_filled_from(self, start: Position) -> bool:
         return len(self._rows(start, self.body_height)) >= self.body_height
 
-    def _end(self) -> tuple[int, int]:
-        return self._stepped((self._count - 1, len(self._piece(self._count - 1))), -self.body_height)
+    def _end(self) -> Position:
+        return self._stepped(Position(self._count - 1, len(self._piece(self._count - 1))), -self.body_height)
 
     def move(self, by: int) -> None:
         if abs(by) > 10_000:
-            self.at = self._end() if by > 0 else (0, 0)
+            self.at = self._end() if by > 0 else TOP
         else:
             self.at = self._stepped(self.at, by)
             self.at = self.at if self._is_filled_from(self.at) else self._end()
@@ -93,22 +107,22 @@ class TextView(Canvas):
         """From the top if the line shows there, else with a little context above it."""
         piece = len(self.preface) + min(bisect_left(self.lines.numbers, line), len(self.lines.texts) - 1)
         is_near = piece < 200 and sum(len(self._piece(index)) for index in range(piece + 1)) <= self.body_height
-        self.at = (0, 0) if is_near else self._stepped((piece, 0), -min(3, max(0, self.body_height) // 4))
+        self.at = TOP if is_near else self._stepped(Position(piece, 0), -min(3, max(0, self.body_height) // 4))
         self.redraw()
 
-    def _rows(self, start: tuple[int, int], height: int) -> list[Text]:
+    def _rows(self, start: Position, height: int) -> list[Text]:
         rows: list[Text] = []
-        for index in range(start[0], self._count):
-            rows += self._piece(index)[start[1] if index == start[0] else 0 :]
+        for index in range(start.piece, self._count):
+            rows += self._piece(index)[start.row if index == start.piece else 0 :]
             if len(rows) > height:
                 break
         return rows
 
     def position(self) -> Text:
         has_more = len(self._rows(self.at, self.body_height)) > self.body_height
-        if self.at == (0, 0):
-            return Text("more ↓" * has_more, self.look.muted)
-        return Text(f"{100 * self.at[0] // self._count}% ↓" if has_more else "end", self.look.muted)
+        if self.at == TOP:
+            return Text("more ↓" if has_more else "", self.look.muted)
+        return Text(f"{100 * self.at.piece // self._count}% ↓" if has_more else "end", self.look.muted)
 
     def draw(self, width: int, height: int) -> list[Text]:
         return self._rows(self.at, height)

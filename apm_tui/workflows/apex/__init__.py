@@ -5,9 +5,7 @@ from posixpath import basename
 
 from apm_tui.documents.files import Files
 from apm_tui.model import Run
-from apm_tui.workflows.protocol import Options, Watch
-
-LOOKS_FOR = "agent-output/*/00-session-state.json (APEX)"
+from apm_tui.workflows.protocol import Options, Watch, Workflow
 
 _SIGN = re.compile(
     r"00-session-state\.json|00-handoff\.md|0[1-7]-(?:requirements|architecture|implementation|deployment|governance|documentation)",
@@ -48,3 +46,13 @@ def read(files: Files, options: Options) -> list[Run]:
     from apm_tui.workflows.apex.run import read_run
 
     return [read_run(files, folder, options) for folder in projects]
+
+
+WORKFLOW = Workflow(
+    name="APEX",
+    looks_for="agent-output/*/00-session-state.json",
+    markers=("agent-output",),
+    detect=detect,
+    watched=watched,
+    read=read,
+)

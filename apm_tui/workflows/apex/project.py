@@ -94,15 +94,12 @@ class Project:
         has = [any(name.startswith(signs.get(step.key, step.key_file)) for name in names) for step in STEPS]
         has[5] |= bool(self.track and self.code_folder(self.track))
         last = max((index for index, found in enumerate(has) if found), default=-1)
-        return [
-            Progress(
-                step,
-                "done" if found else "unknown" if index < last else "waiting",
-                Node(),
-                Place(path=join(self.folder, step.key_file)),
-            )
-            for index, (step, found) in enumerate(zip(STEPS, has, strict=True))
-        ]
+        steps = []
+        for index, (step, found) in enumerate(zip(STEPS, has, strict=True)):
+            without_files: State = "unknown" if index < last else "waiting"
+            place = Place(path=join(self.folder, step.key_file))
+            steps.append(Progress(step, "done" if found else without_files, Node(), place))
+        return steps
 
     def _with_readiness(self, steps: list[Progress]) -> list[Progress]:
         """The design step counts only while nothing after it has begun."""

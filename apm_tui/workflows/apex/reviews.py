@@ -73,7 +73,7 @@ def _review(project: Project, document: Document, subject: str, decisions: Node 
     lines = [
         f"# Review of the {subject}",
         "",
-        "**Stale:** the reviewed file has changed since." * stale,
+        "**Stale:** the reviewed file has changed since." if stale else "",
         data.get("summary").flat(),
         "",
     ]

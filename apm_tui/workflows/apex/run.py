@@ -60,6 +60,7 @@ def read_run(files: Files, folder: str, options: Options) -> Run:
         commands=(turns.resume("resume the project"),),
         documents=(*_decisions(project), *(document.page(basename(document.path)) for document in artifacts)),
         flags=flags,
+        bookkeeping=(folder,),
         weights=checks.WEIGHTS,
         status=project.track,
         modified=modified,

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from posixpath import basename
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
-from apm_tui.model import Action, Problem, Run, Words
+from apm_tui.model import Problem
 from apm_tui.workflows.protocol import Options
 
 
@@ -32,7 +33,7 @@ class Installation:
             generation=metadata.get("installedat").text or f"{folder} after {len(archives)}",
             variant=next((name for name in ("auto", "semi") if repository.endswith(f"apm-{name}")), ""),
             assistants=assistants,
-            sigil="$" if chosen == "codex" else "/",
+            sigil=ASSISTANTS[chosen].sigil if chosen in ASSISTANTS else "/",
             problems=document.problems(fault) if document else [],
         )
 
@@ -43,18 +44,3 @@ class Installation:
     @property
     def run_id(self) -> str:
         return f"archives/{basename(self.folder)}" if self.archived else "current"
-
-
-def between_runs(files: Files) -> Run:
-    """The current run of a project that has only archives."""
-    start = Action(kind="start", agent="", chat="shell", text="apm-tui init", summary="start the next run")
-    return Run(
-        id="current",
-        workflow="apm-1",
-        title=files.root.name,
-        key="apm:between runs",
-        words=Words(framework="APM 1"),
-        status="archived",
-        actions=(start,),
-        modified=files.modified(".apm"),
-    )

@@ -2,9 +2,7 @@
 
 from apm_tui.documents.files import Files
 from apm_tui.model import Run
-from apm_tui.workflows.protocol import Options, Watch
-
-LOOKS_FOR = "docs/plan/*/plan.yaml (Gem Team)"
+from apm_tui.workflows.protocol import Options, Watch, Workflow
 
 
 def _plans(files: Files) -> list[str]:
@@ -26,3 +24,13 @@ def read(files: Files, options: Options) -> list[Run]:
     from apm_tui.workflows.gem_team.run import read_run
 
     return [read_run(files, path, options) for path in plans]
+
+
+WORKFLOW = Workflow(
+    name="Gem Team",
+    looks_for="docs/plan/*/plan.yaml",
+    markers=("docs/plan",),
+    detect=detect,
+    watched=watched,
+    read=read,
+)

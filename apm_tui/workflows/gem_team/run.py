@@ -34,7 +34,6 @@ def read_run(files: Files, path: str, options: Options) -> Run:
     prd = files.document(files.child("", "docs", "PRD.yaml"))
     overview = document.once(_overview)
     documents = [*([overview] if overview.text else []), document.page("Plan"), *([prd.page("PRD")] if prd else [])]
-    not_started = status.lower() == "pending_approval" and not any(task.state == "done" for task in plan.tasks)
     unreadable = [problem for file in (*log_files, *([prd] if prd else [])) for problem in file.problems(file.yaml[1])]
     return blank.model_copy(
         update={
@@ -45,17 +44,23 @@ def read_run(files: Files, path: str, options: Options) -> Run:
             "actions": tuple(actions),
             "documents": (*documents, *(note.page(basename(note.path)) for note in notes)),
             "flags": (*document.once(_flags), *checks.check_failures(plan, failures)),
+            "bookkeeping": (folder,),
             "weights": checks.WEIGHTS,
-            "status": "superseded"
-            if checks.is_superseded(plan)
-            else "not started"
-            if not_started
-            else one_line(status, 30),
+            "status": _status(plan),
             "modified": document.modified,
             "finished": finished,
             "problems": (*plan.problems, *unreadable, *files.take_problems()),
         }
     )
+
+
+def _status(plan: Plan) -> str:
+    status = plan.data.get("status").text
+    if checks.is_superseded(plan):
+        return "superseded"
+    if status.lower() == "pending_approval" and not any(task.state == "done" for task in plan.tasks):
+        return "not started"
+    return one_line(status, 30)
 
 
 def _flags(document: Document) -> tuple[Flag, ...]:

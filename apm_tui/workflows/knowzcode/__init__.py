@@ -2,9 +2,7 @@
 
 from apm_tui.documents.files import Files
 from apm_tui.model import Run
-from apm_tui.workflows.protocol import Options, Watch
-
-LOOKS_FOR = "knowzcode/knowzcode_tracker.md or knowzcode/workgroups/ (KnowzCode)"
+from apm_tui.workflows.protocol import Options, Watch, Workflow
 
 
 def homes(files: Files) -> list[str]:
@@ -28,3 +26,13 @@ def read(files: Files, options: Options) -> list[Run]:
     from apm_tui.workflows.knowzcode.run import read_runs
 
     return read_runs(files, homes(files))
+
+
+WORKFLOW = Workflow(
+    name="KnowzCode",
+    looks_for="knowzcode/knowzcode_tracker.md or knowzcode/workgroups/",
+    markers=("knowzcode",),
+    detect=detect,
+    watched=watched,
+    read=read,
+)

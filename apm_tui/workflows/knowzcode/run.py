@@ -47,7 +47,9 @@ class _Shared:
 
     def _member(self, name: str, row: NodeRow | None, group: WorkGroup, page: Page | None) -> Member:
         change, spec = group.changes.get(name), self._spec(name, row)
-        state: State = STATES.get(row.status, "unknown") if row else "done" if group.closed else "active"
+        state: State = "done" if group.closed else "active"
+        if row:
+            state = STATES.get(row.status, "unknown")
         if group.abandoned and state != "done":
             state = "skipped"
         phase = "3" if state == "done" else (change and change.phase) or group.phase or "1A"
@@ -61,7 +63,7 @@ class _Shared:
             agent=(change and change.builder) or AGENTS[phase],
             depends_on=row.depends_on if row else (),
             inferred=row is None,
-            place=row.place if row else change.place if change else None,
+            place=recorded.place if (recorded := row or change) else None,
             criteria=criteria,
             pages=(*([spec.page("Spec")] if spec else []), *([page] if page else [])),
         )
@@ -109,6 +111,7 @@ class _Shared:
                 *checks.check_group(group, members, entries, self.entries if self.log else None),
                 *self._flags(name, document, members),
             ),
+            bookkeeping=tuple(self.homes),
             weights=checks.WEIGHTS,
             status=", ".join(
                 filter(None, [group.status.partition(" ")[0].lower(), group.audit and f"audit {group.audit[0]}%"])
@@ -152,15 +155,11 @@ def _stages(group: WorkGroup, members: list[Member]) -> tuple[Stage, ...]:
             return "skipped"
         if group.closed or phase < group.phase:
             return "done"
-        return (
-            None
-            if not group.phase
-            else "skipped"
-            if group.abandoned
-            else "active"
-            if phase == group.phase
-            else "waiting"
-        )
+        if not group.phase:
+            return None
+        if group.abandoned:
+            return "skipped"
+        return "active" if phase == group.phase else "waiting"
 
     return tuple(
         Stage(id=phase, title=title, state=state(phase), tasks=tuple(m.task for m in members if m.phase == phase))

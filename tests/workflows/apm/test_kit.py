@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from apm_tui.workflows.apm.kit.formats import FORMATS, command_files, sources
+from apm_tui.assistants import ASSISTANTS
+from apm_tui.workflows.apm.kit.formats import command_files, sources
 from apm_tui.workflows.apm.v1.turns import COMMANDS
 from tests.helpers.apm import Folder
 
@@ -20,7 +21,7 @@ def contents(root):
     return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("assistant", FORMATS)
+@pytest.mark.parametrize("assistant", ASSISTANTS)
 def test_each_assistant_gets_the_nine_commands_in_its_own_format(assistant):
     files = command_files(assistant)
     assert [re.search(r"apm-\d-([\w-]+)", path)[1] for path in files] == list(COMMANDS)
@@ -217,3 +218,19 @@ def test_archive_refuses_while_a_tasks_worktree_is_elsewhere(apm, cli):
     apm.branches["1.2"] = "feat/cache"
     apm.dispatch("1.2")
     assert "trees/cache" in cli("archive", apm.root, "--yes")[2]
+
+
+def test_init_takes_its_path_after_the_assistants_too(folder, cli):
+    assert cli("init", "--assistant", "claude", "codex", folder.root)[0] == 0
+    assert folder.run().assistants == ("claude", "codex")
+    with pytest.raises(SystemExit):
+        cli("init", folder.root, "--assistant", "claude", "clod")
+
+
+@pytest.mark.parametrize("moved", [["bus"], ["bus", "plan.md", "tracker.md"]])
+def test_an_interrupted_archive_is_named_with_how_to_finish_it(apm, moved):
+    apm.write(".apm/archives/.archiving.json", '{"name": "a"}')
+    for name in moved:
+        (apm.root / ".apm" / name).rename(apm.write(".apm/archives/a/metadata.json", "{}").with_name(name))
+    assert apm.texts() == ["apm-tui archive"]
+    assert "interrupted" in apm.run().problems[0].message

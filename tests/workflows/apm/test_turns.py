@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from apm_tui.journal.facts import ASSISTANT
+
 REPORT = "/apm-5-check-reports api-agent"
 HANDOFF = "You take over from instance 1."
 
@@ -89,7 +91,7 @@ def test_codex_uses_a_dollar_and_can_be_chosen_among_several(apm):
     apm.finish("1.2")
     apm.write(".apm/metadata.json", json.dumps({"assistants": ["claude", "codex"]}))
     assert apm.texts() == [REPORT]
-    apm.project().prefer("assistant", "codex")
+    apm.project().journal.put(ASSISTANT, "codex")
     assert apm.texts() == ["$" + REPORT[1:]]
 
 

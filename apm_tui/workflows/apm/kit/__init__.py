@@ -1,5 +1,1 @@
 """Starting and ending an APM run: the only code that writes in a project."""
-
-
-class KitError(Exception):
-    """Refused, for the reason given."""

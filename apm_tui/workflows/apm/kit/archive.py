@@ -8,16 +8,21 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.documents.files import Files, RefusedError, read_text
-from apm_tui.evidence.repository.git import Git
+from apm_tui.support.git import Git
 from apm_tui.support.plain import digest
-from apm_tui.workflows import apm
-from apm_tui.workflows.apm.kit import KitError, disk
-from apm_tui.workflows.protocol import Options
+from apm_tui.workflows.apm.kit import disk
+from apm_tui.workflows.apm.layout import ARCHIVING, version_in
+from apm_tui.workflows.apm.runs import read_runs
+from apm_tui.workflows.protocol import KitError, Options
 
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}")
 # metadata.json is a project file like any other, so its list may only name an assistant's APM files.
-_INSTALLED = re.compile(r"\.(?:claude|agents|codex|cursor|github|gemini|opencode)/(?:[\w.-]+/)*apm[\w./-]+")
+_ASSISTANT_FOLDERS = {f".{name}" for name in ASSISTANTS} | {
+    assistant.command_files.folder.partition("/")[0] for assistant in ASSISTANTS.values()
+}
+_INSTALLED = re.compile(rf"(?:{'|'.join(map(re.escape, _ASSISTANT_FOLDERS))})/(?:[\w.-]+/)*apm[\w./-]+")
 
 
 class Archive(NamedTuple):
@@ -30,8 +35,8 @@ class Archive(NamedTuple):
 
 def plan_archive(root: Path, name: str | None) -> Archive:
     disk.require_inside(root, ".apm/archives")
-    begun = disk.read_json(root, disk.ARCHIVING).get("name")
-    if begun is None and not apm.version_in(Files(root), ".apm"):
+    begun = disk.read_json(root, ARCHIVING).get("name")
+    if begun is None and not version_in(Files(root), ".apm"):
         raise KitError("there is no APM run to archive here")
     if begun is not None and name not in (None, begun):
         raise KitError(f"the archive {begun} was interrupted; run again without --name to complete it")
@@ -39,7 +44,9 @@ def plan_archive(root: Path, name: str | None) -> Archive:
         raise KitError(f"task worktrees still exist ({', '.join(left)}); merge and remove them first")
     archives = root / ".apm/archives"
     defaults = (f"session-{date.today()}-{number:03}" for number in count(1))
-    if (name := name if begun is None else str(begun)) is None:
+    if begun is not None:
+        name = str(begun)
+    elif name is None:
         name = next(default for default in defaults if not os.path.lexists(archives / default))
     if not _SAFE_NAME.fullmatch(name) or name.lower() == "index.md":
         raise KitError(f"{name!r} is not a safe name; use letters, digits, dots and dashes")
@@ -56,7 +63,7 @@ def plan_archive(root: Path, name: str | None) -> Archive:
 
 def _task_worktrees(root: Path) -> list[str]:
     """Those in APM's own folder, and any other that has a task's branch checked out."""
-    git, runs = Git(root), apm.read(Files(root), Options(logs=False))
+    git, runs = Git(root), read_runs(Files(root), Options(logs=False))
     branches = {task.branch for run in runs if run.id == "current" for task in run.tasks if task.branch}
     linked = (
         folder
@@ -92,7 +99,7 @@ def _is_edited(path: Path, original: str | None) -> bool:
 def carry_out(root: Path, archive: Archive) -> None:
     target = root / ".apm/archives" / archive.name
     try:
-        disk.write_json(root / disk.ARCHIVING, {"name": archive.name})
+        disk.write_json(root / ARCHIVING, {"name": archive.name})
         if not (target / "metadata.json").exists():
             metadata = disk.read_json(root, disk.METADATA)
             disk.write_json(target / "metadata.json", metadata | {"archivedAt": disk.now(), "reason": "archive"})
@@ -105,6 +112,6 @@ def carry_out(root: Path, archive: Archive) -> None:
             with suppress(OSError):
                 (root / path).parent.rmdir()
         (root / disk.METADATA).unlink(missing_ok=True)
-        (root / disk.ARCHIVING).unlink()
+        (root / ARCHIVING).unlink()
     except OSError as error:
         raise KitError(f"stopped at {error.filename}: {error.strerror}. Nothing is lost; run it again") from error

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from apm_tui.documents.files import RefusedError, read_text
-from apm_tui.workflows.apm.kit import KitError
+from apm_tui.workflows.protocol import KitError
 
 REPOSITORY = "apm-tui/kit"
 METADATA = ".apm/metadata.json"
-ARCHIVING = ".apm/archives/.archiving.json"  # exists from an archive's first step to its last
 
 
 def now() -> str:

@@ -2,32 +2,9 @@
 
 import json
 from importlib.resources import files
-from typing import NamedTuple
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.documents.front_matter import find_front_matter
-
-
-class Format(NamedTuple):
-    name: str
-    folder: str
-    file_name: str
-    fields: tuple[str, ...]  # of its front matter
-    arguments: str  # how a prompt refers to what was typed after the command
-    sigil: str = "/"
-
-
-_TYPED_AFTER = "whatever the user typed after the command"
-
-FORMATS = {
-    "claude": Format("Claude Code", ".claude/commands", "{}.md", ("description", "argument-hint"), "$ARGUMENTS"),
-    "codex": Format("Codex", ".agents/skills", "{}/SKILL.md", ("name", "description"), _TYPED_AFTER, "$"),
-    "cursor": Format("Cursor", ".cursor/commands", "{}.md", ("name", "description"), _TYPED_AFTER),
-    "copilot": Format(
-        "Copilot", ".github/prompts", "{}.prompt.md", ("name", "description", "argument-hint"), _TYPED_AFTER
-    ),
-    "gemini": Format("Gemini CLI", ".gemini/commands", "{}.toml", ("description",), "{{args}}"),
-    "opencode": Format("OpenCode", ".opencode/commands", "{}.md", ("description",), "$ARGUMENTS"),
-}
 
 
 def sources(folder: str) -> dict[str, str]:
@@ -37,12 +14,13 @@ def sources(folder: str) -> dict[str, str]:
 
 def command_files(assistant: str) -> dict[str, str]:
     """Each file's text, by its path in the project."""
-    style, written = FORMATS[assistant], {}
+    style, sigil = ASSISTANTS[assistant].command_files, ASSISTANTS[assistant].sigil
+    written = {}
     for file_name, source in sources("commands").items():
         name, lines = file_name.removesuffix(".md"), source.split("\n")
         front = find_front_matter(lines)
         body = "\n".join(lines[front.span.stop :]).lstrip()
-        body = body.replace("{arguments}", style.arguments).replace("`/apm-", f"`{style.sigil}apm-")
+        body = body.replace("{arguments}", style.arguments).replace("`/apm-", f"`{sigil}apm-")
         values = {field: name if field == "name" else front.data.get(field).text for field in style.fields}
         # A JSON string is also a valid string in YAML and in TOML.
         quoted = {field: json.dumps(value) for field, value in values.items() if value}
@@ -55,5 +33,6 @@ def command_files(assistant: str) -> dict[str, str]:
 
 
 def apm_files() -> dict[str, str]:
-    scaffold = {f".apm/{'memory/' * (name == 'index.md')}{name}": text for name, text in sources("scaffold").items()}
+    scaffold = {f".apm/{name}": text for name, text in sources("scaffold").items()}
+    scaffold[".apm/memory/index.md"] = scaffold.pop(".apm/index.md")
     return scaffold | {f".apm/guides/{name}": text for name, text in sources("guides").items()}

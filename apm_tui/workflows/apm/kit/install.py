@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apm_tui import __version__
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.documents.files import Files
 from apm_tui.support.plain import count, digest
-from apm_tui.workflows.apm import version_in
-from apm_tui.workflows.apm.kit import KitError, disk
-from apm_tui.workflows.apm.kit.formats import FORMATS, apm_files, command_files
+from apm_tui.workflows.apm.kit import disk
+from apm_tui.workflows.apm.kit.formats import apm_files, command_files
+from apm_tui.workflows.apm.layout import ARCHIVING, version_in
+from apm_tui.workflows.protocol import KitError
 
 
 class Installed(NamedTuple):
@@ -20,7 +22,7 @@ class Installed(NamedTuple):
 
 def install(root: Path, assistants: list[str]) -> Installed:
     metadata = disk.read_json(root, disk.METADATA)
-    if os.path.lexists(root / disk.ARCHIVING):
+    if os.path.lexists(root / ARCHIVING):
         raise KitError("an archive was interrupted; run `apm-tui archive` to complete it")
     version = version_in(Files(root), ".apm")
     if ((metadata or version) and metadata.get("repository") != disk.REPOSITORY) or version == "0.5":
@@ -56,7 +58,7 @@ def install(root: Path, assistants: list[str]) -> Installed:
             disk.write_whole(root / path, text)
     except OSError as error:
         raise KitError(f"could not write {error.filename}: {error.strerror}") from error
-    start = f"Begin in a new chat with {FORMATS[assistants[0]].sigil}apm-1-initiate-planner"
+    start = f"Begin in a new chat with {ASSISTANTS[assistants[0]].sigil}apm-1-initiate-planner"
     return Installed(
         list(new),
         kept,

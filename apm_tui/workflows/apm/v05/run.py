@@ -61,8 +61,10 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
         # With no tracker, a task without a log may well be done, so order is only worth a note.
         weights={"done-before-dependency": "note", "dependency-cycle": "warning"} if options.logs else {},
         modified=max([plan_file.modified if plan_file else 0, *map(files.modified, paths)]),
+        bookkeeping=(".apm",),
         reviewed=True,  # all but the newest log, which is offered for review
         finished=bool(tasks) and all(task.state in SETTLED for task in tasks.values()),
+        bars_a_new_one=not installation.archived,
         archived=installation.archived,
         problems=(*problems, *files.take_problems()),
     )
@@ -133,8 +135,10 @@ def _stages(plan: Plan, logs: dict[str, TaskLog], unread: set[str]) -> list[Stag
 
 
 def _reported(entry: Entry, log: TaskLog | None, unread: set[str]) -> State | None:
+    if log is None and entry.id in unread:
+        return "unknown"
     if log is None:
-        return "unknown" if entry.id in unread else entry.marked if entry.marked not in UNSTARTED else None
+        return None if entry.marked in UNSTARTED else entry.marked
     if log.log.claim == "success":
         return "done"
     return state_of(log.log.status) or ("done" if entry.marked == "done" else "review")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from posixpath import basename, dirname
 
-from apm_tui.documents.document import Document
+from apm_tui.documents.document import Document, Field
 from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
 from apm_tui.model import Place
@@ -122,10 +122,10 @@ def _items(document: Document) -> tuple[Item, ...]:
     ids = ids or (ids_in(stated.value[:24])[:1] if stated else [])
     if not ids and not document.headings:
         ids = [found_id] if (found_id := named_id(document.text.lstrip()[:24])) else []
-    status = document.field("status", last=20)
-    text = front.get("status").text or (status.value if status else "")
-    line = front.get("status").line if front.get("status") else status.line if status else 1
-    return tuple(Item(task_id, one_line(text, 80), "", document.place(line)) for task_id in ids)
+    status = document.field("status", last=20) or Field(1, "")
+    if in_front := front.get("status"):
+        status = Field(in_front.line, in_front.text)
+    return tuple(Item(task_id, one_line(status.value, 80), "", document.place(status.line)) for task_id in ids)
 
 
 def _item(document: Document, node: Node) -> Item:

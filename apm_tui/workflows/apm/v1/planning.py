@@ -40,7 +40,9 @@ def progress(pages: dict[str, Page]) -> Stage:
     latest = max(map(STEPS.index, pages), default=-1)
 
     def state(index: int) -> State:
-        return "done" if index < latest else "review" if index == latest else "waiting"
+        if index == latest:
+            return "review"
+        return "done" if index < latest else "waiting"
 
     steps = [
         Task(

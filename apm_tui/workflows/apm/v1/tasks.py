@@ -1,6 +1,7 @@
 """Plan, tracker and index merged into the tasks of a run."""
 
 import re
+from typing import NamedTuple
 
 from apm_tui.documents.document import Document
 from apm_tui.model import SETTLED, Place, Stage, State, Task
@@ -11,6 +12,11 @@ from apm_tui.workflows.apm.task_ids import likeness, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker import TrackedTask, Tracker
 
 _SUMMARY = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b\W*(.*)", re.I)
+
+
+class _Finished(NamedTuple):
+    place: Place  # where the stage is said to be finished
+    inferred: bool
 
 
 def read_summaries(index: Document) -> list[tuple[str, str, Place]]:
@@ -46,22 +52,21 @@ def left_behind(stages: list[Stage], tracker: Tracker) -> list[Stage]:
 
 def _finished(
     stage_id: str, title: str, tracker: Tracker, unfinished: set[str], summaries: list[tuple[str, str, Place]]
-) -> tuple[Place, bool] | None:
-    """Where a stage is said to be finished, and whether that is our inference."""
+) -> _Finished | None:
     if place := tracker.complete.get(stage_id):
-        return place, False
+        return _Finished(place, inferred=False)
     if stage_id in unfinished:
         return None
     if tracker.completed_at and not unfinished:
-        return tracker.completed_at, False
+        return _Finished(tracker.completed_at, inferred=False)
     if tracker.all_finished and not tracker.rows:
-        return tracker.all_finished, True
+        return _Finished(tracker.all_finished, inferred=True)
     matching = (place for i, name, place in summaries if i == stage_id and likeness(name, title) > 0.6)
-    return (place, True) if tracker.title and (place := next(matching, None)) else None
+    return _Finished(place, inferred=True) if tracker.title and (place := next(matching, None)) else None
 
 
 def _planned(
-    entry: Entry, row: TrackedTask | None, finished: tuple[Place, bool] | None, can_start: bool, tracker: Tracker
+    entry: Entry, row: TrackedTask | None, finished: _Finished | None, can_start: bool, tracker: Tracker
 ) -> Task:
     state: State
     if row:

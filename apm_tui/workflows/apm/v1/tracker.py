@@ -85,7 +85,7 @@ def _read_stage_line(match: re.Match[str], place: Place, tracker: Tracker) -> No
     parts = [part for part in re.split(r":| [-–—] ", rest) if part.strip()]
     # After a colon comes the status; a stage named `Complete the API` before one is only a name.
     has_name = bool(parts) and not rest.lstrip().startswith(":") and ":" in rest
-    status = parts[1] if has_name and len(parts) > 1 else parts[0] if parts and not has_name else ""
+    status = next(iter(parts[1:] if has_name else parts), "")
     if state_of(status) is None and len(parts) > 1 and len(parts[-1].split()) <= 2:
         status = parts[-1]
     is_name = re.match(r"\W*complete (?:the|an?)\b", status, re.I)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apm_tui.model import SETTLED, Action, Page, Task
+from apm_tui.model import SETTLED, Action, Page, Task, lane_of
 from apm_tui.model.dependencies import Dependencies
 from apm_tui.support.plain import digest, inert, is_word
 from apm_tui.workflows.apm.installation import Installation
@@ -41,6 +41,16 @@ def describe(posted: Posted) -> str:
     return f"batch {ids} is on the bus" if len(file.ids) > 1 else f"{ids or 'a task'} is on the bus"
 
 
+def _lanes_of_active(tasks: list[Task]) -> tuple[str, ...]:
+    """An active task may have gone out alone, or in a batch with its Worker's others."""
+    batches: dict[str, list[str]] = {}
+    for task in tasks:
+        if task.state == "active":
+            batches.setdefault(task.agent, []).append(task.id)
+    alone = (lane_of(agent, [task_id]) for agent, batch in batches.items() for task_id in batch)
+    return (*alone, *(lane_of(agent, batch) for agent, batch in batches.items()))
+
+
 @dataclass(frozen=True)
 class Turns:
     installation: Installation
@@ -61,7 +71,15 @@ class Turns:
         def rank(each: Posted) -> tuple[int, bool, int]:
             return _ORDER.index(each.file.kind), each.agent != "manager", -len(graph.downstream(*each.file.ids))
 
-        return [self._delivery(each, experienced, logs) for each in sorted(live, key=rank)]
+        actions = [self._delivery(each, experienced, logs) for each in sorted(live, key=rank)]
+        # A report that the outgoing Manager did not get to is for its successor.
+        handed_off = {action.chat: action.since for action in actions if action.kind == "resume-handoff"}
+        return [
+            action.model_copy(update={"chat_replaced_at": handed_off.get(action.chat, 0)})
+            if action.kind == "deliver-report"
+            else action
+            for action in actions
+        ]
 
     def _delivery(self, posted: Posted, experienced: set[str], logs: dict[str, Page]) -> Action:
         file, agent = posted.file, posted.agent
@@ -138,6 +156,7 @@ class Turns:
             inferred=True,
             since=since,
             objection="Before you go on:",
+            needless_after=_lanes_of_active(tasks),
         )
 
     def finish(self, summarized: bool, since: float) -> list[Action]:

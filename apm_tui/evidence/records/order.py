@@ -11,7 +11,7 @@ _STARTED = ("active", "review")
 Fault = tuple[str, str, Place | None, Task]
 
 
-def check_records(run: Run) -> list[Flag]:
+def check_order(run: Run) -> list[Flag]:
     graph = Dependencies(run.tasks)
     faults = (*_plan_faults(run, graph), *_dependency_faults(run, graph), *_stage_faults(run))
     return [

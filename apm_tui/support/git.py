@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -70,16 +71,20 @@ class Git:
                 return folder
         return None
 
-    def uncommitted(self) -> list[str]:
+    def uncommitted(self, left_out: Sequence[str]) -> list[str]:
         self._disable_filters()
-        changes = self.lines("status", "--porcelain", "--no-renames", "--ignore-submodules=all")
-        return [printable(line[3:]) for line in changes if not line[3:].startswith(".apm/")]
+        status = ("status", "--porcelain", "--no-renames", "--ignore-submodules=all")
+        return [printable(line[3:]) for line in self.lines(*status, *_all_but(left_out))]
 
-    def uncommitted_diff(self) -> str:
+    def uncommitted_diff(self, left_out: Sequence[str]) -> str:
         self._disable_filters()
-        return self.ask("diff", *SAFE_DIFF, "HEAD", "--", ".", ":!.apm") or ""
+        return self.ask("diff", *SAFE_DIFF, "HEAD", *_all_but(left_out)) or ""
 
     def _disable_filters(self) -> None:
         """Comparing the work tree runs clean filters, and no single option turns them off."""
         keys = self.lines("config", "--name-only", "--get-regexp", r"^filter\.")
         self._config = _SAFE_CONFIG | {key: "false" if key.endswith(".required") else "" for key in keys}
+
+
+def _all_but(paths: Sequence[str]) -> list[str]:
+    return ["--", ".", *(f":(exclude,literal){path}" for path in paths)]

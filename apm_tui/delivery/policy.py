@@ -1,0 +1,164 @@
+"""Whether a message may go, by which route, and what is then remembered. The screen and the commands both use it."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from apm_tui.delivery import clipboard
+from apm_tui.delivery.dispatch import Dispatcher
+from apm_tui.documents.files import RefusedError, read_text
+from apm_tui.journal.entries import EventKind
+from apm_tui.model import Action, Flag, Run, Workspace
+from apm_tui.multiplexers.protocol import Multiplexer
+from apm_tui.project.project import Project
+from apm_tui.support.plain import count, inert
+
+_QUOTED_FLAGS = 8
+
+
+class Delivery(NamedTuple):
+    run: Run
+    action: Action
+    note: str = ""  # the user's request for changes, which then goes instead of the action's own text
+    is_approval: bool = False
+
+    @property
+    def chat(self) -> str:
+        return self.action.objection_chat if self.note and self.action.objection_chat else self.action.chat
+
+    @property
+    def text(self) -> str:
+        return f"{self.action.objection} {self.note}" if self.note else self.action.text
+
+    @property
+    def needs_new_chat(self) -> bool:
+        return self.action.new_chat and not self.note
+
+
+class Concern(NamedTuple):
+    """A reason to go on only once the user has agreed."""
+
+    name: str
+    title: str
+    detail: str
+    verb: str  # what agreeing does
+    flags: tuple[Flag, ...] = ()
+
+
+class NotDeliveredError(Exception):
+    """For the reason given."""
+
+
+class NotBoundError(NotDeliveredError):
+    pass
+
+
+class AskFirstError(NotDeliveredError):
+    def __init__(self, concern: Concern) -> None:
+        super().__init__(f"{concern.title} {concern.detail}".strip())
+        self.concern = concern
+
+
+def concerns(delivery: Delivery) -> list[Concern]:
+    """Those that are known without looking at a pane. A request for changes raises none."""
+    run, action, found = delivery.run, delivery.action, []
+    if delivery.note:
+        return []
+    if delivery.is_approval and (flags := run.urgent_flags_on(action)):
+        found.append(Concern("flags", f"Approve despite {count(len(flags), 'flag')}?", "", "approve", tuple(flags)))
+    if not action.pending:
+        reasons = {"delivered": f"It is already with {action.chat}.", "held": "You held it for changes."}
+        reason = reasons.get(action.progress, f"{action.chat} has moved on, and may mistake what is meant.")
+        found.append(Concern("again", "Deliver it all the same?", reason, "deliver"))
+    if action.caution:
+        found.append(Concern("caution", action.summary, action.caution, "go ahead"))
+    return found
+
+
+def awaited(run: Run, action: Action) -> list[str]:
+    """The sources of evidence that an approval still has to wait for."""
+    return sorted({basis for task in run.tasks_of(action) for basis in run.awaited(task.key)})
+
+
+def quoted_flags(run: Run, action: Action) -> str:
+    """The start of a request for changes."""
+    flags = run.urgent_flags_on(action)[:_QUOTED_FLAGS]
+    return "".join(f'{inert(f.message)}: "{inert(f.quote)}" ({inert(f.path)}:{f.line}).\n' for f in flags)
+
+
+class Courier:
+    """`copy` and `send` block. Each takes the names of the concerns that the user has agreed to."""
+
+    def __init__(self, project: Project, reading: Callable[[], Workspace], multiplexer: Multiplexer | None) -> None:
+        self.project, self.reading = project, reading
+        self.dispatcher = Dispatcher(multiplexer, project.journal, project.settings.send) if multiplexer else None
+
+    def is_bound(self, chat: str) -> bool:
+        return self.dispatcher is not None and chat in self.dispatcher.bindings()
+
+    def copy(self, delivery: Delivery, agreed: Collection[str], write_to_terminal: Callable[[str], object]) -> str:
+        """Returns the clipboard's route."""
+        self._admit(delivery, agreed)
+        route = clipboard.copy(delivery.text, write_to_terminal)
+        self._remember(delivery, "copied")
+        return route
+
+    def send(self, delivery: Delivery, agreed: Collection[str] = ()) -> str:
+        """Returns what to tell the user."""
+        if delivery.chat == "shell":
+            raise NotDeliveredError(f"this is for a shell, not a chat: {delivery.text}")
+        if self.dispatcher is None:
+            raise NotBoundError("there is no tmux to send through")
+        self.project.journal.catch_up(0)  # another copy may just have delivered it
+        self._admit(delivery, agreed)
+        self.dispatcher.follow_handoffs(delivery.run)
+        outcome = self.dispatcher.send(
+            delivery.chat,
+            delivery.text,
+            insist="pane" in agreed,
+            still_wanted=lambda: self._current(delivery) is not None,
+            new_chat=delivery.needs_new_chat,
+        )
+        if outcome.result == "ask":
+            raise AskFirstError(Concern("pane", outcome.message, f"Type into it anyway?\n{delivery.text}", "send"))
+        if outcome.result == "unbound":
+            raise NotBoundError(outcome.message)
+        if outcome.result not in ("sent", "pasted"):
+            raise NotDeliveredError(outcome.message)
+        self._remember(delivery, "delivered")
+        return outcome.message
+
+    def _admit(self, delivery: Delivery, agreed: Collection[str]) -> None:
+        if not self.project.journal.is_loaded:
+            raise NotDeliveredError("The journal is locked, so what was delivered already is not known")
+        if (current := self._current(delivery)) is None:
+            raise NotDeliveredError("That message has changed or gone; look again")
+        if delivery.is_approval and (not self.reading().has_logs or awaited(current.run, current.action)):
+            raise NotDeliveredError("It is still being checked; try again in a moment")
+        for concern in concerns(current):
+            if concern.name not in agreed:
+                raise AskFirstError(concern)
+        if delivery.is_approval and current.action.approval != "approved":
+            self.project.history.mark(delivery.run, delivery.action, "approved")
+
+    def _current(self, delivery: Delivery) -> Delivery | None:
+        """With today's marks and flags, if it is still what the user saw: a dialog may have been open a while."""
+        seen = delivery.action
+        if seen in delivery.run.commands:
+            return delivery
+        if run := self.project.view(self.reading()).run(delivery.run.name):
+            for action in run.actions:
+                if action.key == seen.key and action.material_hash == seen.material_hash and self._is_on_disk(action):
+                    return delivery._replace(run=run, action=action)
+        return None
+
+    def _is_on_disk(self, action: Action) -> bool:
+        try:
+            return all(page.text in read_text(self.project.root / page.path) for page in action.material if page.path)
+        except RefusedError:
+            return False
+
+    def _remember(self, delivery: Delivery, kind: EventKind) -> None:
+        run, action, history = delivery.run, delivery.action, self.project.history
+        if delivery.note:
+            history.mark(run, action, "objected", delivery.note)
+        history.mark(run, action, kind if delivery.chat == action.chat else "held")

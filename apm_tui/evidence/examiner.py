@@ -1,0 +1,83 @@
+"""Puts every run to every source, and lays their answers over it."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from apm_tui.evidence import SOURCES
+from apm_tui.evidence.protocol import Surroundings
+from apm_tui.evidence.queue import Asked, Queue
+from apm_tui.model import WHOLE_RUN, Workspace
+
+
+class _Round(NamedTuple):
+    """The questions that one reading raises, at one state of the journal."""
+
+    reading: Workspace
+    journal_revision: int
+    asked: dict[Queue, list[Asked]]
+
+
+class Examiner:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.journal = surroundings.journal
+        self.queues = {source.basis: Queue(source) for source in (make(surroundings) for make in SOURCES)}
+        self._latest: _Round | None = None
+        self._submitted: _Round | None = None
+
+    @property
+    def revision(self) -> int:
+        return sum(queue.revision for queue in self.queues.values())
+
+    def start(self, on_news: Callable[[], object], guarded: Callable[[Callable[[], None]], None]) -> None:
+        """Gives each source a thread, so that a slow one delays no other."""
+        for basis, queue in self.queues.items():
+            queue.on_news = on_news
+            threading.Thread(target=guarded, args=(queue.serve,), name=basis, daemon=True).start()
+
+    def stop(self) -> None:
+        for queue in self.queues.values():
+            queue.stop()
+
+    def ask(self, reading: Workspace) -> None:
+        if (questions := self._round(reading)) is not self._submitted:
+            self._submitted = questions
+            for queue, asked in questions.asked.items():
+                queue.ask(asked)
+
+    def wait_briefly(self) -> None:
+        """For the quick sources, so that a change and its flags reach the screen together."""
+        began = time.monotonic()
+        for queue in self.queues.values():
+            queue.wait(began + queue.source.patience - time.monotonic())
+
+    def answer_now(self, reading: Workspace, is_hurried: bool = False) -> None:
+        """For a command, which starts no threads. A hurried one leaves out the slow sources."""
+        self.ask(reading)
+        for queue in self.queues.values():
+            if queue.source.patience or not is_hurried:
+                queue.work()
+
+    def examined(self, reading: Workspace) -> Workspace:
+        asked = self._round(reading).asked
+        runs, unexamined = [], 0
+        for index, run in enumerate(reading.runs):
+            evidence, flags = {}, []
+            for basis, queue in self.queues.items():
+                evidence[basis], raised = queue.gathered(asked[queue][index])
+                flags += raised
+            waiting = {owner for found in evidence.values() for owner in found if found[owner].status == "pending"}
+            unexamined += len(waiting - {WHOLE_RUN})
+            runs.append(run.model_copy(update={"evidence": evidence, "flags": (*flags, *run.flags)}))
+        return reading.model_copy(update={"runs": tuple(runs), "unexamined": unexamined})
+
+    def _round(self, reading: Workspace) -> _Round:
+        latest, revision = self._latest, self.journal.revision
+        if latest is None or latest.reading is not reading or latest.journal_revision != revision:
+            asked = {
+                queue: [Asked(run, list(queue.source.questions(run))) for run in reading.runs]
+                for queue in self.queues.values()
+            }
+            latest = self._latest = _Round(reading, revision, asked)
+        return latest

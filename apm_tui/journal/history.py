@@ -1,0 +1,79 @@
+"""Writes what happens to a run into the journal."""
+
+import time
+
+from apm_tui.journal.entries import Event, EventKind, Version
+from apm_tui.journal.facts import FOLLOW_UPS, OPEN_TASKS, OpenTask
+from apm_tui.journal.journal import Journal
+from apm_tui.journal.marks import went_to_a_former_chat
+from apm_tui.model import SETTLED, Action, Flag, Page, Run
+from apm_tui.support.keys_first import give_way
+from apm_tui.support.plain import digest, one_line
+
+
+def version_name(page: Page, tasks: tuple[str, ...]) -> str:
+    return f"{page.label} {' '.join(tasks)} {page.path}"
+
+
+class History:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self._kept: dict[tuple[str, str], str] = {}  # the last text, by run key and version name
+
+    def mark(self, run: Run, action: Action, kind: EventKind, detail: str = "") -> None:
+        is_offered = any(action.key == each.key for each in run.actions)
+        appeared = [_event(run, action, "appeared")] if is_offered else []
+        self.journal.record(*self._taken_back(run), *appeared, _event(run, action, kind, detail))
+
+    def dismiss(self, run: Run, flag: Flag) -> None:
+        """Or restore one that is dismissed."""
+        kind: EventKind = "restored" if flag.dismissed else "dismissed"
+        detail = f"{flag.task} {flag.rule}: {flag.quote}".strip()
+        self.journal.record(Event(run.key, time.time(), kind, flag.key, detail=detail))
+
+    def observe(self, run: Run) -> None:
+        """Note what is new, since the agents will overwrite it."""
+        memory, now = self.journal.memory(run.key), time.time()
+        new = [action for action in run.actions if memory.showing.get(action.lane) != action.key]
+        self.journal.record(
+            *(_event(run, action, "appeared", at=min(action.since or now, now)) for action in new),
+            *self._taken_back(run),
+        )
+        if follow_ups := {action.key for action in new if action.follow_up}:
+            self.journal.update(FOLLOW_UPS, lambda known: sorted(follow_ups.union(known or ())), run.key)
+        self._note_open_tasks(run)
+        self._keep_versions(run)
+
+    def _taken_back(self, run: Run) -> list[Event]:
+        """Recorded while the handoff is there to be seen: its successor clears it."""
+        memory = self.journal.memory(run.key)
+        return [_event(run, action, "undelivered") for action in run.actions if went_to_a_former_chat(action, memory)]
+
+    def _note_open_tasks(self, run: Run) -> None:
+        if not any(task.status for task in run.tasks):  # a plan that is still being written may change freely
+            return
+        known = self.journal.get(OPEN_TASKS, run.key) or {}
+        tasks = {task.key: task for task in run.tasks}
+        seen = {key: entry for key, entry in known.items() if key not in tasks or tasks[key].state not in SETTLED}
+        for key, task in tasks.items():
+            if key not in seen and task.state not in SETTLED and task.place:
+                seen[key] = OpenTask(task.id, task.title, task.place.path, task.place.quote)
+        if seen != known:
+            self.journal.put(OPEN_TASKS, seen, run.key)
+
+    def _keep_versions(self, run: Run) -> None:
+        pages: list[tuple[Page, tuple[str, ...], float]] = [(log.page, (log.task,), log.modified) for log in run.logs]
+        pages += [(message.page, message.tasks, message.modified) for message in run.messages]
+        versions = []
+        for page, tasks, at in pages:
+            give_way()
+            name = version_name(page, tasks)
+            if page.path and self._kept.get((run.key, name)) != page.text:
+                versions.append(Version(run.key, name, at, digest(page.text), page.text))
+            self._kept[run.key, name] = page.text
+        self.journal.keep(versions)
+
+
+def _event(run: Run, action: Action, kind: EventKind, detail: str = "", at: float = 0) -> Event:
+    detail = one_line(f"{action.chat}: {detail or action.summary}", 400)
+    return Event(run.key, at or time.time(), kind, action.key, action.lane, action.slot, action.material_hash, detail)

@@ -1,0 +1,65 @@
+"""The user's marks laid over what the files say. The same run, memory and time give the same answer."""
+
+from collections.abc import Collection
+
+from apm_tui.journal.entries import Event
+from apm_tui.journal.memory import Memory
+from apm_tui.model import SETTLED, Action, Flag, Run
+
+_PROGRESS_ORDER = ("new", "copied", "held", "delivered", "passed")
+_SEVERITY_ORDER = ("error", "warning", "note")
+_LONGEST_GRACE = 60  # a flag that is due later than this comes from a wrong clock
+
+
+def marked(run: Run, memory: Memory, now: float, rules_off: Collection[str] = ()) -> Run:
+    actions = [_with_marks(action, memory) for action in run.actions if not _is_needless(action, memory)]
+    actions.sort(key=lambda action: _PROGRESS_ORDER.index(action.progress))
+    states = {task.key: task.state for task in run.tasks} if run.flags else {}
+    flags = []
+    for flag in run.flags:
+        if flag.rule not in rules_off and not now < flag.due < now + _LONGEST_GRACE:
+            is_accepted = states.get(flag.task_key) in SETTLED and not _is_offered(flag, actions)
+            is_stray = flag.basis == "text" and not flag.task_key
+            quiet = run.archived or (run.reviewed and (is_accepted or is_stray))
+            flags.append(flag.model_copy(update={"dismissed": flag.key in memory.dismissed, "quiet": quiet}))
+
+    def rank(flag: Flag) -> tuple[bool, bool, bool, int]:
+        is_in_review = states.get(flag.task_key) == "review"
+        return not flag.urgent, not flag.open, not is_in_review, _SEVERITY_ORDER.index(flag.severity)
+
+    return run.model_copy(update={"actions": tuple(actions), "flags": tuple(sorted(flags, key=rank))})
+
+
+def went_to_a_former_chat(action: Action, memory: Memory) -> bool:
+    mark = memory.marks.get(action.key)
+    return mark is not None and mark.at < action.chat_replaced_at
+
+
+def _is_needless(action: Action, memory: Memory) -> bool:
+    marks = (memory.marks.get(memory.showing.get(lane, "")) for lane in action.needless_after)
+    return any(mark and mark.kind == "delivered" for mark in marks)
+
+
+def _is_offered(flag: Flag, actions: list[Action]) -> bool:
+    return any(action.pending and action.material and flag.task in action.tasks for action in actions)
+
+
+def _with_marks(action: Action, memory: Memory) -> Action:
+    changes: dict[str, object] = {}
+    if (mark := memory.marks.get(action.key)) and _still_holds(mark, action, memory):
+        changes |= {"progress": mark.kind, "progress_at": mark.at}
+    if approval := memory.approvals.get(action.slot):
+        changes["approval"] = "approved" if approval.material == action.material_hash else "stale"
+    return action.model_copy(update=changes) if changes else action
+
+
+def _still_holds(mark: Event, action: Action, memory: Memory) -> bool:
+    has_come_back = memory.showing.get(action.lane, action.key) != action.key
+    if has_come_back or action.progress == "passed" or went_to_a_former_chat(action, memory):
+        return False
+    if mark.material == action.material_hash:
+        return True
+    if action.kind == "deliver-report":
+        # The same short report may be written again over a changed log, while no dashboard saw the follow-up between.
+        return action.since <= mark.at
+    return memory.objected.get(action.key) != mark.material

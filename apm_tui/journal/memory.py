@@ -1,0 +1,46 @@
+"""A run's events, folded into what still holds."""
+
+from dataclasses import dataclass, field
+
+from apm_tui.journal.entries import Event
+
+
+@dataclass
+class Memory:
+    showing: dict[str, str] = field(default_factory=dict)  # the latest action of each lane
+    marks: dict[str, Event] = field(default_factory=dict)  # by action
+    approvals: dict[str, Event] = field(default_factory=dict)  # by slot
+    objected: dict[str, str] = field(default_factory=dict)  # by action, the material that changes were asked of
+    dismissed: set[str] = field(default_factory=set)
+
+    def copy(self) -> "Memory":
+        return Memory(**{name: held.copy() for name, held in vars(self).items()})
+
+    def take(self, event: Event) -> None:
+        if event.kind == "appeared":
+            # A message that comes back after another one, such as the same report after a follow-up, is new again.
+            if self.showing.get(event.lane, event.subject) != event.subject:
+                self.marks.pop(event.subject, None)
+            self.showing[event.lane] = event.subject
+            # A prompt's approval is used up once its report has come, and a report's once a follow-up has.
+            used = [slot for slot, each in self.approvals.items() if each.lane == event.lane and slot != event.slot]
+            for slot in used:
+                del self.approvals[slot]
+        elif event.kind == "approved":
+            self.approvals[event.slot] = event
+            self.objected.pop(event.subject, None)
+        elif event.kind == "objected":
+            self.objected[event.subject] = event.material
+        elif event.kind == "undelivered":
+            self.marks.pop(event.subject, None)
+        elif event.kind in ("delivered", "held"):
+            self.marks[event.subject] = event
+        elif event.kind == "copied":  # copying what was delivered does not bring it back
+            if event.subject not in self.marks or self.marks[event.subject].material != event.material:
+                self.marks[event.subject] = event
+        elif event.kind == "dismissed":
+            self.dismissed.add(event.subject)
+        elif event.kind == "restored":
+            self.dismissed.discard(event.subject)
+        if event.kind in ("held", "objected"):
+            self.approvals.pop(event.slot, None)

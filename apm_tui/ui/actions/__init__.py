@@ -1,0 +1,1 @@
+"""What each key does: the table of actions, and their handlers."""

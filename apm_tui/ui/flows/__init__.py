@@ -1,1 +1,0 @@
-"""What the keys do, as small dialogues with the user."""

@@ -1,0 +1,142 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from apm_tui.delivery.policy import AskFirstError, Courier, Delivery, NotBoundError, NotDeliveredError
+from apm_tui.demo.chats import PretendChats
+from apm_tui.journal import Journal
+from tests.helpers.others import gem_plan
+
+
+class Post:
+    """A courier on one reading, with a pretend pane for the first action's chat."""
+
+    def __init__(self, folder, examined=True, logs=True):
+        self.project, self.chats = folder.project(send={"delay_ms": 0}), PretendChats()
+        reading = self.project.read(logs)
+        if examined:
+            self.project.examiner.answer_now(reading)
+        self.run = self.project.view(reading).runs[0]
+        self.delivery = Delivery(self.run, self.run.actions[0])
+        self.courier = Courier(self.project, lambda: reading, self.chats)
+        self.pane = self.chats.open((), folder.root)
+        self.courier.dispatcher.bind(self.delivery.chat, self.pane)
+        self.pasted = []
+        paste = self.chats.paste
+        self.chats.paste = lambda pane, text: (self.pasted.append(text), paste(pane, text))
+
+    def refuses(self, error, reason, **changes):
+        delivery = self.delivery._replace(**changes)
+        with pytest.raises(error, match=reason):
+            self.courier.send(delivery)
+        with pytest.raises(error, match=reason):
+            self.courier.copy(delivery, (), self.pasted.append)
+        assert self.pasted == []
+
+
+@pytest.mark.parametrize("change", ["rewritten", "deleted"])
+def test_a_message_that_has_changed_on_disk_does_not_go(apm, change):
+    apm.finish("1.2")
+    post = Post(apm)
+    apm.log("1.2", "Something else.")
+    if change == "deleted":
+        (apm.root / apm.log_path("1.2")).unlink()
+    post.refuses(NotDeliveredError, "changed or gone")
+
+
+@pytest.mark.parametrize("change", ["accepted", "added to"])
+def test_a_message_that_a_newer_reading_has_overtaken_does_not_go(apm, change):
+    apm.finish("1.2")
+    post = Post(apm)
+    if change == "accepted":
+        apm.track({"1.2": "Done"})
+    else:
+        apm.log("1.2", more="One more thing.")
+    post.courier.reading = post.project.read
+    post.refuses(NotDeliveredError, "changed or gone")
+
+
+def test_a_message_that_changes_while_its_pane_is_awaited_does_not_go(apm):
+    apm.finish("1.2")
+    post = Post(apm)
+    post.courier.dispatcher.follow_handoffs = lambda run: apm.log("1.2", "Something else.")
+    with pytest.raises(NotDeliveredError, match="changed or gone"):
+        post.courier.send(post.delivery)
+    assert post.pasted == []
+
+
+def test_what_another_copy_has_just_delivered_goes_again_only_after_a_question(apm):
+    apm.dispatch("1.2")
+    post, other = Post(apm), apm.project()
+    other.history.mark(post.run, post.delivery.action, "delivered")
+    other.journal.catch_up()
+    post.refuses(AskFirstError, "already with api-agent")
+    assert post.courier.send(post.delivery, {"again"}).startswith("Sent")
+
+
+def test_a_gate_with_a_caution_always_asks_but_a_refusal_of_it_does_not(folder):
+    gem_plan(folder, ("completed", "completed", "pending"), more=("", "", "requires_approval: true"))
+    post = Post(folder)
+    post.refuses(AskFirstError, "This lets gem-devops act")
+    assert post.courier.send(post.delivery._replace(note="Not yet.")).startswith("Sent")
+
+
+@pytest.mark.parametrize("state", [{"examined": False}, {"logs": False}])
+def test_an_approval_waits_for_the_evidence_and_a_plain_delivery_does_not(apm, state):
+    apm.finish("1.2")
+    post = Post(apm, **state)
+    post.refuses(NotDeliveredError, "still being checked", is_approval=True)
+    assert post.courier.send(post.delivery).startswith("Sent")
+    assert apm.run().actions[0].approval == ""
+
+
+def test_an_approval_asks_about_flags_and_a_plain_delivery_does_not(apm):
+    apm.finish("1.2", "No tests were run.")
+    post = Post(apm)
+    post.refuses(AskFirstError, "despite 1 flag", is_approval=True)
+    assert post.courier.send(post.delivery).startswith("Sent")
+
+
+def test_nothing_goes_while_the_journal_has_never_been_read(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    post.project.journal.catch_up()
+    path = post.project.journal.database.path
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        post.project.journal = Journal(path)
+        post.refuses(NotDeliveredError, "journal is locked")
+
+
+def test_a_shell_command_and_an_unbound_chat_are_not_sent_to(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    with pytest.raises(NotDeliveredError, match="for a shell"):
+        post.courier.send(Delivery(post.run, post.delivery.action.model_copy(update={"chat": "shell"})))
+    post.courier.dispatcher.unbind("api-agent")
+    with pytest.raises(NotBoundError):
+        post.courier.send(post.delivery)
+    assert (post.pasted, apm.run().actions[0].progress) == ([], "new")
+
+
+def test_a_busy_chat_is_sent_to_once_agreed_and_one_with_a_draft_never(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    post.chats.busy, post.chats.typed[post.pane] = {post.pane}, "half a thought"
+    with pytest.raises(NotDeliveredError, match="holds a draft"):
+        post.courier.send(post.delivery, {"pane"})
+    post.chats.typed[post.pane] = ""
+    with pytest.raises(AskFirstError, match="is busy"):
+        post.courier.send(post.delivery)
+    assert apm.run().actions[0].progress == "new"
+    post.courier.send(post.delivery, {"pane"})
+    assert apm.run().actions[0].progress == "delivered"
+
+
+def test_the_pane_of_a_chat_that_has_handed_off_is_not_sent_to(apm):
+    apm.bus("api-agent", "handoff", "You take over from instance 1.", age=5)
+    post = Post(apm)
+    post.courier.dispatcher._amend("api-agent", post.courier.dispatcher.bindings()["api-agent"], at=1)
+    with pytest.raises(NotBoundError):
+        post.courier.send(post.delivery)

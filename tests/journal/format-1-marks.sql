@@ -1,0 +1,22 @@
+-- What release f8c41da stored for the tests' own project. Never edit this: its marks must still apply.
+BEGIN TRANSACTION;
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT, at REAL, kind TEXT, subject TEXT, lane TEXT, slot TEXT, material TEXT, detail TEXT);
+INSERT INTO "events" VALUES(1,'apm:2026-01-01T00:00:00Z',1.7982880006538248062e+09,'appeared','4181376555b99afa','9b6b2f0336b58b60','a59ae87579754c3a','a01e22bc913908ce','manager: 1.2 reports Success');
+INSERT INTO "events" VALUES(2,'apm:2026-01-01T00:00:00Z',1.79828800065451526639e+09,'appeared','5c5c3aa05c4045f8','bcb7950929baf27c','1aa33ec707719e12','3ab135b5cfcfc315','web-agent: 1.3 is on the bus');
+INSERT INTO "events" VALUES(3,'apm:2026-01-01T00:00:00Z',1.79828800079308128356e+09,'approved','4181376555b99afa','9b6b2f0336b58b60','a59ae87579754c3a','a01e22bc913908ce','manager: 1.2 reports Success');
+INSERT INTO "events" VALUES(4,'apm:2026-01-01T00:00:00Z',1.79828800079492020602e+09,'delivered','4181376555b99afa','9b6b2f0336b58b60','a59ae87579754c3a','a01e22bc913908ce','manager: 1.2 reports Success');
+INSERT INTO "events" VALUES(5,'apm:2026-01-01T00:00:00Z',1.79828800079609680173e+09,'copied','5c5c3aa05c4045f8','bcb7950929baf27c','1aa33ec707719e12','3ab135b5cfcfc315','web-agent: 1.3 is on the bus');
+INSERT INTO "events" VALUES(6,'apm:2026-01-01T00:00:00Z',1.7982880007970409393e+09,'dismissed','6fcdbd26047bc61a','','','','1.2 failing-check: 3 of 4 tests pass.');
+INSERT INTO "events" VALUES(7,'apm:2026-01-01T00:00:00Z',1.79828800079892873759e+09,'checked','1.2','','','','1.2: make test exited with 2');
+CREATE TABLE facts (scope TEXT, name TEXT, value TEXT, PRIMARY KEY (scope, name));
+INSERT INTO "facts" VALUES('apm:2026-01-01T00:00:00Z','open tasks','{"1.2": ["1.2", "Add the cache", ".apm/tracker.md", "| 1.2 | Active | api-agent | |"], "1.3": ["1.3", "List the kites", ".apm/tracker.md", "| 1.3 | Active | web-agent | |"], "2.1": ["2.1", "Ship it", ".apm/tracker.md", "| 2.1 | Waiting: 1.2, 1.3 | web-agent | |"]}');
+INSERT INTO "facts" VALUES('apm:2026-01-01T00:00:00Z','rerun 1.2','{"command": "make test", "status": 2, "last_line": "1 failed", "log": "dd0631f38030a599"}');
+INSERT INTO "facts" VALUES('apm:2026-01-01T00:00:00Z','commits','{"1.2": ["aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"]}');
+INSERT INTO "facts" VALUES('','assistant','"claude"');
+INSERT INTO "facts" VALUES('bindings','manager','{"pane": "%1", "identity": "%1", "assistant": "claude", "at": 1798288000.8078825, "pasted": "", "used": false}');
+CREATE TABLE versions (id INTEGER PRIMARY KEY, run TEXT, name TEXT, at REAL, hash TEXT, size INTEGER, text TEXT);
+CREATE INDEX versions_by_name ON versions (run, name, id, hash, size);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',7);
+COMMIT;
+PRAGMA user_version = 1;
