@@ -3,13 +3,24 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OUTSIDE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/apm-tui-dev
 
-.PHONY: demo test lint lowest docs screenshots benchmark fuzz
+.PHONY: demo test assistants test-newest screens lint lowest docs screenshots benchmark fuzz
 
 demo: $(VENV)/.run
 	$(BIN)/apm-tui demo
 
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto --maxprocesses 4
+
+# The real assistants, at the versions that their folders name as tested. Without them, `make test` skips their tests.
+assistants: $(VENV)/.run
+	npm install --silent --prefix $(OUTSIDE)/pinned $$($(BIN)/python -m scripts.assistant_packages)
+
+test-newest: $(VENV)/.test
+	npm install --silent --prefix $(OUTSIDE)/newest $$($(BIN)/python -m scripts.assistant_packages latest)
+	REAL_ASSISTANTS=$(OUTSIDE)/newest NO_SKIPS=1 $(BIN)/pytest -n 2 -m real
+
+screens: $(VENV)/.test assistants
+	$(BIN)/python -m scripts.record_screens
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,15 +1,16 @@
 import os
 import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from apm_tui.cli import main
+from apm_tui.delivery import typist
+from apm_tui.support.folders import settings_path
 from tests.helpers.apm import Apm, Folder, save_journals
-from tests.helpers.terminal import Server
+from tests.helpers.assistants import INSTALLED, NAMES, loopback_only
+from tests.helpers.stage import Stage
+from tests.helpers.terminal import private_tmux
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -17,11 +18,13 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("quick"), max_examples=20_000, derandomize=False)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
+_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_DATA_HOME", "OPENCODE_DB")
+
 
 @pytest.fixture(autouse=True)
 def private_user(tmp_path, monkeypatch):
     """No test sees the developer's settings, journal, chats, clipboard or tmux."""
-    for name in ("TMUX", "TMUX_PANE", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "VISUAL", "EDITOR"):
+    for name in ("TMUX", "TMUX_PANE", "DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "VISUAL", "EDITOR", *_HOMES):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SSH_TTY", "test")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
@@ -54,6 +57,15 @@ def cli(capsys):
 
 
 @pytest.fixture
+def settings_file():
+    def save(text):
+        settings_path().parent.mkdir(parents=True, exist_ok=True)
+        settings_path().write_text(text)
+
+    return save
+
+
+@pytest.fixture
 def needs():
     def require(program):
         found = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
@@ -68,13 +80,30 @@ def needs():
 def tmux(monkeypatch, needs):
     needs("tmux")
     needs("ps")
-    with tempfile.TemporaryDirectory(prefix="tmux") as short:  # a socket's path must be short
-        server = Server(Path(short))
-        monkeypatch.setenv("PATH", f"{short}:{os.environ['PATH']}")
-        monkeypatch.setenv("CHAT_RECORD", f"{short}/opened")
+    with private_tmux() as server:
+        monkeypatch.setenv("PATH", f"{server.folder}:{os.environ['PATH']}")
+        monkeypatch.setenv("CHAT_RECORD", f"{server.folder}/opened")
         monkeypatch.setenv("SHELL", "/bin/sh")
         monkeypatch.setenv("LANG", "C.UTF-8")
         server.open("sleep 600")
         monkeypatch.setenv("TMUX", f"{server.socket},0,0")
         yield server
-        subprocess.run(["tmux", "-S", server.socket, "kill-server"], capture_output=True)
+
+
+@pytest.fixture
+def stage(request, tmp_path):
+    """For the real assistants. The network is set apart before tmux starts, so that its panes are inside."""
+    if not all((INSTALLED / name).exists() for name in NAMES):
+        (pytest.fail if os.environ.get("NO_SKIPS") else pytest.skip)("the real assistants are absent: make assistants")
+    with loopback_only():
+        stage = Stage(request.getfixturevalue("tmux"), tmp_path / "project", tmp_path / "home")
+        yield stage
+        stage.close()
+
+
+@pytest.fixture(autouse=True)
+def quick_stand_ins(request, monkeypatch):
+    """A stand-in needs no time to settle."""
+    if "stage" not in request.fixturenames:
+        monkeypatch.setattr(typist, "SETTLING", 0)
+        monkeypatch.setattr(typist, "ECHO", 2)

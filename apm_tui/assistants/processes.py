@@ -4,6 +4,7 @@ import re
 from posixpath import basename
 
 from apm_tui.assistants import ASSISTANTS
+from apm_tui.multiplexers.protocol import Program
 
 _SHELLS = frozenset({"sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "csh", "tcsh", "nu", "pwsh", "xonsh", "elvish"})
 _LAUNCHER = re.compile(r"node|bun|deno|npx|env|python[\d.]*", re.I)
@@ -17,8 +18,8 @@ def _program_paths(command_line: str) -> list[str]:
     return [program, *script] if _LAUNCHER.fullmatch(name) or name in _SHELLS else [program]
 
 
-def assistant_in(command_lines: list[str]) -> str:
-    for path in (path for line in command_lines for path in _program_paths(line)):
+def assistant_in(programs: list[Program]) -> str:
+    for path in (path for program in programs for path in _program_paths(program.command_line)):
         for assistant_id, assistant in ASSISTANTS.items():
             name = re.sub(r"\.(?:m?js|py|exe)$", "", basename(path))
             if name in assistant.programs or any(package in path for package in assistant.packages):
@@ -26,5 +27,5 @@ def assistant_in(command_lines: list[str]) -> str:
     return ""
 
 
-def is_shell(command_lines: list[str]) -> bool:
-    return all(basename(_program_paths(line)[0]).lstrip("-") in _SHELLS for line in command_lines)
+def is_shell(programs: list[Program]) -> bool:
+    return all(basename(_program_paths(each.command_line)[0]).lstrip("-") in _SHELLS for each in programs)

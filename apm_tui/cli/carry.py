@@ -50,12 +50,12 @@ def _write_to_terminal(sequence: str) -> None:
 
 def bind(options: Namespace) -> int:
     courier, run = _current(options)
-    assert courier.dispatcher
+    assert courier.bindings
     chat = next((name for name in run.chats if name.lower() == options.agent.lower()), None)
     if chat is None:
         raise CommandError(f"no agent is called {options.agent}; there are: {', '.join(run.chats)}")
     try:
-        binding = courier.dispatcher.bind(chat, options.pane)
+        binding = courier.bindings.bind(chat, options.pane)
     except MultiplexerError as error:
         advice = "" if "TMUX" in os.environ else "; run this inside tmux"
         raise CommandError(f"{error}{advice}") from error

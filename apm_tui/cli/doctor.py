@@ -5,12 +5,17 @@ import re
 import shutil
 import subprocess
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from apm_tui import __version__
+from apm_tui.assistants import ASSISTANTS
+from apm_tui.assistants.wording import has_command
 from apm_tui.cli.common import say
 from apm_tui.config.settings import Settings, SettingsError, load_settings
 from apm_tui.delivery import clipboard
+from apm_tui.model import Run
 from apm_tui.project.locating import LOOKED_FOR, locate
 from apm_tui.project.project import Project
 from apm_tui.project.watch import Watcher
@@ -24,9 +29,10 @@ class Finding(NamedTuple):
     advice: str = ""  # what to change
 
 
-def _output(*command: str) -> str:
+def _output(*command: str, seconds: float = 5) -> str:
     try:
-        return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=5).stdout.strip()
+        done = subprocess.run(command, input="", capture_output=True, text=True, errors="replace", timeout=seconds)
+        return done.stdout.strip()
     except (OSError, subprocess.TimeoutExpired):
         return ""
 
@@ -97,11 +103,36 @@ def _git() -> Finding:
     return Finding("git", "not found", "Install git to check logs against commits and branches.")
 
 
+def _assistant(project: Project, run: Run | None, assistant_id: str) -> Finding | None:
+    assistant = ASSISTANTS[assistant_id]
+    launch = project.settings.launch_of(assistant_id)
+    if not launch or not shutil.which(launch[0]):
+        return None
+    printed = re.search(r"\d+(?:\.\d+)+", _output(*launch, "--version", seconds=30))
+    version = printed[0] if printed else "of unknown version"
+    trial = f"not tested; {assistant.tested} was" if assistant.tested else "never tested"
+    found = f"{assistant.name} {version} ({'tested' if version == assistant.tested else trial})"
+    commands = {action.command for action in (*run.actions, *run.commands) if action.command} if run else set()
+    if not run or not commands:
+        return Finding("assistant", found)
+    if all(has_command(assistant_id, command, project.root) for command in commands):
+        return Finding("assistant", f"{found}, commands installed")
+    installer = run.install_command.format(assistant_id) or "the framework's own installer"
+    return Finding("assistant", f"{found}, commands not installed", f"To use it here, run {installer}.")
+
+
+def _assistants(project: Project) -> list[Finding]:
+    run = next(iter(project.read(logs=False).runs), None)
+    with ThreadPoolExecutor() as threads:  # some take seconds to print their version
+        found = [each for each in threads.map(partial(_assistant, project, run), ASSISTANTS) if each]
+    return found or [Finding("assistant", "none on PATH", "You can still copy, or bind a pane by hand with b.")]
+
+
 def doctor(options: Namespace) -> int:
     settings, about_settings = _settings()
     project = Project(locate(options.path), settings)
     findings = [_workspace(project), _watcher(project), _journal(project), about_settings]
     say(f"apm-tui {__version__}")
-    for subject, found, advice in (*findings, _clipboard(), _tmux(), _git()):
+    for subject, found, advice in (*findings, _clipboard(), _tmux(), _git(), *_assistants(project)):
         say(f"! {subject:<10} {found}\n{'':13}{advice}" if advice else f"  {subject:<10} {found}")
     return 0

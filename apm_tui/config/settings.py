@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.keymap import DEFAULT_KEYS, key_name
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.support.folders import settings_path
@@ -39,6 +40,10 @@ class Send(_Table):
     delay_ms: int = Field(default=250, ge=0, le=5_000)
 
 
+class AssistantTable(_Table):
+    launch: tuple[str, ...] = Field(min_length=1)
+
+
 class Rules(_Table):
     off: tuple[Annotated[str, BeforeValidator(_folded)], ...] = ()
 
@@ -61,6 +66,17 @@ class Settings(_Table):
     send: Send = Send.model_construct()
     rules: Rules = Rules.model_construct()
     keys: dict[str, str] = {}
+    assistants: dict[Annotated[str, BeforeValidator(_folded)], AssistantTable] = {}
+
+    def launch_of(self, assistant_id: str) -> tuple[str, ...]:
+        return (self.assistants.get(assistant_id) or ASSISTANTS[assistant_id]).launch
+
+    @field_validator("assistants")
+    @classmethod
+    def _known(cls, tables: dict[str, AssistantTable]) -> dict[str, AssistantTable]:
+        if unknown := tables.keys() - ASSISTANTS.keys():
+            raise ValueError(f"no assistant is called {min(unknown)!r}")
+        return tables
 
     @field_validator("keys")
     @classmethod

@@ -1,10 +1,15 @@
 """Whether a message may go, by which route, and what is then remembered. The screen and the commands both use it."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from apm_tui.assistants import ASSISTANTS
+from apm_tui.assistants.protocol import NEVER
+from apm_tui.assistants.wording import has_command, safe_note
 from apm_tui.delivery import clipboard
-from apm_tui.delivery.dispatch import Dispatcher
+from apm_tui.delivery.bindings import Bindings
+from apm_tui.delivery.typist import Typist
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.journal.entries import EventKind
 from apm_tui.model import Action, Flag, Run, Workspace
@@ -24,10 +29,6 @@ class Delivery(NamedTuple):
     @property
     def chat(self) -> str:
         return self.action.objection_chat if self.note and self.action.objection_chat else self.action.chat
-
-    @property
-    def text(self) -> str:
-        return f"{self.action.objection} {self.note}" if self.note else self.action.text
 
     @property
     def needs_new_chat(self) -> bool:
@@ -58,11 +59,8 @@ class AskFirstError(NotDeliveredError):
         self.concern = concern
 
 
-def concerns(delivery: Delivery) -> list[Concern]:
-    """Those that are known without looking at a pane. A request for changes raises none."""
+def _concerns_of_action(delivery: Delivery) -> list[Concern]:
     run, action, found = delivery.run, delivery.action, []
-    if delivery.note:
-        return []
     if delivery.is_approval and (flags := run.urgent_flags_on(action)):
         found.append(Concern("flags", f"Approve despite {count(len(flags), 'flag')}?", "", "approve", tuple(flags)))
     if not action.pending:
@@ -90,61 +88,113 @@ class Courier:
 
     def __init__(self, project: Project, reading: Callable[[], Workspace], multiplexer: Multiplexer | None) -> None:
         self.project, self.reading = project, reading
-        self.dispatcher = Dispatcher(multiplexer, project.journal, project.settings.send) if multiplexer else None
+        self.bindings = Bindings(multiplexer, project.journal) if multiplexer else None
+        self.typist = Typist(self.bindings, project.settings.send) if self.bindings else None
 
     def is_bound(self, chat: str) -> bool:
-        return self.dispatcher is not None and chat in self.dispatcher.bindings()
+        return self.bindings is not None and self.bindings.of(chat) is not None
+
+    def assistant_of(self, delivery: Delivery) -> str:
+        """The one that is bound, else the only one that it can be. Empty if that is not known."""
+        if self.bindings and (binding := self.bindings.of(delivery.chat)):
+            return binding.assistant
+        named = [self.project.chosen_assistant] if self.project.chosen_assistant else delivery.run.assistants
+        return named[0] if len(named) == 1 and named[0] in ASSISTANTS else ""
+
+    def text_of(self, delivery: Delivery) -> str:
+        """The same for copying and for sending."""
+        if delivery.note:
+            return f"{delivery.action.objection} {safe_note(delivery.note, self.assistant_of(delivery))}"
+        return delivery.action.text
+
+    def concerns(self, delivery: Delivery) -> list[Concern]:
+        """Those that are known without looking at a pane."""
+        if not delivery.note:
+            return _concerns_of_action(delivery)
+        safe = safe_note(delivery.note, self.assistant_of(delivery))
+        if safe.split() == delivery.note.split():
+            return []
+        detail = f"The assistant would run, expand or drop some characters, so look-alikes stand for them:\n\n{safe}"
+        return [Concern("wording", "Deliver your note like this?", detail, "deliver")]
 
     def copy(self, delivery: Delivery, agreed: Collection[str], write_to_terminal: Callable[[str], object]) -> str:
         """Returns the clipboard's route."""
-        self._admit(delivery, agreed)
-        route = clipboard.copy(delivery.text, write_to_terminal)
+        delivery = self._admit(delivery, agreed)
+        route = clipboard.copy(self.text_of(delivery), write_to_terminal)
         self._remember(delivery, "copied")
         return route
+
+    def advice_on_pasting(self, delivery: Delivery) -> str:
+        text, assistant = self.text_of(delivery), ASSISTANTS.get(self.assistant_of(delivery))
+        if assistant and text.startswith(assistant.sigil) and re.search(assistant.folded_paste, text):
+            return f"{assistant.name} folds so long a paste, so type {text.split()[0]} there first"
+        return ""
 
     def send(self, delivery: Delivery, agreed: Collection[str] = ()) -> str:
         """Returns what to tell the user."""
         if delivery.chat == "shell":
-            raise NotDeliveredError(f"this is for a shell, not a chat: {delivery.text}")
-        if self.dispatcher is None:
+            raise NotDeliveredError(f"this is for a shell, not a chat: {delivery.action.text}")
+        if self.bindings is None or self.typist is None:
             raise NotBoundError("there is no tmux to send through")
         self.project.journal.catch_up(0)  # another copy may just have delivered it
-        self._admit(delivery, agreed)
-        self.dispatcher.follow_handoffs(delivery.run)
-        outcome = self.dispatcher.send(
+        self.bindings.follow_handoffs(delivery.run)
+        delivery = self._admit(delivery, agreed)
+        if "command" not in agreed and self._would_be_plain_text(delivery):
+            title = f"{delivery.chat} does not seem to know {delivery.action.command}."
+            raise AskFirstError(Concern("command", title, self._how_to_install(delivery), "send anyway"))
+        text = self.text_of(delivery)
+        outcome = self.typist.send(
             delivery.chat,
-            delivery.text,
+            text,
             insist="pane" in agreed,
             still_wanted=lambda: self._current(delivery) is not None,
             new_chat=delivery.needs_new_chat,
         )
         if outcome.result == "ask":
-            raise AskFirstError(Concern("pane", outcome.message, f"Type into it anyway?\n{delivery.text}", "send"))
+            raise AskFirstError(Concern("pane", outcome.message, f"Type into it anyway?\n{text}", "send"))
         if outcome.result == "unbound":
             raise NotBoundError(outcome.message)
-        if outcome.result not in ("sent", "pasted"):
+        if outcome.result == "rejected":
+            raise NotDeliveredError(f"Not delivered: {outcome.message}. {self._how_to_install(delivery)}")
+        if outcome.result not in ("sent", "queued", "pasted"):
             raise NotDeliveredError(outcome.message)
         self._remember(delivery, "delivered")
         return outcome.message
 
-    def _admit(self, delivery: Delivery, agreed: Collection[str]) -> None:
+    def _would_be_plain_text(self, delivery: Delivery) -> bool:
+        """Some assistants say nothing of an unknown command, and hand its bare name to the model."""
+        assistant_id, command = self.assistant_of(delivery), delivery.action.command
+        if not (assistant_id and command and self.is_bound(delivery.chat)) or command not in self.text_of(delivery):
+            return False
+        signs = ASSISTANTS[assistant_id].signs
+        return bool(signs and signs.rejection == NEVER) and not has_command(assistant_id, command, self.project.root)
+
+    def _how_to_install(self, delivery: Delivery) -> str:
+        assistant_id = self.assistant_of(delivery)
+        command = delivery.run.install_command.format(assistant_id) or "the framework's own installer"
+        return f"Install the commands with {command}, then restart {ASSISTANTS[assistant_id].name}."
+
+    def _admit(self, delivery: Delivery, agreed: Collection[str]) -> Delivery:
+        """Returns it as it stands now."""
         if not self.project.journal.is_loaded:
             raise NotDeliveredError("The journal is locked, so what was delivered already is not known")
         if (current := self._current(delivery)) is None:
             raise NotDeliveredError("That message has changed or gone; look again")
         if delivery.is_approval and (not self.reading().has_logs or awaited(current.run, current.action)):
             raise NotDeliveredError("It is still being checked; try again in a moment")
-        for concern in concerns(current):
+        for concern in self.concerns(current):
             if concern.name not in agreed:
                 raise AskFirstError(concern)
         if delivery.is_approval and current.action.approval != "approved":
             self.project.history.mark(delivery.run, delivery.action, "approved")
+        return current
 
     def _current(self, delivery: Delivery) -> Delivery | None:
         """With today's marks and flags, if it is still what the user saw: a dialog may have been open a while."""
         seen = delivery.action
-        if seen in delivery.run.commands:
-            return delivery
+        if any(seen.key == command.key for command in delivery.run.commands):
+            assistant = ASSISTANTS.get(self.assistant_of(delivery)) if self.is_bound(delivery.chat) else None
+            return delivery._replace(action=seen.with_sigil(assistant.sigil)) if assistant else delivery
         if run := self.project.view(self.reading()).run(delivery.run.name):
             for action in run.actions:
                 if action.key == seen.key and action.material_hash == seen.material_hash and self._is_on_disk(action):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from apm_tui.config.settings import Settings
-from apm_tui.delivery.dispatch import Dispatcher
+from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo import story
 from apm_tui.demo.agents import Agents
 from apm_tui.demo.chats import PretendChats
@@ -26,9 +26,10 @@ class Demo:
         journal = Journal(Path(self._folder.name, "journal.sqlite"))
         self.project = Project(root, settings, journal)
         self._listener = Project(root, settings, journal)
-        self._dispatcher = Dispatcher(self.chats, journal, settings.send)
+        self._bindings = Bindings(self.chats, journal)
         for chat in ("manager", *story.WORKERS):
-            self._dispatcher.bind(chat, self.chats.open((), root))
+            binding = self._bindings.bind(chat, self.chats.open((), root))
+            self._bindings.replace(chat, binding, binding.model_copy(update={"used": chat != "web-agent"}))
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._listen, daemon=True)
 
@@ -62,7 +63,7 @@ class Demo:
         actions = (action for run in self._listener.read(logs=False).runs for action in run.actions)
         if (action := next((action for action in actions if action.key == event.subject), None)) is None:
             return
-        binding = self._dispatcher.bindings().get("manager" if event.kind == "held" else action.chat)
+        binding = self._bindings.of("manager" if event.kind == "held" else action.chat)
         self.chats.busy = {binding.pane} if binding else set()
         self._stopping.wait(self.thinking_seconds)
         self.chats.busy = set()

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from apm_tui.journal.entries import Fact
+from apm_tui.model import Frozen
 
 
 class OpenTask(NamedTuple):
@@ -19,3 +20,17 @@ CHECK_COMMAND = Fact("check", str)
 # Of a run.
 FOLLOW_UPS = Fact("follow-ups", list[str])  # keys of actions
 OPEN_TASKS = Fact("open tasks", dict[str, OpenTask])  # by task key
+
+
+class Binding(Frozen):
+    pane: str
+    identity: str
+    assistant: str  # empty for a pane bound by hand
+    at: float
+    pasted: str = ""  # hash of our text that is still in its input line
+    used: bool = False  # something was submitted to it
+    pids: tuple[int, ...] = ()  # of its programs, when last seen
+
+
+BINDINGS_SCOPE = "bindings"
+BINDING = Fact("", Binding)  # one for each chat

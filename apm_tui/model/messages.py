@@ -41,6 +41,7 @@ class Action(Frozen):
     summary: str
     tasks: tuple[str, ...] = ()
     content: str = ""  # hash of the message behind it
+    command: str = ""  # the name of the installed command that `text` starts with, after its sigil
     new_chat: bool = False
     follow_up: bool = False
     inferred: bool = False
@@ -72,7 +73,17 @@ class Action(Frozen):
     @property
     def lane(self) -> str:
         """Actions that are offered together never share a lane."""
-        return lane_of(self.agent, self.tasks) if self.is_relay else digest(self.slot, self.text)
+        if self.is_relay:
+            return lane_of(self.agent, self.tasks)
+        return digest(self.slot, self.with_sigil("/").text)
+
+    def with_sigil(self, sigil: str) -> "Action":
+        if not self.command or self.text.startswith(sigil):
+            return self
+        changes = {"text": sigil + self.text[1:]}
+        if self.objection.startswith(self.text):
+            changes["objection"] = sigil + self.objection[1:]
+        return self.model_copy(update=changes)
 
     @property
     def material_hash(self) -> str:

@@ -43,6 +43,8 @@ class Run(Frozen):
     repositories: tuple[Repository, ...] = ()
     assistants: tuple[str, ...] = ()
     weights: Mapping[str, Severity] = {}  # the shared rules that apply
+    chat_signs: Mapping[str, tuple[str, ...]] = {}  # by chat, how messages begin that the user gives to it alone
+    install_command: str = ""  # installs the framework's commands for the assistant {}
     bookkeeping: tuple[str, ...] = ()  # paths that are the framework's own, and no task's work
     follow_ups: int = 0  # set from the journal
     evidence: Mapping[str, Mapping[str, Evidence]] = {}  # by basis, then by task key or a stray log's path

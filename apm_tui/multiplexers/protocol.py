@@ -18,14 +18,20 @@ class Pane(NamedTuple):
     screen: str = ""  # with colours, as escape sequences
     cursor_row: int = 0
     tty: str = ""
+    title: str = ""  # as its program set it
+
+
+class Program(NamedTuple):
+    pid: int
+    command_line: str
 
 
 class Multiplexer(Protocol):
     def panes(self, look_at: Sequence[str] = ()) -> list[Pane]:
         """Every pane but our own, with the screens of those named."""
 
-    def programs(self, pane: Pane) -> list[str]:
-        """The command lines in its foreground."""
+    def programs(self, pane: Pane) -> list[Program]:
+        """Those in its foreground."""
 
     def paste(self, pane: str, text: str) -> None: ...
 

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from apm_tui.multiplexers.protocol import MultiplexerError, Pane
+from apm_tui.multiplexers.protocol import MultiplexerError, Pane, Program
 from apm_tui.support.plain import one_line
 
 _OBSTACLES = {
@@ -26,6 +26,7 @@ _FORMAT = " ".join(
     ]
 )
 _ROW = re.compile(r"(%\d+) (\S+) (\d+) (\S*) ([01 ]{7}) (.*?) :: (.*)")
+_FOREGROUND = re.compile(r"^ *(\d+) +\S*\+\S* +(.*)", re.M)
 _SECONDS = 5
 
 
@@ -50,11 +51,23 @@ class Tmux:
     def panes(self, look_at: Sequence[str] = ()) -> list[Pane]:
         # One process for all: this runs every few seconds.
         mark = uuid.uuid4().hex
-        captures = [
-            part for pane in look_at for part in (";", "display", "-p", mark, ";", "capture-pane", "-pe", "-t", pane)
-        ]
+        captures = []
+        for pane in look_at:
+            captures += [
+                ";",
+                "display",
+                "-p",
+                "-t",
+                pane,
+                mark + "#{pane_title}",
+                ";",
+                "capture-pane",
+                "-pe",
+                "-t",
+                pane,
+            ]
         done = _run(["tmux", "-u", "list-panes", "-a", "-F", _FORMAT, *captures])
-        listing, *screens = done.stdout.split(mark + "\n")
+        listing, *screens = done.stdout.split(mark)
         rows = {row[1]: row for row in map(_ROW.fullmatch, listing.split("\n")) if row}
         if not rows:
             raise MultiplexerError(f"tmux: {one_line(done.stderr)}")
@@ -63,10 +76,9 @@ class Tmux:
         seen = dict(zip(look_at, screens, strict=False))
         return [_pane(row, seen.get(pane, "")) for pane, row in rows.items() if pane != os.environ.get("TMUX_PANE")]
 
-    def programs(self, pane: Pane) -> list[str]:
-        listed = _run(["ps", "-ww", "-o", "stat=,args=", "-t", pane.tty.removeprefix("/dev/")]).stdout
-        rows = (line.split(None, 1) for line in listed.splitlines())
-        return [row[1] for row in rows if len(row) == 2 and "+" in row[0]]
+    def programs(self, pane: Pane) -> list[Program]:
+        listed = _run(["ps", "-ww", "-o", "pid=,stat=,args=", "-t", pane.tty.removeprefix("/dev/")]).stdout
+        return [Program(int(pid), command_line) for pid, command_line in _FOREGROUND.findall(listed)]
 
     def paste(self, pane: str, text: str) -> None:
         buffer = f"apm-tui-{uuid.uuid4().hex}"
@@ -93,7 +105,8 @@ class Tmux:
         return self._tmux(*(("split-window", *beside) if has_room else ("new-window",)), *start).strip()
 
 
-def _pane(row: re.Match[str], screen: str) -> Pane:
+def _pane(row: re.Match[str], captured: str) -> Pane:
+    title, _, screen = captured.partition("\n")
     states = zip(row[5].split(), _OBSTACLES.values(), strict=True)
     obstacle = next((reason for state, reason in states if state == "1"), "")
-    return Pane(row[1], row[2], one_line(row[6]), one_line(row[7]), obstacle, screen, int(row[3]), row[4])
+    return Pane(row[1], row[2], one_line(row[6]), one_line(row[7]), obstacle, screen, int(row[3]), row[4], title)

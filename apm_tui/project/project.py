@@ -3,14 +3,15 @@
 import time
 from pathlib import Path
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.settings import Settings
 from apm_tui.evidence.examiner import Examiner
 from apm_tui.evidence.protocol import Surroundings
 from apm_tui.journal import Journal
-from apm_tui.journal.facts import ASSISTANT, FOLLOW_UPS
+from apm_tui.journal.facts import ASSISTANT, BINDING, BINDINGS_SCOPE, FOLLOW_UPS
 from apm_tui.journal.history import History
 from apm_tui.journal.marks import marked
-from apm_tui.model import Run, Workspace
+from apm_tui.model import Action, Run, Workspace
 from apm_tui.project.reader import Reader
 from apm_tui.workflows.protocol import Options
 
@@ -46,4 +47,16 @@ class Project:
 
     def _with_marks(self, run: Run, now: float) -> Run:
         run = marked(run, self.journal.memory(run.key), now, self.settings.rules.off)
-        return run.model_copy(update={"follow_ups": len(self.journal.get(FOLLOW_UPS, run.key) or ())})
+        return run.model_copy(
+            update={
+                "follow_ups": len(self.journal.get(FOLLOW_UPS, run.key) or ()),
+                "actions": tuple(map(self._for_its_pane, run.actions)),
+                "commands": tuple(map(self._for_its_pane, run.commands)),
+            }
+        )
+
+    def _for_its_pane(self, action: Action) -> Action:
+        """The sigil is that of the assistant which is bound, so that one may manage Workers of another."""
+        binding = self.journal.get(BINDING, BINDINGS_SCOPE, action.chat)
+        assistant = ASSISTANTS.get(binding.assistant) if binding else None
+        return action.with_sigil(assistant.sigil) if assistant else action

@@ -1,8 +1,11 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from apm_tui.assistants.processes import assistant_in
 from apm_tui.assistants.screen import read_chat
-from apm_tui.multiplexers.protocol import Pane
+from apm_tui.multiplexers.protocol import Pane, Program
 
 RULE = "─" * 9
 
@@ -42,18 +45,52 @@ def test_screens(screen, cursor, state, draft):
     ],
 )
 def test_programs(command_line, assistant):
-    assert assistant_in([command_line]) == assistant
+    assert assistant_in([Program(1, command_line)]) == assistant
 
 
 @pytest.mark.parametrize(
-    ("assistant", "line", "is_draft"),
-    [
-        ("claude", 'try "make clean" and', True),
-        ("copilot", "Type @ to mention files, / for commands, or ? for shortcuts", False),
-        ("gemini", "type your message to the team", True),
-        ("gemini", "Type your message or @path/to/file", False),
-    ],
+    ("line", "draft"), [("Type your message or @path/to/file", ""), ("Type your name", "Type your name")]
 )
-def test_only_a_whole_placeholder_is_a_hint(assistant, line, is_draft):
-    chat = read_chat(Pane("%1", "", screen=f"> {line}", cursor_row=0), assistant)
-    assert chat.draft == line * is_draft
+def test_only_a_whole_placeholder_is_a_hint(line, draft):
+    assert read_chat(Pane("%1", "", screen=f" > {line}"), "gemini").draft == draft
+
+
+REAL = {
+    (path.stem, *name.split()): Pane(
+        "%1", "", screen="\n".join(saved["rows"]), cursor_row=saved["cursor_row"], title=saved["title"]
+    )
+    for path in sorted(Path(__file__).with_name("screens").glob("*.json"))
+    for name, saved in json.loads(path.read_text("utf-8")).items()
+}
+STATES = {"working": "working", "permission": "needs you", "trust": "needs you", "menu": "needs you"}
+
+
+@pytest.mark.parametrize("has_title", [True, False], ids=["title", "no title"])
+@pytest.mark.parametrize(("assistant", "scene", "width"), REAL)
+def test_real_screens(assistant, scene, width, has_title):
+    """In "answered", the last answer imitates a spinner and a dialog."""
+    pane = REAL[assistant, scene, width]
+    chat = read_chat(pane if has_title else pane._replace(title=""), assistant)
+    assert (chat.state, chat.at_shell, chat.has_popup) == (
+        STATES.get(scene, "idle"),
+        scene == "shell",
+        scene == "popup",
+    )
+    if scene not in ("popup", "shell"):
+        assert chat.draft == ("half a thought" if scene == "draft" else "")
+
+
+@pytest.mark.parametrize(("assistant", "scene", "width"), [key for key in REAL if key[1] in (*STATES, "shell")])
+def test_behind_ssh_a_real_chat_that_cannot_take_a_message_is_never_idle(assistant, scene, width):
+    assert read_chat(REAL[assistant, scene, width], "").state != "idle"
+
+
+@pytest.mark.parametrize("spinner", ["· Brewing…", "* Brewing…", "✶ Reading the whole tree… (3s · ↓ 20 tokens)"])
+def test_every_frame_of_claudes_spinner(spinner):
+    screen = f"{spinner}\n  ⎿  Tip: none\n{RULE}\n❯ \n{RULE}"
+    assert read_chat(Pane("%1", "", screen=screen, cursor_row=3), "claude").state == "working"
+
+
+def test_codex_on_a_shaded_background_with_stars():
+    screen = "  ⠈   ⢀\n›⠁Ask Codex to do anything  ⠈\n     ⠠\n  model · folder"
+    assert read_chat(Pane("%1", "", screen=screen, cursor_row=1), "codex")[:2] == ("idle", "")

@@ -7,7 +7,6 @@ import pytest
 
 from apm_tui import __version__
 from apm_tui.cli import status as status_command
-from apm_tui.support.folders import settings_path
 
 
 def test_status_json_has_the_promised_keys(apm, cli):
@@ -124,9 +123,8 @@ def test_a_deleted_folder_is_named_as_the_cause(folder, cli, monkeypatch, comman
     assert (status, "has been deleted" in error) == (2, True)
 
 
-def test_ascii_leaves_no_other_sign_in_any_output(apm, cli):
-    settings_path().parent.mkdir(parents=True)
-    settings_path().write_text("ascii = true")
+def test_ascii_leaves_no_other_sign_in_any_output(apm, cli, settings_file):
+    settings_file("ascii = true")
     apm.finish("1.2", "38 of 41 tests pass" + " and so on" * 40)
     for call in (["status"], ["status", "--short"], ["check"]):
         assert cli(*call, apm.root)[1].isascii()

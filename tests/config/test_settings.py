@@ -48,6 +48,8 @@ def test_settings_read_the_same_however_they_are_saved(encoding):
         ('[keys]\ncopy = "hyper+z"', "copy: 'hyper+z'"),
         ('[keys]\ncopy = "z"\nsend = "z"', "both copy and send"),
         ('[rules]\noff = ["nope"]', "rules.off: no rule is called 'nope'"),
+        ('[assistants.clod]\nlaunch = ["x"]', "no assistant is called 'clod'"),
+        ("[assistants.claude]\nlaunch = []", "assistants.claude.launch"),
         ("\ntheme = ", "end of document"),
     ],
 )

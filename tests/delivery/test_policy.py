@@ -21,7 +21,7 @@ class Post:
         self.delivery = Delivery(self.run, self.run.actions[0])
         self.courier = Courier(self.project, lambda: reading, self.chats)
         self.pane = self.chats.open((), folder.root)
-        self.courier.dispatcher.bind(self.delivery.chat, self.pane)
+        self.courier.bindings.bind(self.delivery.chat, self.pane)
         self.pasted = []
         paste = self.chats.paste
         self.chats.paste = lambda pane, text: (self.pasted.append(text), paste(pane, text))
@@ -60,7 +60,8 @@ def test_a_message_that_a_newer_reading_has_overtaken_does_not_go(apm, change):
 def test_a_message_that_changes_while_its_pane_is_awaited_does_not_go(apm):
     apm.finish("1.2")
     post = Post(apm)
-    post.courier.dispatcher.follow_handoffs = lambda run: apm.log("1.2", "Something else.")
+    look = post.courier.bindings.look
+    post.courier.bindings.look = lambda *arguments: (apm.log("1.2", "Something else."), look(*arguments))[1]
     with pytest.raises(NotDeliveredError, match="changed or gone"):
         post.courier.send(post.delivery)
     assert post.pasted == []
@@ -114,7 +115,7 @@ def test_a_shell_command_and_an_unbound_chat_are_not_sent_to(apm):
     post = Post(apm)
     with pytest.raises(NotDeliveredError, match="for a shell"):
         post.courier.send(Delivery(post.run, post.delivery.action.model_copy(update={"chat": "shell"})))
-    post.courier.dispatcher.unbind("api-agent")
+    post.courier.bindings.unbind("api-agent")
     with pytest.raises(NotBoundError):
         post.courier.send(post.delivery)
     assert (post.pasted, apm.run().actions[0].progress) == ([], "new")
@@ -137,6 +138,42 @@ def test_a_busy_chat_is_sent_to_once_agreed_and_one_with_a_draft_never(apm):
 def test_the_pane_of_a_chat_that_has_handed_off_is_not_sent_to(apm):
     apm.bus("api-agent", "handoff", "You take over from instance 1.", age=5)
     post = Post(apm)
-    post.courier.dispatcher._amend("api-agent", post.courier.dispatcher.bindings()["api-agent"], at=1)
+    post.courier.bindings.replace(
+        "api-agent", (bound := post.courier.bindings.of("api-agent")), bound.model_copy(update={"at": 1})
+    )
     with pytest.raises(NotBoundError):
         post.courier.send(post.delivery)
+
+
+def bound_to(post, assistant):
+    post.courier.bindings.bind(post.delivery.chat, post.pane, assistant)
+    return post
+
+
+def test_the_sigil_follows_the_bound_assistant(apm):
+    apm.finish("1.2")
+    apm.dispatch("1.3")
+    bound_to(Post(apm), "codex")
+    report, prompt = apm.run().actions
+    assert (report.text[0], report.objection[0], prompt.text[0]) == ("$", "$", "/")
+
+
+def test_a_command_that_would_reach_the_model_as_a_bare_name_is_asked_about(apm):
+    apm.finish("1.2")
+    post = bound_to(Post(apm), "codex")
+    with pytest.raises(AskFirstError, match=r"does not seem to know apm-5-check-reports.*`apm add`"):
+        post.courier.send(post.delivery)
+    apm.write(".agents/skills/apm-5-check-reports/SKILL.md", "Review.")
+    with pytest.raises(NotDeliveredError, match="Codex no longer runs there"):
+        post.courier.send(post.delivery)
+
+
+def test_a_changed_note_is_shown_first_and_copied_as_it_would_be_sent(apm):
+    apm.finish("1.2")
+    post = Post(apm)
+    post.refuses(AskFirstError, "See ＠a.py", note="See @a.py")
+    delivery = post.delivery._replace(note="See @a.py")
+    post.courier.send(delivery, {"wording"})
+    assert "".join(post.pasted).strip() == post.courier.text_of(delivery)
+    assert "type /apm-5-check-reports there first" in post.courier.advice_on_pasting(delivery._replace(note="a\nb"))
+    assert post.courier.advice_on_pasting(post.delivery) == ""

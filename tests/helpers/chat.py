@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import sys
 import time
 import tty
@@ -10,9 +11,11 @@ record, *habits = sys.argv[1:] or [os.environ["CHAT_RECORD"]]
 ENTER_IS_NEWLINE_FOR = 0.12
 
 
-def draw(draft):
-    above = "Thinking… (esc to interrupt)" if "busy" in habits else "Ready."
-    line = "> " + (draft.replace("\n", "\r\n  ") or "\x1b[2mTry something\x1b[0m")
+def draw(draft, said):
+    above = "✻ Thinking…" if "busy" in habits else f"{said}\r\nReady."
+    if "menu" in habits and draft:
+        above += "\r\n  ❯ /clear     Start over"
+    line = ("! " if "shell" in habits else "❯ ") + (draft.replace("\n", "\r\n  ") or "\x1b[2mTry something\x1b[0m")
     if "dialog" in habits:
         line = "Do you want to proceed?\r\n❯ 1. Yes\r\n  2. No"
     if "unknown" in habits:
@@ -24,8 +27,12 @@ def main():
     tty.setraw(0)
     os.write(1, b"\x1b[?2004h")
     draft, pasting, pasted_at, swallowed = "", False, 0, False
+    said = ""
     while True:
-        draw(draft)
+        draw(draft, said)
+        if "late-dialog" in habits and not select.select([0], [], [], 1.5)[0]:
+            habits[:] = ["dialog"]
+            continue
         data = os.read(0, 65536).decode()
         with open(record + ".keys", "a", newline="") as keys:
             keys.write(data)
@@ -41,8 +48,8 @@ def main():
                 swallowed = True
             else:
                 with open(record, "a") as submits:
-                    submits.write(json.dumps(draft) + "\n")
-                draft = ""
+                    submits.write(json.dumps(draft.rstrip()) + "\n")
+                said, draft = f"{'Unknown command:' if 'reject' in habits else '❯'} {draft.split()[0]}", ""
 
 
 main()

@@ -5,15 +5,17 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 COMMAND = shlex.join([sys.executable, "-m", "apm_tui"])
 CHAT = Path(__file__).with_name("chat.py")
 
 
-def eventually(holds, explain=lambda: ""):
-    deadline = time.monotonic() + 30
+def eventually(holds, explain=lambda: "", seconds=30):
+    deadline = time.monotonic() + seconds
     while not (result := holds()):
         assert time.monotonic() < deadline, explain()
         time.sleep(0.03)
@@ -55,10 +57,12 @@ class Server:
         where = ["-x", str(size[0]), "-y", str(size[1]), "-c", str(folder or self.folder)]
         return self("new-session", "-d", "-P", "-F", "#{pane_id}", *where, command)
 
-    def chat(self, *habits, known=True):
+    def chat(self, *habits, known=True, folder=None):
         self.chats += 1
         record = self.folder / f"chat-{self.chats}"
-        pane = self.open(shlex.join([sys.executable, str(self.claude if known else CHAT), str(record), *habits]))
+        pane = self.open(
+            shlex.join([sys.executable, str(self.claude if known else CHAT), str(record), *habits]), folder=folder
+        )
         self.shows(pane, "────")
         return Chat(pane, record)
 
@@ -70,3 +74,13 @@ class Server:
 
     def press(self, pane, *keys):
         self("send-keys", "-t", pane, *keys)
+
+
+@contextmanager
+def private_tmux():
+    with tempfile.TemporaryDirectory(prefix="tmux") as short:  # a socket's path must be short
+        server = Server(Path(short))
+        try:
+            yield server
+        finally:
+            subprocess.run(["tmux", "-S", server.socket, "kill-server"], capture_output=True)

@@ -11,8 +11,7 @@ from contextlib import closing
 import pytest
 from watchdog.observers.api import BaseObserver
 
-from apm_tui.config.settings import Send
-from apm_tui.delivery.dispatch import Dispatcher
+from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.chats import PretendChats
 from apm_tui.evidence.repository import inspection
 from apm_tui.project import live
@@ -105,7 +104,7 @@ def test_the_first_reading_has_tasks_and_the_turn_but_no_logs(apm):
 @story
 async def test_ticks_are_dropped_while_tmux_is_slow(apm):
     chats, calls, answer, project = PretendChats(), [], threading.Event(), apm.project()
-    Dispatcher(chats, project.journal, Send()).bind("manager", chats.open((), apm.root))
+    Bindings(chats, project.journal).bind("manager", chats.open((), apm.root))
     chats.panes = lambda look_at, real=chats.panes: (calls.append(1), answer.wait(30), real(look_at))[2]
     async with using(project, multiplexer=chats) as user:
         for _ in range(20):

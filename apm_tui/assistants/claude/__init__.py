@@ -1,18 +1,27 @@
 """Claude Code."""
 
-from apm_tui.assistants.protocol import Assistant, CommandFiles, Signs
+from apm_tui.assistants.claude.status import state_of
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs, skills
 
 ASSISTANT = Assistant(
     name="Claude Code",
+    command_files=(CommandFiles(".claude/commands/{}.md", ("description", "argument-hint"), "$ARGUMENTS"),),
+    also_loads=(skills(".claude").path, "~/.claude/commands/{}.md", skills("~/.claude").path),
     launch=("claude",),
     programs=("claude",),
     packages=("@anthropic-ai/claude-code", "/claude/versions/"),
-    command_files=CommandFiles(".claude/commands", "{}.md", ("description", "argument-hint"), "$ARGUMENTS"),
+    tested="2.1.358",
     signs=Signs(
-        dialog=(
-            r"trust this folder",
-            r"enter to (?:select|confirm)",
-            r"^\W*esc to cancel",
-        )
+        prompt=r"[❯!](?: |$)",
+        placeholder=r"Press up to edit queued messages",
+        shell_mode=r"^!",
+        spinner=r"^[·*✢✳✶✻✽] [^·]*…",
+        working_footer=r"esc to interrupt",
+        popup_above=r"^  ❯ [/+]",
+        dialog=r"trust this folder",
+        rejection=r"Unknown (?:command|skill): ",
     ),
+    own_state=state_of,
+    unsafe=(MENTION, (r"(?<![^\s`])!|!(?=`)", "！"), (r"\$(?=\{)", "＄")),
+    folded_paste=r"(?s)^.{801}|\n.*\n.*\n",
 )

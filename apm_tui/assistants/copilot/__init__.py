@@ -1,19 +1,25 @@
-"""Copilot."""
+"""GitHub Copilot: its CLI loads skills, and its editor loads prompts."""
 
-from apm_tui.assistants.protocol import Assistant, CommandFiles, Signs
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs, skills
 
 ASSISTANT = Assistant(
     name="Copilot",
+    command_files=(
+        skills(".github"),
+        CommandFiles(".github/prompts/{}.prompt.md", ("name", "description", "argument-hint")),
+    ),
+    also_loads=(skills(".agents").path, skills(".claude").path, skills("~/.copilot").path),
     launch=("copilot",),
     programs=("copilot",),
     packages=("@github/copilot",),
-    command_files=CommandFiles(".github/prompts", "{}.prompt.md", ("name", "description", "argument-hint")),
+    tested="1.0.102",
     signs=Signs(
-        working=(r"\(esc to cancel",),
-        dialog=(
-            r"confirm folder trust",
-            r"enter to select",
-        ),
-        placeholders=(r"(?:describe a plan\. )?type @ to mention files.* for shortcuts$",),
+        prompt=r"[❯!](?: |$)",
+        shell_mode=r"^!",
+        working_footer=r"^[●◉◎○] |esc (?:interrupt|edit prompt)",
+        popup_above=r"^  ❯ [/@#]",
+        dialog=r"confirm folder trust|do you trust",
+        rejection=r"Unknown command: ",
     ),
+    unsafe=(MENTION, (r"(?<![\w./])/(?=[\w-]+(?![\w/-]))", "／"), (r"  +", " ")),  # /name loads a skill, anywhere
 )

@@ -1,12 +1,24 @@
 """Gemini CLI."""
 
-from apm_tui.assistants.protocol import Assistant, CommandFiles, Signs
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs
 
 ASSISTANT = Assistant(
     name="Gemini CLI",
+    command_files=(CommandFiles(".gemini/commands/{}.toml", ("description",), "{{args}}"),),
+    also_loads=("~/.gemini/commands/{}.toml",),
     launch=("gemini",),
     programs=("gemini",),
     packages=("@google/gemini-cli",),
-    command_files=CommandFiles(".gemini/commands", "{}.toml", ("description",), "{{args}}"),
-    signs=Signs(working=(r"\(esc to cancel,",), placeholders=(r"type your message or @path/to/file$",)),
+    tested="0.72.0",
+    signs=Signs(
+        prompt=r" [>*!](?: |$)",
+        placeholder=r"Type your message or @path/to/file",
+        shell_mode=r"^ !",
+        spinner=r"^ [⠀-⣿] ",
+        working_title=r"^✦",
+        popup_below=r"^ (?!workspace)[\w:.-]+  +[A-Z]",
+        dialog=r"do you trust|allow execution|press esc to close",
+    ),
+    unsafe=(MENTION, (r"\s*\n\s*", " ¶ "), (r"  +", " ")),  # it runs a command's arguments together
+    queues_commands=False,
 )

@@ -1,12 +1,30 @@
 """OpenCode."""
 
-from apm_tui.assistants.protocol import Assistant, CommandFiles, Signs
+from apm_tui.assistants.opencode.screen import find_input
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs, skills
 
 ASSISTANT = Assistant(
     name="OpenCode",
+    command_files=(CommandFiles(".opencode/commands/{}.md", ("description",), "$ARGUMENTS"),),
+    also_loads=(
+        ".opencode/command/{}.md",
+        "~/.config/opencode/commands/{}.md",
+        skills(".agents").path,
+        skills(".opencode").path,
+    ),
     launch=("opencode",),
     programs=("opencode", ".opencode"),
     packages=("/opencode-ai/",),
-    command_files=CommandFiles(".opencode/commands", "{}.md", ("description",), "$ARGUMENTS"),
-    signs=Signs(dialog=(r"permission required",), placeholders=(r'ask anything(?:\.\.\.|…)(?: "[^"]*")?$',)),
+    tested="1.19.5",
+    signs=Signs(
+        prompt=r" *┃",
+        find_input=find_input,
+        placeholder=r'Ask anything(?:\.\.\.|…)(?: "[^"]*"?)?',
+        shell_mode=r"^ *┃  Shell\b",
+        working_footer=r"[■⬝]{3}|esc (?:again to )?interrupt",
+        popup_above=r"^ *┃ \S.*┃",
+        dialog=r"permission required|\w {8,}esc\b",
+    ),
+    # It runs !`...` found in a command's arguments, and takes $ there for the start of a pattern.
+    unsafe=(MENTION, (r"!(?=`)", "！"), (r"\$(?=[$&'`<\d]|ARGUMENTS)", "＄")),
 )

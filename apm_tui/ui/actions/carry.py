@@ -6,7 +6,7 @@ from functools import partial
 from rich.text import Text
 
 from apm_tui.delivery import clipboard
-from apm_tui.delivery.policy import AskFirstError, Concern, Delivery, NotDeliveredError, awaited, concerns, quoted_flags
+from apm_tui.delivery.policy import AskFirstError, Concern, Delivery, NotDeliveredError, awaited, quoted_flags
 from apm_tui.model import Action, Page
 from apm_tui.support.plain import count
 from apm_tui.ui.actions import panes
@@ -50,7 +50,7 @@ async def send(desk: Desk, action: Action | None = None) -> None:
 
 async def send_all(desk: Desk) -> None:
     run = desk.run
-    desk.dispatcher.follow_handoffs(run)
+    desk.bindings.follow_handoffs(run)
     relays = [action for action in run.actions if action.pending and action.is_relay]
     with desk.delivering():
         if not await desk.confirm(f"Send {count(len(relays), 'message')}?", _listed(desk, relays), "send all"):
@@ -110,7 +110,9 @@ async def _deliver(desk: Desk, delivery: Delivery, offer_panes: bool) -> None:
 async def _copy(desk: Desk, delivery: Delivery, agreed: set[str]) -> None:
     if route := await _attempt(desk, lambda: desk.courier.copy(delivery, agreed, desk.host.write_to_terminal), agreed):
         whom = f"a new {delivery.chat} chat" if delivery.needs_new_chat else delivery.chat
-        _tell_of_copy(desk, delivery.text, f"for {whom}", route)
+        _tell_of_copy(desk, desk.courier.text_of(delivery), f"for {whom}", route)
+        if advice := desk.courier.advice_on_pasting(delivery):
+            desk.say(f"Copied for {whom} via {route}. {advice}", is_trouble=True)
 
 
 async def _attempt(desk: Desk, deliver: Callable[[], str], agreed: set[str]) -> str | None:
@@ -127,7 +129,7 @@ async def _attempt(desk: Desk, deliver: Callable[[], str], agreed: set[str]) -> 
 
 async def _agrees_beforehand(desk: Desk, delivery: Delivery, agreed: set[str]) -> bool:
     """Asked before anything is waited for, so that an answer typed ahead reaches its question."""
-    for concern in concerns(delivery):
+    for concern in desk.courier.concerns(delivery):
         if concern.name not in agreed and not await _agrees(desk, concern, agreed):
             return False
     return True

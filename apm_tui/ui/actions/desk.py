@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from textual import events
 
 from apm_tui.config.keymap import first_key
-from apm_tui.delivery.dispatch import Dispatcher
+from apm_tui.delivery.bindings import Bindings
 from apm_tui.delivery.policy import Courier, NotDeliveredError
 from apm_tui.model import Action, Run
 from apm_tui.multiplexers.protocol import Multiplexer, MultiplexerError
@@ -59,9 +59,9 @@ class Desk:
         return self.board.next.current
 
     @property
-    def dispatcher(self) -> Dispatcher:
-        assert self.courier.dispatcher
-        return self.courier.dispatcher
+    def bindings(self) -> Bindings:
+        assert self.courier.bindings
+        return self.courier.bindings
 
     @property
     def look(self) -> Look:
@@ -133,7 +133,7 @@ class Desk:
 
     def look_at_chats(self) -> None:
         """While the multiplexer is slow to answer, further calls are dropped."""
-        if self.courier.dispatcher and not self._is_looking and (self.dispatcher.bindings() or self.board.buses.chats):
+        if self.courier.bindings and not self._is_looking and (self.bindings.all() or self.board.buses.chats):
             self._is_looking = True
             self.host.run_worker(self._look_at_chats())
 
@@ -141,8 +141,8 @@ class Desk:
         buses = self.board.buses
         try:
             if self.board.run:
-                self.dispatcher.follow_handoffs(self.board.run)
-            buses.chats = await asyncio.to_thread(self.dispatcher.states)
+                self.bindings.follow_handoffs(self.board.run)
+            buses.chats = await asyncio.to_thread(self.bindings.states)
         except MultiplexerError:
             buses.chats = dict.fromkeys(buses.chats, "unknown")
         self._is_looking = False

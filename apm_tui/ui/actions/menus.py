@@ -72,7 +72,7 @@ def _use_theme(desk: Desk, name: str) -> None:
 async def init(desk: Desk) -> None:
     framework, start = next((workflow.name, workflow.start) for workflow in WORKFLOWS if workflow.start)
     choices = [
-        Choice(Text(assistant.name), Text(assistant.command_files.folder, desk.look.muted), name)
+        Choice(Text(assistant.name), Text(assistant.command_files[0].path.partition("/{}")[0], desk.look.muted), name)
         for name, assistant in ASSISTANTS.items()
     ]
     if chosen := await desk.pick(f"Install the {framework} commands for which assistant?", choices):

@@ -16,9 +16,9 @@ _UNBIND = "unbind"
 
 
 async def bind(desk: Desk) -> None:
-    bindings, first = desk.dispatcher.bindings(), _chat_in_view(desk)
+    bound, first = desk.bindings.all(), _chat_in_view(desk)
     choices = [
-        Choice(Text(chat), Text(bindings[chat].pane if chat in bindings else "not bound", desk.look.muted), chat)
+        Choice(Text(chat), Text(bound[chat].pane if chat in bound else "not bound", desk.look.muted), chat)
         for chat in sorted(desk.run.chats, key=lambda chat: chat != first)
     ]
     if chat := await desk.pick("Bind which agent?", choices):
@@ -26,33 +26,39 @@ async def bind(desk: Desk) -> None:
 
 
 async def jump(desk: Desk) -> None:
-    dispatcher, chat = desk.dispatcher, _chat_in_view(desk)
-    if chat not in await desk.off_thread(dispatcher.states):
+    bindings, chat = desk.bindings, _chat_in_view(desk)
+    if chat not in await desk.off_thread(bindings.states):
         raise CannotError(f"{chat or 'That agent'} is not bound to a pane; {desk.key('bind')} binds it")
-    await desk.off_thread(lambda: dispatcher.multiplexer.focus(dispatcher.bindings()[chat].pane))
+    await desk.off_thread(lambda: bindings.multiplexer.focus(bindings.all()[chat].pane))
 
 
 async def choose_route(desk: Desk, delivery: Delivery, offer_panes: bool) -> Literal["send", "copy"] | None:
     """It is "send" once a pane is ready, and None if the user gives up."""
     chat = delivery.chat
-    if desk.courier.dispatcher is None or chat == "shell":
+    if desk.courier.bindings is None or chat == "shell":
         return "copy"
-    desk.dispatcher.follow_handoffs(desk.run)
-    if not desk.courier.is_bound(chat) and not offer_panes:
-        return "copy"
-    if desk.courier.is_bound(chat) and chat in await desk.off_thread(desk.dispatcher.states):
+    desk.bindings.follow_handoffs(desk.run)
+    was_bound = desk.courier.is_bound(chat)
+    if was_bound and chat in await desk.off_thread(desk.bindings.states):
         return "send"
     answers = {"b": "bind a pane", "c": "copy"}
     body = paragraphs(f"{chat} is not bound to a pane.")
+    likely = None
     if delivery.needs_new_chat:
         answers = {"o": "open a new pane"} | answers
         body = paragraphs("This needs a new chat.") + body
-    answer = await desk.ask(Ask(f"Send to {chat}", body, answers))
-    if answer == "c":
+    elif likely := await desk.off_thread(lambda: desk.bindings.likely_pane(chat, delivery.run, desk.project.root)):
+        answers = {"y": f"bind {likely.pane.id} and send"} | answers
+        body += paragraphs(f"{ASSISTANTS[likely.assistant].name} in {likely.pane.id} ({likely.pane.place}) holds it.")
+    elif not offer_panes and not was_bound:
         return "copy"
+    answer = await desk.ask(Ask(f"Send to {chat}", body, answers))
+    if answer == "y" and likely:
+        await desk.off_thread(lambda: desk.bindings.bind(chat, likely.pane.id))
+        return "send"
     if (answer == "o" and await _open_chat(desk, chat)) or (answer == "b" and await _bind_chat(desk, chat)):
         return "send"
-    return None
+    return "copy" if answer == "c" else None
 
 
 def _chat_in_view(desk: Desk) -> str:
@@ -70,10 +76,10 @@ def _pane_choice(pane: Pane, assistant: str, owner: str, look: Look) -> Choice:
 
 
 async def _bind_chat(desk: Desk, chat: str) -> bool:
-    dispatcher = desk.dispatcher
-    owners = {binding.pane: name for name, binding in dispatcher.bindings().items()}
-    candidates = await desk.off_thread(dispatcher.candidates)
-    candidates.sort(key=lambda candidate: (not candidate[1], candidate[0].id in owners))
+    bindings = desk.bindings
+    owners = {binding.pane: name for name, binding in bindings.all().items()}
+    candidates = await desk.off_thread(bindings.candidates)
+    candidates.sort(key=lambda candidate: (not candidate.assistant, candidate.pane.id in owners))
     choices = [_pane_choice(pane, assistant, owners.get(pane.id, ""), desk.look) for pane, assistant in candidates]
     if chat in owners.values():
         choices.append(Choice(Text("Unbind"), Text(), _UNBIND))
@@ -81,30 +87,39 @@ async def _bind_chat(desk: Desk, chat: str) -> bool:
         raise CannotError("tmux has no other pane; start your assistant in one first")
     picked = await desk.pick(f"Which pane is {chat}?", choices)
     if picked == _UNBIND:
-        dispatcher.unbind(chat)
+        bindings.unbind(chat)
         desk.say(f"{chat} is no longer bound")
     elif picked:
-        await desk.off_thread(lambda: dispatcher.bind(chat, picked))
+        await desk.off_thread(lambda: bindings.bind(chat, picked))
         desk.say(f"{chat} is bound to {picked}")
     desk.look_at_chats()
     return picked not in (None, _UNBIND)
 
 
 def _usual_assistant(desk: Desk) -> str:
-    """The user's choice, else the project's, else that of a chat already bound."""
-    named = [desk.project.chosen_assistant, *desk.run.assistants]
-    named += [binding.assistant for binding in desk.dispatcher.bindings().values()]
-    return next((known for name in named for known in ASSISTANTS if known in name.lower()), "")
+    """The user's choice, else the project's only one. Where it has several, the user is asked."""
+    named = [desk.project.chosen_assistant] if desk.project.chosen_assistant else desk.run.assistants
+    named = named or [binding.assistant for binding in desk.bindings.all().values()]
+    known = {each for name in named for each in ASSISTANTS if each in name and desk.project.settings.launch_of(each)}
+    return known.pop() if len(known) == 1 else ""
 
 
 async def _open_chat(desk: Desk, chat: str) -> bool:
-    choices = [Choice(Text(each.name), Text(" ".join(each.launch)), name) for name, each in ASSISTANTS.items()]
+    settings, typist = desk.project.settings, desk.courier.typist
+    choices = [
+        Choice(Text(ASSISTANTS[name].name), Text(" ".join(settings.launch_of(name)), desk.look.muted), name)
+        for name in sorted(ASSISTANTS, key=lambda name: name not in desk.run.assistants)
+        if settings.launch_of(name)
+    ]
     if not (assistant := _usual_assistant(desk) or await desk.pick("Open which assistant?", choices)):
         return False
     desk.say(f"Starting {ASSISTANTS[assistant].name} for {chat}…")
-    fault = await desk.off_thread(
-        lambda: desk.dispatcher.open(chat, assistant, desk.project.root, lambda: not desk.host.is_running)
-    )
-    if fault:
+
+    def start() -> str:
+        assert typist
+        binding = desk.bindings.open(chat, assistant, settings.launch_of(assistant), desk.project.root)
+        return typist.await_start(binding, lambda: not desk.host.is_running)
+
+    if fault := await desk.off_thread(start):
         raise CannotError(f"Not sent: {fault}")
     return True

@@ -18,7 +18,7 @@ def no_action(desk: Desk) -> str:
 
 
 def no_panes(desk: Desk) -> str:
-    if desk.courier.dispatcher is None:
+    if desk.courier.bindings is None:
         return f"Not inside tmux, so there is no pane to use; {desk.key('copy')} copies"
     return no_run(desk)
 

@@ -7,6 +7,7 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
 from apm_tui.model import Problem
+from apm_tui.workflows.apm.layout import OWN_KIT
 from apm_tui.workflows.protocol import Options
 
 
@@ -17,6 +18,7 @@ class Installation:
     variant: str  # "", "auto" or "semi"
     assistants: tuple[str, ...]
     sigil: str  # what starts a command
+    install_command: str
     problems: list[Problem]
 
     @classmethod
@@ -34,6 +36,7 @@ class Installation:
             variant=next((name for name in ("auto", "semi") if repository.endswith(f"apm-{name}")), ""),
             assistants=assistants,
             sigil=ASSISTANTS[chosen].sigil if chosen in ASSISTANTS else "/",
+            install_command="`apm-tui init --assistant {}`" if repository == OWN_KIT else "`apm add`",
             problems=document.problems(fault) if document else [],
         )
 

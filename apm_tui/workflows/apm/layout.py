@@ -5,6 +5,7 @@ from pathlib import Path
 from apm_tui.documents.files import Files
 from apm_tui.workflows.protocol import Watch
 
+OWN_KIT = "apm-tui/kit"  # as the repository in metadata.json
 ARCHIVING = ".apm/archives/.archiving.json"  # exists from an archive's first step to its last
 
 

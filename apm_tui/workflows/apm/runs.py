@@ -1,10 +1,14 @@
 """The current run and the archives, each read by its own version."""
 
+import re
+
 from apm_tui.documents.files import Files
 from apm_tui.model import Action, Problem, Run, Words
 from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.layout import ARCHIVING, run_folders
 from apm_tui.workflows.protocol import Options
+
+_COMMAND = re.compile(r"[/$](apm[\w-]*)")
 
 
 def read_runs(files: Files, options: Options) -> list[Run]:
@@ -14,12 +18,19 @@ def read_runs(files: Files, options: Options) -> list[Run]:
             from apm_tui.workflows.apm.v1.run import read_run
         else:
             from apm_tui.workflows.apm.v05.run import read_run
-        runs.append(read_run(files, Installation.read(files, folder, options), options))
+        run = read_run(files, Installation.read(files, folder, options), options)
+        runs.append(run.model_copy(update={"actions": _named(run.actions), "commands": _named(run.commands)}))
     if runs and runs[0].archived:
         runs.insert(0, _between_runs(files))
     if runs and files.exists(ARCHIVING):
         runs[0] = _half_archived(runs[0])
     return runs
+
+
+def _named(actions: tuple[Action, ...]) -> tuple[Action, ...]:
+    """Each with the name of the installed command that it starts with, if any."""
+    matches = ((action, _COMMAND.match(action.text)) for action in actions)
+    return tuple(action.model_copy(update={"command": match[1]}) if match else action for action, match in matches)
 
 
 def _between_runs(files: Files) -> Run:

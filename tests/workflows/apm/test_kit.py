@@ -24,7 +24,7 @@ def contents(root):
 @pytest.mark.parametrize("assistant", ASSISTANTS)
 def test_each_assistant_gets_the_nine_commands_in_its_own_format(assistant):
     files = command_files(assistant)
-    assert [re.search(r"apm-\d-([\w-]+)", path)[1] for path in files] == list(COMMANDS)
+    assert [re.search(r"apm-\d-([\w-]+)", path)[1] for path in files][:9] == list(COMMANDS)
     for text in files.values():
         fields = tomllib.loads(text) if assistant == "gemini" else yaml.safe_load(text.split("---\n")[1])
         assert fields["description"] and "{arguments}" not in text
@@ -234,3 +234,14 @@ def test_an_interrupted_archive_is_named_with_how_to_finish_it(apm, moved):
         (apm.root / ".apm" / name).rename(apm.write(".apm/archives/a/metadata.json", "{}").with_name(name))
     assert apm.texts() == ["apm-tui archive"]
     assert "interrupted" in apm.run().problems[0].message
+
+
+def test_a_copilot_project_from_before_skills_gains_them_and_archives_cleanly(folder, cli, monkeypatch):
+    prompts = {path: text for path, text in command_files("copilot").items() if "/prompts/" in path}
+    with monkeypatch.context() as earlier:
+        earlier.setattr("apm_tui.workflows.apm.kit.install.command_files", lambda _: prompts)
+        cli("init", folder.root, "--assistant", "copilot")
+    assert "Kept" not in cli("init", folder.root, "--assistant", "copilot", "agents", "antigravity")[1]
+    assert (len(contents(folder.root / ".github")), len(contents(folder.root / ".agents"))) == (18, 9)
+    assert cli("archive", folder.root, "--yes")[0] == 0
+    assert [*(folder.root / ".github").iterdir(), *(folder.root / ".agents").iterdir()] == []

@@ -20,7 +20,7 @@ from apm_tui.workflows.protocol import KitError, Options
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}")
 # metadata.json is a project file like any other, so its list may only name an assistant's APM files.
 _ASSISTANT_FOLDERS = {f".{name}" for name in ASSISTANTS} | {
-    assistant.command_files.folder.partition("/")[0] for assistant in ASSISTANTS.values()
+    style.path.partition("/")[0] for assistant in ASSISTANTS.values() for style in assistant.command_files
 }
 _INSTALLED = re.compile(rf"(?:{'|'.join(map(re.escape, _ASSISTANT_FOLDERS))})/(?:[\w.-]+/)*apm[\w./-]+")
 
@@ -77,7 +77,7 @@ def _installed(root: Path, metadata: dict[str, Any]) -> tuple[list[str], list[st
     originals = disk.digests(metadata)
     removes: list[str] = []
     keeps: list[str] = []
-    for path in (str(path) for paths in metadata.get("installedFiles", {}).values() for path in paths):
+    for path in dict.fromkeys(str(path) for paths in metadata.get("installedFiles", {}).values() for path in paths):
         if not path.startswith(".apm/") and os.path.lexists(root / path):
             is_apms = (
                 _INSTALLED.fullmatch(path)
@@ -109,8 +109,9 @@ def carry_out(root: Path, archive: Archive) -> None:
             (root / ".apm" / name).rename(next(place for place in places if not os.path.lexists(place)))
         for path in archive.removes:
             (root / path).unlink(missing_ok=True)
-            with suppress(OSError):
-                (root / path).parent.rmdir()
+            for folder in Path(path).parents[:-2]:  # up to the assistant's own folder, while they are empty
+                with suppress(OSError):
+                    (root / folder).rmdir()
         (root / disk.METADATA).unlink(missing_ok=True)
         (root / ARCHIVING).unlink()
     except OSError as error:

@@ -9,7 +9,6 @@ from typing import Any
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.workflows.protocol import KitError
 
-REPOSITORY = "apm-tui/kit"
 METADATA = ".apm/metadata.json"
 
 

@@ -4,6 +4,7 @@ import json
 from importlib.resources import files
 
 from apm_tui.assistants import ASSISTANTS
+from apm_tui.assistants.protocol import CommandFiles
 from apm_tui.documents.front_matter import find_front_matter
 
 
@@ -12,24 +13,28 @@ def sources(folder: str) -> dict[str, str]:
     return {entry.name: entry.read_text("utf-8") for entry in entries}
 
 
-def command_files(assistant: str) -> dict[str, str]:
+def command_files(assistant_id: str) -> dict[str, str]:
     """Each file's text, by its path in the project."""
-    style, sigil = ASSISTANTS[assistant].command_files, ASSISTANTS[assistant].sigil
-    written = {}
-    for file_name, source in sources("commands").items():
-        name, lines = file_name.removesuffix(".md"), source.split("\n")
-        front = find_front_matter(lines)
-        body = "\n".join(lines[front.span.stop :]).lstrip()
-        body = body.replace("{arguments}", style.arguments).replace("`/apm-", f"`{sigil}apm-")
-        values = {field: name if field == "name" else front.data.get(field).text for field in style.fields}
-        # A JSON string is also a valid string in YAML and in TOML.
-        quoted = {field: json.dumps(value) for field, value in values.items() if value}
-        if style.file_name.endswith(".toml"):
-            text = "".join(f"{field} = {value}\n" for field, value in quoted.items()) + f"prompt = '''\n{body}'''\n"
-        else:
-            text = "---\n" + "".join(f"{field}: {value}\n" for field, value in quoted.items()) + f"---\n\n{body}"
-        written[f"{style.folder}/{style.file_name.format(name)}"] = text
-    return written
+    assistant = ASSISTANTS[assistant_id]
+    named = {file_name.removesuffix(".md"): source for file_name, source in sources("commands").items()}
+    return {
+        style.path.format(name): _command_file(name, source, style, assistant.sigil)
+        for style in assistant.command_files
+        for name, source in named.items()
+    }
+
+
+def _command_file(name: str, source: str, style: CommandFiles, sigil: str) -> str:
+    lines = source.split("\n")
+    front = find_front_matter(lines)
+    body = "\n".join(lines[front.span.stop :]).lstrip()
+    body = body.replace("{arguments}", style.arguments).replace("`/apm-", f"`{sigil}apm-")
+    values = {field: name if field == "name" else front.data.get(field).text for field in style.fields}
+    # A JSON string is also a valid string in YAML and in TOML.
+    quoted = {field: json.dumps(value) for field, value in values.items() if value}
+    if style.path.endswith(".toml"):
+        return "".join(f"{field} = {value}\n" for field, value in quoted.items()) + f"prompt = '''\n{body}'''\n"
+    return "---\n" + "".join(f"{field}: {value}\n" for field, value in quoted.items()) + f"---\n\n{body}"
 
 
 def apm_files() -> dict[str, str]:

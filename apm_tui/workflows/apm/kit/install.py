@@ -10,7 +10,7 @@ from apm_tui.documents.files import Files
 from apm_tui.support.plain import count, digest
 from apm_tui.workflows.apm.kit import disk
 from apm_tui.workflows.apm.kit.formats import apm_files, command_files
-from apm_tui.workflows.apm.layout import ARCHIVING, version_in
+from apm_tui.workflows.apm.layout import ARCHIVING, OWN_KIT, version_in
 from apm_tui.workflows.protocol import KitError
 
 
@@ -25,7 +25,7 @@ def install(root: Path, assistants: list[str]) -> Installed:
     if os.path.lexists(root / ARCHIVING):
         raise KitError("an archive was interrupted; run `apm-tui archive` to complete it")
     version = version_in(Files(root), ".apm")
-    if ((metadata or version) and metadata.get("repository") != disk.REPOSITORY) or version == "0.5":
+    if ((metadata or version) and metadata.get("repository") != OWN_KIT) or version == "0.5":
         raise KitError("another APM installation is here, and is left alone; `apm-tui` works with it as it is")
     groups = {"_apm": apm_files()} | {assistant: command_files(assistant) for assistant in assistants}
     for path in (path for group in groups.values() for path in group):
@@ -34,13 +34,14 @@ def install(root: Path, assistants: list[str]) -> Installed:
     new: dict[str, str] = {}
     kept = []
     for name, group in groups.items():
-        absent = {path: text for path, text in group.items() if not os.path.lexists(root / path)}
+        absent = {path: text for path, text in group.items() if not os.path.lexists(root / path) and path not in new}
         listed[name] = list(dict.fromkeys([*listed.get(name, []), *absent]))
-        kept += [path for path in group if path not in listed[name]]
+        # Several assistants share .agents/skills.
+        kept += [path for path in group if not any(path in paths for paths in listed.values())]
         new |= absent
     updated = {
         "source": "custom",
-        "repository": disk.REPOSITORY,
+        "repository": OWN_KIT,
         "releaseVersion": f"v{__version__}",
         "cliVersion": __version__,
         "installedAt": disk.now(),

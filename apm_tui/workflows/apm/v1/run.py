@@ -244,6 +244,8 @@ class _Reading:
             weights=checks.WEIGHTS,
             status=f"planning, {len(self._written())} of 3 written" if is_planning else "",
             modified=modified,
+            chat_signs=self.turns.chat_signs([agent.name for agent in agents[1:]]),
+            install_command=self.installation.install_command,
             bookkeeping=(".apm",),
             reviewed=True,
             bars_a_new_one=not self.installation.archived,

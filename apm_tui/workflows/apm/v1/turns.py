@@ -123,6 +123,18 @@ class Turns:
             }
         return action.model_copy(update=changes)
 
+    def chat_signs(self, workers: list[str]) -> dict[str, tuple[str, ...]]:
+        def bare(name: str, argument: str = "") -> str:
+            return self.command(name, argument)[1:]
+
+        if self.installation.variant == "auto":
+            return {"manager": (bare("initiate-manager"),), "planner": (bare("initiate-planner"),)}
+        signs = {"manager": (bare("initiate-manager"), bare("check-reports")), "planner": (bare("initiate-planner"),)}
+        for worker in workers:
+            # OpenCode shows a command's body instead of its name.
+            signs[worker] = (bare("initiate-worker", worker), bare("check-tasks", worker), f"Your slug is: {worker}")
+        return signs
+
     def start(self, role: str, summary: str) -> Action:
         text = self.command(f"initiate-{role}")
         return Action(kind="start", agent=role, chat=role, text=text, summary=summary, new_chat=True)
