@@ -46,7 +46,7 @@ benchmark: $(VENV)/.run
 	$(BIN)/python -m benchmarks $(ARGS)
 
 fuzz: $(VENV)/.test
-	FUZZ=long $(BIN)/pytest -n auto tests/documents
+	FUZZ=long $(BIN)/pytest -n auto tests/documents tests/workflows/apm/test_drift.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

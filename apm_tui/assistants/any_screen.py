@@ -12,7 +12,8 @@ DIALOG = (
 )
 
 _WORKING = re.compile(
-    r"\b(?:esc|escape) (?:again )?(?:to )?(?:interrupt|stop)\b|esc edit prompt|\(esc to cancel|^\W*[⠀-⣿] \w|^[·*✢✳✶✻✽] [\w ]+…",
+    r"\b(?:esc|escape) (?:again )?(?:to )?(?:interrupt|stop)\b|esc edit prompt|\(esc to cancel"
+    r"|^\W*[⠀-⣿] \w|^[·*✢✳✶✻✽] [\w ]+…",
     re.I,
 )
 _SHELL_MODE = re.compile(r"exit shell mode|shell mode enabled|! for shell mode$|Shell mode ·")

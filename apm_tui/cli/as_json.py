@@ -15,9 +15,8 @@ def print_json(body: Json) -> None:
 
 
 def flag_json(flag: Flag) -> Json:
-    return flag.model_dump(
-        include={"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
-    )
+    keys = {"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
+    return flag.model_dump(include=keys) | {"tasks": [task for task in flag.tasks if task]}
 
 
 def _action_json(action: Action) -> Json:
@@ -34,6 +33,7 @@ def _action_json(action: Action) -> Json:
             "progress",
             "approval",
             "caution",
+            "doubt",
         }
     )
 
@@ -44,7 +44,7 @@ def unchecked(run: Run) -> str:
 
 
 def run_json(run: Run) -> Json:
-    task_keys = {"id", "title", "state", "agent", "depends_on", "status", "branch", "inferred"}
+    task_keys = {"id", "title", "state", "agent", "depends_on", "status", "branch", "inferred", "next_action"}
     return {
         **run.model_dump(include={"id", "workflow", "title", "status", "finished", "archived", "inferred"}),
         "unchecked": unchecked(run),
@@ -57,12 +57,13 @@ def run_json(run: Run) -> Json:
             for stage in run.stages
             if stage.id  # planning is shown as a stage, but holds no tasks
         ],
-        "actions": [_action_json(action) for action in run.actions if action.pending],
+        "actions": [_action_json(action) for action in run.actions if action.pending and not action.doubt],
+        "in_doubt": [_action_json(action) for action in run.actions if action.pending and action.doubt],
         "delivered": [_action_json(action) for action in run.actions if not action.pending],
         "flags": [flag_json(flag) for flag in run.flags if not flag.dismissed],
         "dismissed": [flag_json(flag) for flag in run.flags if flag.dismissed],
         "logs": [
-            {"path": log.page.path, **log.model_dump(include={"task", "status", "claim", "previous"})}
+            {"path": log.page.path, **log.model_dump(include={"task", "status", "claim", "previous", "attempt"})}
             for log in run.logs
         ],
         "problems": [problem.model_dump() for problem in run.problems],

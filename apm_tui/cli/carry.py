@@ -19,7 +19,9 @@ def _current(options: Namespace) -> tuple[Courier, Run]:
 
 def next_action(options: Namespace) -> int:
     courier, run = _current(options)
-    if (action := next((action for action in run.actions if action.pending), None)) is None:
+    for doubted in (action for action in run.actions if action.pending and action.doubt):
+        warn(f"needs a look: {doubted.summary}, but {doubted.doubt}")
+    if (action := next((action for action in run.actions if action.pending and not action.doubt), None)) is None:
         raise CommandError("nothing to carry")
     delivery = Delivery(run, action)
     try:

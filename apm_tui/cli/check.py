@@ -43,12 +43,12 @@ class _Check:
             runs = [
                 run
                 for run in runs
-                if any(task == each.id for each in run.tasks) or any(task == f.task for f in run.flags)
+                if any(task == each.id for each in run.tasks) or any(task in f.tasks for f in run.flags)
             ][:1]
             if not runs:
                 raise CommandError(f"there is no task {task}", 2)
         for run in runs:
-            self.flags += [flag for flag in run.flags if task in (None, flag.task)]
+            self.flags += [flag for flag in run.flags if task in (None, *flag.tasks)]
             self._note_limits(run)
 
     def _note_limits(self, run: Run) -> None:
@@ -67,12 +67,12 @@ class _Check:
         real = Path(os.path.realpath(path))
         if real.parent not in self._projects:
             self._projects[real.parent] = enclosing(real.parent)
-        if (root := self._projects[real.parent]) and real.is_file():
+        if (root := self._projects[real.parent]) and real.is_file() and real.is_relative_to(root):
             name = str(real.relative_to(root))
             for run in self._view(root).runs:
                 if keys := {log.task_key for log in run.logs if log.page.path == name}:
                     flags = [flag for flag in run.flags if flag.path == name or flag.task_key in keys - {""}]
-                    self.flags += [flag for flag in flags if self.options.task in (None, flag.task)]
+                    self.flags += [flag for flag in flags if self.options.task in (None, *flag.tasks)]
                     return
         self._loose_log(path)
 

@@ -49,6 +49,8 @@ def _headline(run: Run) -> str:
 
 def _remarks(action: Action) -> Iterator[str]:
     yield action.summary
+    if action.doubt:
+        yield f"NEEDS A LOOK: {action.doubt}"
     if action.new_chat:
         yield "new chat"
     if action.inferred:

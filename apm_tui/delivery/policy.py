@@ -67,6 +67,8 @@ def _concerns_of_action(delivery: Delivery) -> list[Concern]:
         reasons = {"delivered": f"It is already with {action.chat}.", "held": "You held it for changes."}
         reason = reasons.get(action.progress, f"{action.chat} has moved on, and may mistake what is meant.")
         found.append(Concern("again", "Deliver it all the same?", reason, "deliver"))
+    if action.doubt:
+        found.append(Concern("doubt", "This message may be stale.", f"It needs a look: {action.doubt}.", "deliver"))
     if action.caution:
         found.append(Concern("caution", action.summary, action.caution, "go ahead"))
     return found
@@ -182,6 +184,8 @@ class Courier:
             raise NotDeliveredError("That message has changed or gone; look again")
         if delivery.is_approval and (not self.reading().has_logs or awaited(current.run, current.action)):
             raise NotDeliveredError("It is still being checked; try again in a moment")
+        if current.action.needs_note and not current.note:
+            raise NotDeliveredError("This needs your guidance, so write it as a request for changes")
         for concern in self.concerns(current):
             if concern.name not in agreed:
                 raise AskFirstError(concern)

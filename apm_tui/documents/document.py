@@ -17,6 +17,8 @@ from apm_tui.support.plain import one_line, unmarked
 T = TypeVar("T")
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _FENCE = re.compile(r"[ \t]*(?:`{3,}(?!.*`)|~{3,})")
 _FIELD = re.compile(r"[\s>*+_#-]{0,12}([^\W\d_][\w ()/-]{0,40}?)[*_ ]{0,4}[:：][*_]{0,2}(.*)")
 
@@ -31,6 +33,10 @@ class Heading(NamedTuple):
 class Field(NamedTuple):
     line: int
     value: str
+
+
+def evened(text: str) -> str:
+    return _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text)).replace("｜", "|")
 
 
 def is_fence(line: str) -> bool:
@@ -69,11 +75,16 @@ class Document:
 
     def shed(self) -> None:
         """Free the split lines of a file that has been read into something smaller."""
-        for name in ("lines", "headings", "front_matter"):
+        for name in ("lines", "_written_lines", "headings", "front_matter"):
             self.__dict__.pop(name, None)
 
     @cached_property
     def lines(self) -> list[str]:
+        """To find structure in. Spaces that only look like one, and those that are invisible, are evened out."""
+        return self._written_lines if self.text.isascii() else evened(self.text).split("\n")
+
+    @cached_property
+    def _written_lines(self) -> list[str]:
         return self.text.split("\n")
 
     @cached_property
@@ -153,7 +164,7 @@ class Document:
         return self.place(self.text.count("\n", 0, position) + 1)
 
     def page(self, label: str, first: int = 1, last: int | None = None) -> Page:
-        text = self.text if first == 1 and last is None else "\n".join(self.lines[first - 1 : last])
+        text = self.text if first == 1 and last is None else "\n".join(self._written_lines[first - 1 : last])
         is_markdown = self.path.lower().endswith(".md")
         return Page(label=label, text=text, path=self.path, line=first, syntax="markdown" if is_markdown else "text")
 

@@ -39,6 +39,8 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_text(path: str | Path) -> str:
     text: str = webencodings.decode(read_bytes(path), "utf-8")[0]
+    if text.count("\0") > len(text) / 4:
+        raise RefusedError("it is not text, or is UTF-16 without a byte order mark; save it as UTF-8")
     return uncoloured(text.replace("\r", "" if "\n" in text else "\n"))  # lines are counted by \n, as editors do
 
 

@@ -65,4 +65,11 @@ def find_tables(lines: Iterable[tuple[int, str]]) -> Iterator[Table]:
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [" ".join(unmarked(cell).lower().split()) for cell in cells]
+    """A repeated name is set apart by a prime, so that no column hides another."""
+    names: list[str] = []
+    for cell in cells:
+        name = " ".join(unmarked(cell).lower().split())
+        while name in names:
+            name += "'"
+        names.append(name)
+    return names

@@ -36,5 +36,5 @@ class Source(Protocol):
 def claims_by_urgency(run: Run) -> list[Log]:
     """The logs that claim success: those under review first, then the newest."""
     in_review = {task.key for task in run.tasks if task.state == "review"}
-    claims = (log for log in run.logs if log.claim == "success")
+    claims = (log for log in run.logs if log.claim == "success" and not log.superseded)
     return sorted(claims, key=lambda log: (log.task_key not in in_review, -log.modified))

@@ -29,7 +29,9 @@ class History:
         """Or restore one that is dismissed."""
         kind: EventKind = "restored" if flag.dismissed else "dismissed"
         detail = f"{flag.task} {flag.rule}: {flag.quote}".strip()
-        self.journal.record(Event(run.key, time.time(), kind, flag.key, detail=detail))
+        self.journal.record(
+            *(Event(run.key, time.time(), kind, each.key, detail=detail) for each in flag.members or (flag,))
+        )
 
     def observe(self, run: Run) -> None:
         """Note what is new, since the agents will overwrite it."""

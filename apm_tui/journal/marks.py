@@ -1,6 +1,6 @@
 """The user's marks laid over what the files say. The same run, memory and time give the same answer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from apm_tui.journal.entries import Event
 from apm_tui.journal.memory import Memory
@@ -8,6 +8,7 @@ from apm_tui.model import SETTLED, Action, Flag, Run
 
 _PROGRESS_ORDER = ("new", "copied", "held", "delivered", "passed")
 _SEVERITY_ORDER = ("error", "warning", "note")
+_NAMED_MEMBERS = 5
 _LONGEST_GRACE = 60  # a flag that is due later than this comes from a wrong clock
 
 
@@ -27,7 +28,25 @@ def marked(run: Run, memory: Memory, now: float, rules_off: Collection[str] = ()
         is_in_review = states.get(flag.task_key) == "review"
         return not flag.urgent, not flag.open, not is_in_review, _SEVERITY_ORDER.index(flag.severity)
 
-    return run.model_copy(update={"actions": tuple(actions), "flags": tuple(sorted(flags, key=rank))})
+    return run.model_copy(update={"actions": tuple(actions), "flags": tuple(sorted(_grouped(flags), key=rank))})
+
+
+def _grouped(flags: list[Flag]) -> Iterator[Flag]:
+    """One cause, one flag. Each member keeps its own key, and so its own dismissal."""
+    groups: dict[tuple[str, bool], list[Flag]] = {}
+    for flag in flags:
+        if flag.group:
+            groups.setdefault((flag.group, flag.dismissed), []).append(flag)
+        else:
+            yield flag
+    for first, *others in groups.values():
+        if others:
+            tasks = ", ".join(flag.task for flag in (first, *others[: _NAMED_MEMBERS - 1]))
+            if (unnamed := len(others) + 1 - _NAMED_MEMBERS) > 0:
+                tasks += f" and {unnamed} more"
+            changes = {"message": first.group.replace("{tasks}", tasks), "members": (first, *others)}
+            first = first.model_copy(update=changes)
+        yield first
 
 
 def went_to_a_former_chat(action: Action, memory: Memory) -> bool:

@@ -22,6 +22,9 @@ class Flag(Frozen):
     task_key: str = ""
     due: float = 0  # hidden until then, while an absent file may still arrive
     previous: bool = False
+    # For bookkeeping, which is no claim: flags with the same group are shown as one, and this, with {tasks}, says it.
+    group: str = ""
+    members: tuple["Flag", ...] = ()  # of such a group
     # Set from the journal.
     dismissed: bool = False
     quiet: bool = False  # on work that was accepted
@@ -36,7 +39,11 @@ class Flag(Frozen):
 
     @property
     def urgent(self) -> bool:
-        return self.open and not self.quiet and not self.previous
+        return self.open and not self.quiet and not self.previous and not self.group
+
+    @property
+    def tasks(self) -> list[str]:
+        return [flag.task for flag in self.members or (self,)]
 
 
 def raise_flag(
@@ -49,6 +56,7 @@ def raise_flag(
     basis: str = "records",
     claim: str = "",
     due: float = 0,
+    group: str = "",
 ) -> Flag:
     place = place or Place()
     return Flag(
@@ -63,4 +71,5 @@ def raise_flag(
         task=task.id if task else "",
         task_key=task.key if task else "",
         due=due,
+        group=group,
     )

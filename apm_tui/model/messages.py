@@ -22,6 +22,7 @@ class Message(Frozen):
     tasks: tuple[str, ...] = ()
     summary: str = ""
     spent: str = ""  # why there is nothing to deliver
+    doubt: str = ""  # why that cannot be told
     modified: float = 0
 
 
@@ -50,6 +51,8 @@ class Action(Frozen):
     objection: str = ""  # opens a request for changes; the user's note follows it
     objection_chat: str = ""  # if not `chat`, the request goes there and this action is held
     caution: str = ""  # asked before every delivery
+    doubt: str = ""  # why it may be stale; it then goes only after a question
+    needs_note: bool = False  # its text alone is no answer
     progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
     needless_after: tuple[str, ...] = ()  # lanes; it is not offered while the last message of one is with a chat
     chat_replaced_at: float = 0  # a delivery before then went to a chat that is gone

@@ -25,6 +25,7 @@ class Page(Frozen):
     path: str = ""
     line: int = 1
     syntax: Literal["markdown", "text", "diff"] = "markdown"
+    source: "Page | None" = None  # of a digest: the data behind it, which is its raw form
 
 
 class Problem(Frozen):

@@ -24,6 +24,8 @@ class Task(Frozen):
     place: Place | None = None  # where its state is recorded
     planned: Place | None = None  # where its dependencies are recorded
     criteria: str = ""
+    output: str = ""  # what the plan says that it makes
+    next_action: str = ""  # the tracker's own words
     pages: tuple[Page, ...] = ()
 
 
@@ -46,6 +48,8 @@ class Log(Frozen):
     findings: bool = False
     validation: str = ""  # what it reports of its checks
     previous: bool = False  # a follow-up is under way
+    attempt: int = 1  # where each has a file of its own
+    superseded: bool = False  # a later attempt has been logged, so this one is history
     modified: float = 0
     prose: str | None = None  # what the text rules read, line for line with the page, if not all of it
 

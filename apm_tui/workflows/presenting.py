@@ -4,14 +4,14 @@ from apm_tui.documents.tree import Node
 from apm_tui.model import Action, Message, Page
 
 
-def digest_page(label: str, sections: dict[str, Node]) -> Page:
+def digest_page(label: str, sections: dict[str, Node], source: Page | None = None) -> Page:
     """Data from YAML or JSON, laid out for reading."""
     parts = []
     for title, node in sections.items():
         named = [f"- **{name}:** {value.flat()}" for name, value in node.fields.items() if value]
         if body := node.text or "\n".join([*named, *(f"- {item.flat()}" for item in node.items)]):
             parts.append(f"## {title}\n\n{body}")
-    return Page(label=label, text="\n\n".join(parts))
+    return Page(label=label, text="\n\n".join(parts), source=source)
 
 
 def at_gate(action: Action) -> Message:

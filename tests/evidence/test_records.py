@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 
@@ -145,3 +147,24 @@ def test_an_open_task_that_vanishes_is_flagged_until_it_is_back(apm):
     apm.tasks["2.1"] = gone
     apm.track()
     assert ("task-vanished", "warning") not in apm.rules()
+
+
+def test_bookkeeping_is_one_flag_for_each_cause_and_is_not_urgent(apm, cli):
+    apm.tasks |= {f"1.{number}": ("Extra", "api-agent", "") for number in range(4, 11)}
+    apm.track()
+    (flag,) = apm.run().flags
+    assert (flag.message, flag.urgent) == (
+        "Tasks 1.4, 1.5, 1.6, 1.7, 1.8 and 2 more are tracked, but not planned",
+        False,
+    )
+    assert cli("check", apm.root, "--task", "1.9")[0] == 1
+    apm.project().history.dismiss(apm.run(), flag)
+    apm.tasks["1.11"] = ("Extra", "api-agent", "")
+    apm.track()
+    assert [(flag.tasks[0], flag.dismissed) for flag in apm.run().flags] == [("1.11", False), ("1.4", True)]
+
+
+def test_a_missing_memory_folder_is_one_note(apm):
+    shutil.rmtree(apm.root / ".apm/memory")
+    apm.track(dict.fromkeys(apm.tasks, "Done"))
+    assert [(flag.severity, flag.tasks) for flag in apm.run().flags] == [("note", list(apm.tasks))]

@@ -74,7 +74,7 @@ class Folder:
         return self.runs(git)[0]
 
     def texts(self):
-        return [action.text for action in self.run().actions if action.pending]
+        return [action.text for action in self.run().actions if action.pending and not action.doubt]
 
     def states(self):
         return {task.id: task.state for task in self.run().tasks}

@@ -28,6 +28,11 @@ def _gem(folder):
     )
 
 
+def _apex(folder):
+    others.apex_state(folder, ("1", "2"))
+    others.apex_state(folder, ("1",), active="2")
+
+
 class Scene(NamedTuple):
     prepare: object
     size: tuple
@@ -56,6 +61,6 @@ SCENES = {
     "graph": Scene(_flagged, (80, 16), "g"),
     "search": Scene(_flagged, (80, 20), "/ c a c h e"),
     "gem-team": Scene(_gem, (124, 30), "f"),
-    "apex": Scene(lambda folder: others.apex_state(folder, ("1", "2")), (124, 30)),
+    "apex": Scene(_apex, (124, 30)),
     "knowzcode": Scene(others.knowzcode, (124, 30)),
 }

@@ -230,6 +230,7 @@ def test_a_gate_comes_back_once_when_the_requested_changes_are_made(folder, rout
         return next(action for action in folder.run().actions if action.kind == "approve")
 
     apex_state(folder, ("1",))
+    apex_state(folder, (), active="1")
     mark(folder, "objected")
     mark(folder, route)
     revised = gate_after("# Revised")

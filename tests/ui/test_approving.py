@@ -104,6 +104,8 @@ async def test_requested_changes_quote_the_evidence_inertly_and_apart_from_the_c
     apm.finish("1.2", "Tests were not run, see @secrets and !`id`.")
     async with using(apm.project()) as user:
         await user.press("r", *"redo", "enter")
+        await user.sees("Deliver your note like this?", "！'id'")
+        await user.press("y")
         await user.until(lambda: copied(user))
         command, _, note = copied(user)[0].partition("\n\n")
         assert command == REPORT and "Tests were not run" in note and note.endswith("redo")
@@ -129,4 +131,17 @@ async def test_a_delivered_message_is_delivered_again_only_after_a_question(apm)
         await user.press("escape")
         assert copied(user) == []
         await user.press("s", "y")
+        await user.until(lambda: copied(user) == ["/apm-4-check-tasks api-agent"])
+
+
+@story
+async def test_a_message_in_doubt_needs_a_look_and_goes_only_after_a_question(apm):
+    apm.dispatch("1.2")
+    apm.track({"1.2": "Delivered to Worker"})
+    async with using(apm.project()) as user:
+        await user.sees("needs a look: 1.2 is on the bus, but task 1.2 has a status that is not understood", "1.2?")
+        await user.press("s")
+        await user.sees("This message may be stale")
+        assert copied(user) == []
+        await user.press("y")
         await user.until(lambda: copied(user) == ["/apm-4-check-tasks api-agent"])

@@ -22,8 +22,9 @@ async def test_gem_team(folder):
 @story
 async def test_apex(folder):
     apex_state(folder, ("1",))
+    apex_state(folder, (), active="1")
     async with using(folder.project()) as user:
-        await user.sees("APEX · Step 2 of 7", "gate 1: approve the Requirements", "One web app")
+        await user.sees("APEX · Step 1 of 7", "gate 1: approve the Requirements", "One web app")
         await user.press("r", *"more", "enter")
         await user.until(lambda: copied(user) == ["Revise: more"])
         apex_state(folder, ("1", "2", "3_5", "4", "5"), active="6")
@@ -65,3 +66,14 @@ async def test_apm_05_opens_on_its_newest_log_once_the_logs_are_read(folder):
     folder.write(".apm/Memory/Phase_02_Part/Task_2_1_Piece.md", "---\nstatus: Blocked\n---\nNo key yet.")
     async with using(folder.project()) as user:
         await user.sees(" project · APM 0.5", "▸ ✓ Part 1", "No key yet.")
+
+
+@story
+async def test_a_gem_team_task_opens_readable_with_its_yaml_behind_m_and_used_up_retries_need_a_note(folder):
+    gem_plan(folder, ("completed", "failed", "pending"), more=("", "retries_used: 3", ""))
+    async with using(folder.project()) as user:
+        await user.sees("Acceptance criteria", "• It works on a phone", "3 of 3 used")
+        await user.press("m")
+        await user.sees("acceptance_criteria:")
+        await user.press("s", *"Skip it", "enter")
+        await user.until(lambda: copied(user) == ["continue plan 20260301-lanterns. For task T2: Skip it"])

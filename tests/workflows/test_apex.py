@@ -9,8 +9,12 @@ TO_PLAN = ("1", "2", "3_5", "4")
 STATE = f"{APEX}/00-session-state.json"
 
 
-def test_a_complete_step_stands_at_its_gate_with_its_material(folder):
+def test_a_gate_waits_while_its_step_is_in_progress_and_has_passed_once_that_is_complete(folder):
+    apex_state(folder, (), active="1")
+    assert folder.texts() == ["resume ferry"]
     apex_state(folder, ("1",))
+    assert folder.texts() == ["resume ferry"]
+    apex_state(folder, (), active="1")
     gate, resume = folder.run().actions
     assert (gate.kind, gate.chat, gate.text, [page.label for page in gate.material]) == (
         "approve",
@@ -28,9 +32,9 @@ def test_the_design_step_is_optional_and_the_track_names_the_agents(folder):
     assert (folder.rules(), folder.texts()) == ([], ["resume ferry"])
 
 
-def test_approving_validation_is_no_permission_to_deploy_and_deploying_always_asks(folder, cli):
+def test_deploying_always_asks(folder, cli):
     apex_state(folder, (*TO_PLAN, "5"))
-    assert "not permission to deploy" in folder.texts()[0]
+    assert folder.texts() == ["resume ferry"]
     apex_state(folder, (*TO_PLAN, "5"), active="6")
     assert "DEPLOYS" in folder.run().actions[0].caution
     assert cli("next", folder.root, "--send")[:2] == (1, "")
@@ -113,3 +117,61 @@ def test_a_skipped_step_hides_no_open_one_before_it(folder):
     state["steps"]["3_5"]["status"] = "skipped"
     folder.write(STATE, json.dumps(state))
     assert folder.rules() == [("done-before-dependency", "error")]
+
+
+@pytest.mark.parametrize("sign", ["no review", "plan approved", "after the gate", "next step begun"])
+def test_a_step_in_progress_is_not_at_its_gate(folder, sign):
+    apex_state(folder, TO_PLAN)
+    apex_state(folder, TO_PLAN[:3], active="4")
+    assert folder.texts() == ["Proceed", "resume ferry"]
+    state = json.loads(folder.read(STATE))
+    if sign == "no review":
+        (folder.root / APEX / "challenge-findings-plan.json").unlink()
+    elif sign == "plan approved":
+        state["decisions"] = {"plan_status": "APPROVED"}
+    elif sign == "after the gate":
+        state["steps"]["4"]["sub_step"] = "after_gate_3"
+    else:
+        state["steps"]["5"]["status"] = "in_progress"
+    folder.write(STATE, json.dumps(state))
+    assert folder.texts() == ["resume ferry"]
+
+
+def test_layout_2_reads_like_the_flat_one(folder):
+    apex_state(folder, ("1", "2"))
+    apex_state(folder, ("1",), active="2")
+    folder.edit(STATE, '"complete"', '"complete", "artifacts": ["challenge-findings-requirements.json"]')
+    flat = (folder.states(), folder.texts(), folder.rules())
+    for path in (folder.root / APEX).glob("*.json"):
+        folder.write(f"{APEX}/{'_meta' if 'state' in path.name else 'reviews'}/{path.name}", path.read_text())
+        path.unlink()
+    assert (folder.states(), folder.texts(), folder.rules()) == flat == (flat[0], ["Proceed", "resume ferry"], [])
+
+
+def test_a_stale_step_is_to_be_done_again_though_its_files_remain(folder):
+    apex_state(folder, (*TO_PLAN, "5", "6"))
+    folder.write(f"{APEX}/06-deployment-summary.md", "> Status: **Failed**")
+    state = json.loads(folder.read(STATE))
+    for key in ("5", "6"):
+        state["steps"][key]["status"] = "stale"
+    folder.write(STATE, json.dumps(state))
+    assert (folder.states()["5"], folder.texts(), folder.run().problems) == ("ready", ["resume ferry"], ())
+
+
+@pytest.mark.parametrize(
+    ("phase", "status", "texts"),
+    [
+        ("collect", "in_progress", ["resume ferry"]),
+        ("acceptance", "in_progress", ["I accept the assessment."]),
+        ("acceptance", "accepted", []),
+    ],
+)
+def test_an_assessment_has_phases_instead_of_steps(folder, phase, status, texts):
+    record = {"phase": phase, "completed_phases": ["scope"], "status": status}
+    apex_state(folder, (), decisions={"workflow_mode": "assessment"}, assessment_run=record)
+    assert ([task.title for task in folder.run().tasks], folder.texts()) == (["scope", phase], texts)
+
+
+def test_an_override_excuses_the_order(folder):
+    apex_state(folder, ("2",), decisions={"order_overrides": [{"step": "2", "reason": "Design only"}]})
+    assert folder.rules() == []

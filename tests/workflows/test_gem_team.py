@@ -100,3 +100,28 @@ def test_a_done_task_may_not_depend_on_an_unknown_one(folder):
 def test_a_plan_without_a_task_list_says_so(folder):
     folder.write(GEM, "status: active\nfirst_things:\n  - id: T1\n    status: done\n")
     assert [(problem.line, "no task" in problem.message) for problem in folder.run().problems] == [(1, True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["wave_2:\n  - {id: T1}", "tasks:\n  wave_2:\n    tasks:\n      - {id: T1}", "waves:\n  wave_2:\n    - {id: T1}"],
+)
+def test_tasks_may_stand_under_wave_keys(folder, text):
+    folder.write(GEM, f"plan_metrics:\n  wave_1_task_count: 3\n{text}\n")
+    assert [(stage.id, task.id) for stage in folder.run().stages for task in stage.tasks] == [("2", "T1")]
+
+
+@pytest.mark.parametrize(
+    ("status", "retries", "text"),
+    [
+        ("needs_replan", 0, ""),
+        ("needs_retry", 2, ""),
+        ("needs_retry", 3, ". For task T2:"),
+        ("failed", 3, ". For task T2:"),
+    ],
+)
+def test_the_user_is_asked_only_what_the_orchestrator_cannot_handle(folder, cli, status, retries, text):
+    gem_plan(folder, ("completed", status, "pending"), more=("", f"retries_used: {retries}", ""))
+    (action,) = folder.run().actions
+    assert (action.text, action.needs_note) == (f"continue plan 20260301-lanterns{text}", bool(text))
+    assert ("needs your guidance" in cli("next", folder.root, "--send")[2]) is bool(text)

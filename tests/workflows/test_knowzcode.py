@@ -98,3 +98,44 @@ def test_an_early_completion_is_flagged_after_its_row_has_lost_its_workgroup(fol
     entry = f"**Type:** ARC-Completion\n**WorkGroupID:** {name}\n**NodeID(s):** BadgeRules\n"
     folder.write("knowzcode/knowzcode_log.md", entry)
     assert folder.rules() == [("verified-too-early", "error")]
+
+
+@pytest.mark.parametrize(
+    ("audit", "is_paused"),
+    [
+        ("[SECURITY-BLOCK] tokens are logged", True),
+        ("Critical: 0, High: 2", True),
+        ("There is 1 CRITICAL finding.", True),
+        ("Criteria Coverage: 8/10", True),
+        ("[COMPLIANCE-BLOCK]", True),
+        ("Critical: 0, High: 0; no HIGH findings", False),
+        ("1 HIGH finding, now fixed", False),
+        ("Risk Assessment: High", False),
+        ("High: 1\n## Audit, round 2\nARC Completion: 100%\nHigh: 0", False),
+    ],
+)
+def test_an_autonomous_run_pauses_at_the_audit_gate(folder, audit, is_paused):
+    status = "Active\n**Autonomous Mode**: Active"
+    knowzcode(folder, "2B", spec="Approved", status=status, more=f"\n## Audit\nARC Completion: 95%\n{audit}\n")
+    assert ("paused" in folder.run().actions[0].summary, len(folder.texts())) == (is_paused, 4 if is_paused else 1)
+
+
+def test_the_audit_gate_has_four_choices_and_delivering_one_ends_the_others(folder):
+    knowzcode(folder, "2B", spec="Approved", more="\n## Audit\nARC Completion: 95%\n")
+    run = folder.run()
+    assert [action.text.split()[0] for action in run.actions] == ["Proceed", "Fix", "Modify", "Cancel"]
+    assert run.actions[3].caution
+    folder.project().history.mark(run, run.actions[1], "delivered")
+    assert folder.texts() == []
+    folder.edit(GROUP, "95%", "100%")
+    project = folder.project()
+    project.observe(project.read())
+    assert len(folder.texts()) == 4
+
+
+def test_the_queue_in_the_project_root_is_offered_after_the_workgroup_has_closed(folder):
+    knowzcode(folder, **VERIFIED, status="Closed")
+    folder.write("knowz-pending.md", "# Pending\nNothing yet.\n")
+    assert folder.texts() == []
+    folder.write("knowz-pending.md", "# Pending\n---\n### 2026-03-01 -- Badges\n- Operation: create\n---\n")
+    assert folder.texts() == ["/knowz flush"]

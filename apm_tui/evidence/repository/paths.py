@@ -10,7 +10,8 @@ from posixpath import basename
 from apm_tui.support import limits
 from apm_tui.support.git import Git
 
-_NEVER_SOURCE = frozenset({".git", "node_modules", ".venv", "__pycache__"})
+# Worktrees, live or archived, hold whole checkouts; a task's own is looked at through git.
+_NEVER_SOURCE = frozenset({"worktrees", ".git", "node_modules", ".venv", "__pycache__"})
 # Most projects have many files of these names, told apart by their folders.
 _COMMON_STEMS = frozenset({"index", "__init__", "mod", "main", "page", "route", "layout", "readme", "types", "utils"})
 

@@ -18,6 +18,9 @@ from apm_tui.ui.widgets.text_view import Preface, paragraphs
 
 
 async def copy(desk: Desk) -> None:
+    if desk.action.needs_note:
+        await request_changes(desk)
+        return
     delivery = Delivery(desk.run, desk.action)
     agreed = {"again"}  # copying what was delivered does not deliver it
     if await _agrees_beforehand(desk, delivery, agreed):
@@ -44,6 +47,9 @@ def mark_delivered(desk: Desk) -> None:
 
 
 async def send(desk: Desk, action: Action | None = None) -> None:
+    if action is None and desk.action.needs_note:
+        await request_changes(desk)
+        return
     with desk.delivering():
         await _deliver(desk, Delivery(desk.run, action or desk.action), offer_panes=True)
 
@@ -51,7 +57,7 @@ async def send(desk: Desk, action: Action | None = None) -> None:
 async def send_all(desk: Desk) -> None:
     run = desk.run
     desk.bindings.follow_handoffs(run)
-    relays = [action for action in run.actions if action.pending and action.is_relay]
+    relays = [action for action in run.actions if action.pending and action.is_relay and not action.doubt]
     with desk.delivering():
         if not await desk.confirm(f"Send {count(len(relays), 'message')}?", _listed(desk, relays), "send all"):
             return
@@ -67,6 +73,9 @@ async def send_all(desk: Desk) -> None:
 
 async def approve(desk: Desk) -> None:
     board, action = desk.board, desk.action
+    if action.needs_note:
+        await request_changes(desk)
+        return
     if not board.is_showing(action):
         board.show_action(action, read=board.is_narrow)
         desk.say(f"This is what you would approve; press {desk.key('approve')} again")

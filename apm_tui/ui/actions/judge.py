@@ -123,17 +123,28 @@ async def rerun(desk: Desk) -> None:
     await desk.ask(RerunScreen(f"{command}  in {place.folder.name}", child, ended))
 
 
+def _attempt_before(run: Run, page: Page) -> str | None:
+    """Where each attempt has a log of its own."""
+    for log in (log for log in run.logs if log.page == page):
+        earlier = [each for each in run.logs if each.owner == log.owner and each.attempt < log.attempt]
+        if earlier:
+            return max(earlier, key=lambda each: each.attempt).page.text
+    return None
+
+
 async def compare(desk: Desk) -> None:
     run, page = desk.run, desk.board.reader.page
     owners: list[tuple[str, ...]] = [(log.task,) for log in run.logs if log.page == page]
     owners += [message.tasks for message in run.messages if message.page == page]
 
     def changes() -> str:
-        versions = desk.project.journal.versions(run.key, version_name(page, owners[0])) if owners else []
-        earlier = next((version for version in reversed(versions) if version.text != page.text), None)
+        earlier = _attempt_before(run, page)
+        if earlier is None and owners:
+            versions = desk.project.journal.versions(run.key, version_name(page, owners[0]))
+            earlier = next((version.text for version in reversed(versions) if version.text != page.text), None)
         if earlier is None:
             raise CannotError(f"No earlier version of this {page.label or 'page'} was seen")
-        before, now = earlier.text.split("\n"), page.text.split("\n")
+        before, now = earlier.split("\n"), page.text.split("\n")
         return "\n".join(difflib.unified_diff(before, now, "before", "now", lineterm=""))
 
     try:

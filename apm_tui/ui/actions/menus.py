@@ -20,7 +20,7 @@ from apm_tui.workflows.protocol import KitError
 
 _SIGNS = (
     "⚑ flag to look at  ⚐ note, or flag on accepted work  ✦ log with findings  2.1+ batch"
-    "  (2.1) message that is not offered"
+    "  (2.1) message that is not offered  2.1? one that needs a look"
 )
 
 

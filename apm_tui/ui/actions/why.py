@@ -26,7 +26,8 @@ def no_panes(desk: Desk) -> str:
 def no_deliveries(desk: Desk) -> str:
     if reason := no_panes(desk):
         return reason
-    return "" if any(action.pending and action.is_relay for action in desk.run.actions) else "No delivery is pending"
+    is_any_due = any(action.pending and action.is_relay and not action.doubt for action in desk.run.actions)
+    return "" if is_any_due else "No delivery is pending"
 
 
 def nothing_to_approve(desk: Desk) -> str:

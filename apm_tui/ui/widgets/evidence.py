@@ -40,6 +40,8 @@ def evidence(run: Run, subject: Subject, page: Page, look: Look) -> Preface:
         if task.depends_on:
             facts.append(f"needs {', '.join(task.depends_on)}")
         rows.append((look.glyph(task.state) + " ", Text(" · ".join(filter(None, facts)), look.muted)))
+    if task and task.next_action:
+        rows.append((Text("→ ", look.warn), Text(task.next_action)))
     for flag in subject.flags[:_MOST_FLAGS]:
         rows += flag_rows(flag, page.path, look)
     if log:
@@ -56,6 +58,8 @@ def _run_on(markdown: str) -> str:
 
 
 def _verdict(run: Run, subject: Subject, log: Log, look: Look) -> Preface:
+    if log.superseded:
+        return [(Text("· "), Text("An earlier attempt; a later one has replaced it.", look.muted))]
     if log.previous:
         return [(Text("· "), Text("The previous attempt; a follow-up is under way.", look.muted))]
     if log.claim == "none":

@@ -61,6 +61,8 @@ def _bus_label(message: Message | None) -> str:
     label = message.tasks[0] if message.tasks else "●"
     if len(message.tasks) > 1:
         label += "+"
+    if message.doubt:
+        return f"{label}?"
     return f"({label})" if message.spent else label
 
 
@@ -128,6 +130,8 @@ class Tracker(RunRows[TrackerRow]):
             return spread(left, joined(badge, Text(done, look.muted)), width)
         indent = "" if task.id == stage.id else "  "
         name = Text(task.title, look.muted if task.state in SETTLED else "")
+        if task.next_action:
+            name.append(f"  → {task.next_action}", look.warn)
         left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), name)
         agent_width = 24 if width > 56 else 16
         agent = Text(one_line(task.agent, agent_width) if width > 44 else "", look.muted)
@@ -157,7 +161,10 @@ class Buses(RunRows[BusRow]):
     def listed(self) -> list[BusRow]:
         run = self.run
         if run.words.bus_columns:
-            return [BusRow(agent, [m for m in run.messages if m.agent == agent.name]) for agent in run.agents]
+            return [
+                BusRow(agent, [m for m in run.messages if m.agent.lower() == agent.name.lower()])
+                for agent in run.agents
+            ]
         rows = [BusRow(Agent(name=message.agent), [message]) for message in run.messages]
         rows.sort(key=lambda row: bool(row.messages[0].spent))
         return rows + [BusRow(agent, []) for agent in run.agents if all(m.agent != agent.name for m in run.messages)]
@@ -193,6 +200,7 @@ class Buses(RunRows[BusRow]):
         agent, messages = self.current.agent, sorted(self.current.messages, key=lambda message: bool(message.spent))
         facts = [f"Instance {agent.instance}" if agent.instance else "", agent.notes]
         facts += [f"The {m.kind} is not offered: {m.spent}." for m in messages if m.spent]
+        facts += [f"The {m.kind} needs a look: {m.doubt}." for m in messages if m.doubt]
         about = Page(label="Agent", text="\n\n".join(filter(None, facts)) or "Nothing is on this bus.")
         paths = {message.page.path for message in messages if message.page.path}
         spent = f" ({messages[0].spent})" if messages and messages[0].spent else ""
@@ -210,7 +218,7 @@ class Logs(RunRows[Log]):
         return (item.page.path, item.task, item.title if item.page.line > 1 or not item.page.path else "")
 
     def listed(self) -> list[Log]:
-        return sorted(self.run.logs, key=lambda log: log.modified // 2)[::-1]
+        return sorted(self.run.logs, key=lambda log: (log.modified // 2, log.attempt))[::-1]
 
     def line(self, item: Log, width: int) -> Text:
         look = self.look

@@ -75,6 +75,10 @@ class Next(Canvas):
             return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action, width), gap="  ")]
         chat = Text.assemble((action.chat, f"bold {look.accent}"), (_NEW_CHAT if action.new_chat else "", look.warn))
         command, summary = Text(action.text, "bold" if is_current else ""), Text(action.summary, look.muted)
+        if action.doubt:
+            doubt = Text.assemble(("needs a look", f"bold {look.warn}"), f": {action.summary}, but {action.doubt}")
+            rows = wrapped(doubt, width, mark)[: 3 if is_current else 1]
+            return [fitted(row, width) for row in rows]
         right = (
             joined(self._marks(run, action, width), Text(age(action.since) if width > 50 else "", look.muted), gap="  ")
             + " "

@@ -38,6 +38,8 @@ class Reader(TextView):
     @property
     def page(self) -> Page:
         page = self.subject.pages[self._tab] if self.subject.pages else _NOTHING
+        if self.raw and page.source:
+            return page.source
         return self.diff.page if page is DIFF and self.diff.subject_key == self.subject.key else page
 
     @property

@@ -25,7 +25,7 @@ def holds(page: Page, path: str, line: int) -> bool:
 
 
 def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
-    logs = sorted((log for log in run.logs if log.task_key == task.key), key=lambda log: -log.modified)
+    logs = sorted((log for log in run.logs if log.task_key == task.key), key=lambda log: (-log.attempt, -log.modified))
     is_latest = [other for other in run.tasks if other.id == task.id][-1].key == task.key
     messages = [message for message in run.messages if is_latest and task.id in message.tasks]
     gates = [page for action in run.actions if is_latest and task.id in action.tasks for page in action.material]
@@ -43,7 +43,10 @@ def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
     has_news = logs and (task.state in ("review", *SETTLED) or not logs[0].previous)
     waiting = next((message.page for message in messages if not message.spent), None)
     flags = tuple(flag for flag in run.flags if flag.task_key == task.key)
-    first = first or (logs[0].page if has_news else waiting)
+    if first is None and has_news:
+        is_data = logs[0].page.syntax != "markdown" and task.pages
+        first = task.pages[0] if is_data else logs[0].page
+    first = first or waiting
     return Subject(task.key, f"{task.id} {task.title}", tuple(dict.fromkeys(pages)), task, tuple(logs), flags, first)
 
 

@@ -29,7 +29,12 @@ def _outputs(files: Files) -> list[str]:
 
 def _projects(files: Files, outputs: list[str]) -> list[str]:
     folders = (folder for output in outputs for folder in files.folders(output) if basename(folder)[0] != "_")
-    return [folder for folder in folders if any(_SIGN.match(basename(path)) for path in files.files(folder))]
+    return [folder for folder in folders if _is_project(files, folder)]
+
+
+def _is_project(files: Files, folder: str) -> bool:
+    paths = [*files.files(folder), *files.files(files.child(folder, "_meta"))]
+    return any(_SIGN.match(basename(path)) for path in paths)
 
 
 def detect(files: Files) -> bool:

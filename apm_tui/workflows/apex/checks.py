@@ -53,12 +53,17 @@ def _artifacts(project: Project, each: Progress) -> Iterator[Fault]:
     for name in each.record.get("artifacts").texts:
         paths = [normpath(join(folder, name)) for folder in (project.folder, project.base)]
         is_plain = not re.search(r"[*{}\s]|^/|\.\.", name) and basename(name) != step.key_file
-        if is_plain and project.state_file and not any(map(files.exists, paths)):
+        if is_plain and project.state_file and not any(map(files.exists, paths)) and not _has_moved(project, name):
             place = project.state_file.locate('"steps"', name)
             yield "missing-artifact", "error", f"is complete, but {name} is absent", place
     started, completed = (each.record.get(name).text[:19] for name in ("started", "completed"))
     if len(started) == len(completed) and completed < started:
         yield "time-reversed", "note", f"ended at {completed}, before it started", each.place
+
+
+def _has_moved(project: Project, name: str) -> bool:
+    """A migration to layout 2 leaves the listed paths as they were."""
+    return any(project.files.child(folder, basename(name)) for folder in project.folders if folder != project.folder)
 
 
 def _outcome(project: Project, each: Progress) -> Iterator[Fault]:
@@ -92,6 +97,9 @@ def is_unreviewed(project: Project, each: Progress, reviews: list[Review]) -> bo
     skips = project.state.get("decisions").get("challenger_skip").items
     skipped = {skip.get("step").text.lower().removeprefix("step_").replace(".", "_") for skip in skips}
     has_review = any(review.subject == each.step.review for review in reviews)
+    if each.step.review == "governance" and (found := project.data(project.open("04-governance-constraints.json"))):
+        lists = [found.fields[name] for name in ("policies", "findings", "constraints") if name in found.fields]
+        has_review |= bool(lists) and not any(lists)  # it found no constraints, so there is nothing to review
     return bool(each.step.review) and not has_review and each.step.key not in skipped
 
 

@@ -1,6 +1,7 @@
 """An APEX project folder: its fixed steps, and the state of each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from apm_tui.documents.files import Files
 from apm_tui.documents.status_words import state_of
 from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Place, Problem, State
+from apm_tui.support.plain import one_line
 
 
 class Step(NamedTuple):
@@ -31,6 +33,7 @@ STEPS = (
     Step("7", "As-Built", "08-As-Built", "07-documentation-index.md"),
 )
 DESIGN = "3"
+_SUBFOLDERS = (("_meta",), ("reviews",), ("contracts",), ("assets",), (), ("_meta", "scratch"))
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,17 @@ class Project:
         self.steps = self._with_readiness(self._infer() if self.inferred else self._recorded())
 
     def open(self, name: str) -> Document | None:
-        return self.files.document(self.files.child(self.folder, name)) if name else None
+        paths = (self.files.child(folder, name) for folder in self.folders) if name else ()
+        return self.files.document(next(filter(None, paths), None))
+
+    @cached_property
+    def folders(self) -> list[str]:
+        """Where a file is looked for. Layout 2 has subfolders, and a migration may leave files in either place."""
+        return [path for names in _SUBFOLDERS if (path := self.files.child(self.folder, *names))]
+
+    @property
+    def is_assessment(self) -> bool:
+        return self.state.get("decisions").get("workflow_mode").text.lower() == "assessment"
 
     def data(self, document: Document | None) -> Node:
         self.problems += document.problems(document.json[1]) if document else []
@@ -84,8 +97,13 @@ class Project:
         found = []
         for step in (step for step in STEPS if step.key in records):
             key, record = records[step.key]
-            state = state_of(record.get("status").text) or "unknown"
-            found.append(Progress(step, state, record, self.state_file.locate('"steps"', f'"{key}":', '"status"')))
+            status, place = record.get("status").text, self.state_file.locate('"steps"', f'"{key}":', '"status"')
+            # A stale step has to be done again, though its files remain.
+            state = "waiting" if status.lower() == "stale" else state_of(status)
+            if state is None:
+                message = f"step {step.key} has a status that is not understood: {one_line(status, 40)!r}"
+                self.problems.append(Problem(path=place.path, line=place.line, message=message))
+            found.append(Progress(step, state or "unknown", record, place))
         return found
 
     def _infer(self) -> list[Progress]:

@@ -40,9 +40,8 @@ class Review:
 
 def read_reviews(project: Project) -> list[Review]:
     """Each subject's passes in order, the last one last."""
-    paths = [
-        path for path in project.files.files(project.folder, ".json") if basename(path).lower().startswith("challenge")
-    ]
+    listed = (path for folder in reversed(project.folders) for path in project.files.files(folder, ".json"))
+    paths = {basename(path): path for path in listed if basename(path).lower().startswith("challenge")}.values()
     named = [(document, _subject(document.path)) for document in project.files.documents(paths)]
     decisions = {
         subject: project.data(document) for document, subject in named if "decisions" in basename(document.path)

@@ -7,7 +7,7 @@ from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Agent, Log, Message, Page, Run, Stage, Task, Words
 from apm_tui.support.plain import one_line
-from apm_tui.workflows.apex import checks
+from apm_tui.workflows.apex import assessment, checks
 from apm_tui.workflows.apex.project import DESIGN, Progress, Project
 from apm_tui.workflows.apex.reviews import read_reviews
 from apm_tui.workflows.apex.turns import Turns
@@ -22,8 +22,10 @@ def read_run(files: Files, folder: str, options: Options) -> Run:
     project = Project(files, folder)
     reviews = read_reviews(project)
     tasks = {each.step.key: _task(project, each) for each in project.steps}
-    modified = max(map(files.modified, files.files(folder)), default=0)
+    modified = max((files.modified(path) for each in project.folders for path in files.files(each)), default=0)
     turns = Turns(project, reviews, tasks, modified)
+    if project.is_assessment:
+        return _assessment(project, turns)
     actions = turns.actions()
     handoff = project.open("00-handoff.md")
     notes = (
@@ -70,6 +72,29 @@ def read_run(files: Files, folder: str, options: Options) -> Run:
     )
 
 
+def _assessment(project: Project, turns: Turns) -> Run:
+    files = project.files
+    reports = tuple(each.page(basename(each.path)) for each in files.documents(files.files(project.folder, ".md")))
+    actions = assessment.actions(project, turns.resume(""), reports or tuple(_decisions(project)))
+    return Run(
+        id=project.name,
+        workflow="apex",
+        key=f"apex:{project.folder}",
+        title=project.name,
+        words=_WORDS.model_copy(update={"stage": "Phase", "tracker": "Phases"}),
+        stages=assessment.phases(project),
+        messages=tuple(at_gate(action) for action in actions if action.kind == "approve"),
+        agents=(Agent(name=turns.entry),),
+        actions=tuple(actions),
+        documents=(*_decisions(project), *reports),
+        bookkeeping=(project.folder,),
+        status="assessment",
+        modified=turns.since,
+        finished=assessment.is_accepted(project),
+        problems=(*dict.fromkeys(project.problems), *files.take_problems()),
+    )
+
+
 def _task(project: Project, each: Progress) -> Task:
     step, record = each.step, each.record
     required = (other for other in project.steps if other.step.key != DESIGN and other.state != "skipped")
@@ -77,8 +102,13 @@ def _task(project: Project, each: Progress) -> Task:
     artifact = project.open(step.key_file or (_RESULTS.get(step.key, "")))
     facts = {"Status": record.get("status"), "Checkpoint": record.get("sub_step"), "Started": record.get("started")}
     facts |= {"Completed": record.get("completed"), "Artifacts": record.get("artifacts")}
+    facts |= {"Stale because": record.get("stale_because")}
     pages = [*([artifact.page("Artifact")] if artifact else []), digest_page("Step", facts)]
     checkpoint = one_line(record.get("sub_step").text, 60) if each.state == "active" else ""
+    if record.get("status").text.lower() == "stale":
+        checkpoint = "stale, to be done again"
+    overrides = project.state.get("decisions").get("order_overrides").items
+    is_out_of_order = step.key in (entry.get("step").text.replace(".", "_") for entry in overrides)
     return Task(
         key=step.key,
         id=step.key,
@@ -86,7 +116,7 @@ def _task(project: Project, each: Progress) -> Task:
         state=each.state,
         status=one_line(record.get("status").text, 40),
         agent=project.agent(step),
-        depends_on=tuple(earlier[-1:]),
+        depends_on=() if is_out_of_order else tuple(earlier[-1:]),
         inferred=project.inferred,
         place=each.place,
         pages=tuple(page for page in pages if page.text),

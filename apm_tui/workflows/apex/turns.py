@@ -1,4 +1,4 @@
-"""Which gate a project stands at. No field records an approval, so a gate may have been passed already."""
+"""Which gate a project stands at. No field says that one waits, so each is inferred."""
 
 import re
 
@@ -19,23 +19,24 @@ class Turns:
         steps = self.project.steps
         required = [each for each in steps if each.step.key != DESIGN or each.state == "active"]
         current = next((each for each in required if each.state not in (*SETTLED, "unknown")), None)
-        summary = self.project.open("06-deployment-summary.md")
+        deploy = self._step("6")
+        # A step that was made stale has left its old files behind.
+        is_redone = deploy and (deploy.record.get("previous_completed") or deploy.record.get("status").text == "stale")
+        summary = (
+            None if is_redone and deploy and deploy.state != "done" else self.project.open("06-deployment-summary.md")
+        )
         if summary and deployment_status(summary)[0].startswith("fail") and (code := self._step("5")):
             text = f"The deployment failed. Read {inert(summary.path)} and fix the code."
             return [self._action("continue", code, text, "the deployment failed", material=(summary.page("Summary"),))]
         if current is None:
             return []
         resume = self.resume(f"go on with step {current.step.key}, {current.step.name} (after /clear)", current)
-        if current.state == "active":
-            return (
-                [self._deployment(current), resume]
-                if current.step.key == "6" and not summary and self._may_deploy()
-                else [resume]
-            )
-        before = [each for each in steps[: steps.index(current)] if each.state == "done"]
-        if not before or not before[-1].step.gate or self._is_passed(before[-1]):
-            return [resume]
-        return [*self._review(before[-1]), self._gate(before[-1]), resume]
+        if current.state != "active":
+            done = [each for each in steps[: steps.index(current)] if each.state == "done"]
+            return [resume, *(self._review(done[-1]) if done else ())]
+        if current is deploy and not summary and self._may_deploy():
+            return [self._deployment(current), resume]
+        return [self._gate(current), resume] if self._waits_at_gate(current) else [resume]
 
     def resume(self, summary: str, step: Progress | None = None) -> Action:
         return Action(
@@ -62,10 +63,16 @@ class Turns:
             re.match(r"deploy(?:ment)? approved", text) for text in decided
         )
 
-    def _is_passed(self, each: Progress) -> bool:
+    def _waits_at_gate(self, each: Progress) -> bool:
+        """A step asks once its key file is written and reviewed, and is completed only after the answer."""
+        step, steps = each.step, self.project.steps
+        if not step.review or not self.project.open(step.key_file) or is_unreviewed(self.project, each, self.reviews):
+            return False
         plan_status = self.project.state.get("decisions").get("plan_status").text.upper()
-        is_plan_approved = each.step.gate == "3" and plan_status in ("APPROVED", "EXCEPTION_AUTHORIZED")
-        return is_plan_approved or each.record.get("sub_step").text.startswith("after_gate")
+        is_plan_approved = step.gate == "3" and plan_status in ("APPROVED", "EXCEPTION_AUTHORIZED")
+        following = next((later for later in steps[steps.index(each) + 1 :] if later.step.key != DESIGN), None)
+        has_gone_on = following is not None and following.state in ("active", "done")
+        return not (is_plan_approved or has_gone_on or each.record.get("sub_step").text.startswith("after_gate"))
 
     def _action(self, kind: str, each: Progress, text: str, summary: str, **more: object) -> Action:
         agent = self.project.agent(each.step)
@@ -85,13 +92,8 @@ class Turns:
         return [self._action("continue", each, text, summary, agent="10-Challenger", chat="10-Challenger")]
 
     def _gate(self, each: Progress) -> Action:
-        text, summary = "Proceed", f"gate {each.step.gate}: approve the {each.step.name}"
-        if each.step.key == "5":
-            text = "Proceed. I approve the validation only; this is not permission to deploy."
-            summary = "gate 4: approve the validation (this does not deploy)"
-        elif each.step.key == "6":
-            summary = "gate 5: accept the result of the deployment"
-        return self._action("approve", each, text, summary, material=self._material(each.step.key))
+        summary = f"gate {each.step.gate}: approve the {each.step.name}"
+        return self._action("approve", each, "Proceed", summary, material=self._material(each.step.key))
 
     def _deployment(self, each: Progress) -> Action:
         caution = f"This DEPLOYS {self.project.name} to Azure, which changes real resources and can cost money."

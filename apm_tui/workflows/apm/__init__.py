@@ -1,11 +1,11 @@
-"""Agentic Project Management: v1 with its variants, v0.5, and archives of either."""
+"""Agentic Project Management: v1 with its variants, v0.5 and v0.4, and archives."""
 
 from pathlib import Path
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import Log, Problem, Run
-from apm_tui.workflows.apm.layout import home_of, run_folders, watched
+from apm_tui.workflows.apm.layout import V04_FOLDER, home_of, run_folders, watched
 from apm_tui.workflows.protocol import Options, Workflow
 
 
@@ -31,7 +31,7 @@ def _start(root: Path, assistants: list[str]) -> str:
 WORKFLOW = Workflow(
     name="APM",
     looks_for=".apm/ with plan.md, tracker.md or Implementation_Plan.md",
-    markers=(".apm",),
+    markers=(".apm", V04_FOLDER),
     detect=lambda files: bool(run_folders(files)),
     watched=watched,
     read=_read,

@@ -7,8 +7,10 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.documents.files import Files
 from apm_tui.documents.tree import Node
 from apm_tui.model import Problem
-from apm_tui.workflows.apm.layout import OWN_KIT
+from apm_tui.workflows.apm.layout import OWN_KIT, V04_FOLDER
 from apm_tui.workflows.protocol import Options
+
+_SINGLE_SKILL = "-single-skill"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Installation:
     variant: str  # "", "auto" or "semi"
     assistants: tuple[str, ...]
     sigil: str  # what starts a command
+    is_single_skill: bool  # one command, `apm`, takes every request in plain words
     install_command: str
     problems: list[Problem]
 
@@ -26,7 +29,11 @@ class Installation:
         document = files.document(files.child(folder, "metadata.json"))
         metadata, fault = document.json if document else (Node(), None)
         assistants = tuple(name.lower() for name in metadata.get("assistants", "assistant").texts)
-        chosen = options.assistant if options.assistant in assistants else next(iter(assistants), options.assistant)
+        is_single_skill = bool(assistants) and all(name.endswith(_SINGLE_SKILL) for name in assistants)
+        assistants = tuple(dict.fromkeys(name.removesuffix(_SINGLE_SKILL) for name in assistants))
+        # The target `agents` does not say which assistant runs, so there the user's choice always holds.
+        is_installed = options.assistant in assistants or (options.assistant and "agents" in assistants)
+        chosen = options.assistant if is_installed else next(iter(assistants), options.assistant)
         repository = metadata.get("repository").text.lower()
         # The install time moves with a run into its archive. Without one, the archives tell runs apart.
         archives = files.folders(files.child(folder, "archives"))
@@ -36,13 +43,14 @@ class Installation:
             variant=next((name for name in ("auto", "semi") if repository.endswith(f"apm-{name}")), ""),
             assistants=assistants,
             sigil=ASSISTANTS[chosen].sigil if chosen in ASSISTANTS else "/",
+            is_single_skill=is_single_skill,
             install_command="`apm-tui init --assistant {}`" if repository == OWN_KIT else "`apm add`",
             problems=document.problems(fault) if document else [],
         )
 
     @property
     def archived(self) -> bool:
-        return self.folder != ".apm"
+        return self.folder not in (".apm", V04_FOLDER)
 
     @property
     def run_id(self) -> str:

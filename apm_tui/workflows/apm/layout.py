@@ -1,10 +1,14 @@
 """Where APM keeps its runs."""
 
+import os
+import re
 from pathlib import Path
 
 from apm_tui.documents.files import Files
 from apm_tui.workflows.protocol import Watch
 
+V04_FOLDER = "apm"  # holds the same files as v0.5's .apm/
+_WORKTREES = re.compile(r"/\.apm/(?:archives/[^/]+/)?worktrees/")
 OWN_KIT = "apm-tui/kit"  # as the repository in metadata.json
 ARCHIVING = ".apm/archives/.archiving.json"  # exists from an archive's first step to its last
 
@@ -12,24 +16,48 @@ ARCHIVING = ".apm/archives/.archiving.json"  # exists from an archive's first st
 def version_in(files: Files, folder: str | None) -> str | None:
     if files.child(folder, "plan.md") or files.child(folder, "tracker.md"):
         return "1"
-    if files.child(folder, "Implementation_Plan.md") or files.child(folder, "Memory", "Memory_Root.md"):
-        return "0.5"
-    return None
+    return "0.5" if _has_v05_files(files, folder) else None
+
+
+def _has_v05_files(files: Files, folder: str | None) -> bool:
+    return bool(files.child(folder, "Implementation_Plan.md") or files.child(folder, "Memory", "Memory_Root.md"))
 
 
 def run_folders(files: Files) -> dict[str, str]:
     """Each with its version."""
     folders = [".apm", *files.folders(files.child(".apm", "archives"))]
-    return {folder: version for folder in folders if (version := version_in(files, folder))}
+    found = {folder: version for folder in folders if (version := version_in(files, folder))}
+    if not found and _has_v05_files(files, V04_FOLDER):
+        return {V04_FOLDER: "0.5"}
+    return found
 
 
 def watched(files: Files) -> list[Watch]:
     # Never all of .apm/: worktrees/ holds whole checkouts, and an archive may hold a worktrees/.
     deep = [files.child(".apm", name) for name in ("bus", "memory")]
+    if V04_FOLDER in run_folders(files):
+        deep.append(V04_FOLDER)
     return [Watch(".apm", False), Watch(".apm/archives", False), *(Watch(path, True) for path in deep if path)]
 
 
 def home_of(folder: Path) -> Path:
-    """A task's worktree may hold a checked-in copy of .apm/; the live one is above it."""
-    folder = Path(str(folder).partition("/.apm/worktrees/")[0])
-    return folder.parent if folder.name == ".apm" else folder
+    """A task's worktree may hold a checked-in copy of .apm/; the live one is in the main checkout."""
+    folder = Path(_WORKTREES.split(str(folder))[0])
+    folder = folder.parent if folder.name == ".apm" else folder
+    top = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+    return _in_main_checkout(folder, top) if top and (top / ".git").is_file() else folder
+
+
+def _in_main_checkout(folder: Path, top: Path) -> Path:
+    from apm_tui.support.git import Git
+
+    git = Git(top)
+    listed = git.lines("worktree", "list", "--porcelain")
+    main = Path(listed[0].removeprefix("worktree ")) if listed else top
+    for inner in (folder.relative_to(top), *folder.relative_to(top).parents):
+        is_its_own = (top / inner / ".apm").is_dir() and not git.lines("ls-files", "--", f"{inner}/.apm")
+        if is_its_own:
+            break
+        if (main / inner / ".apm").is_dir():
+            return main / inner
+    return folder

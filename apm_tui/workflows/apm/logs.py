@@ -13,6 +13,7 @@ from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, joined_id, named_id, unpadded
 
 _FILE_ID = re.compile(r"task[-_ ]([a-z]{0,2}\d{1,4}[a-z]?(?:[-_.][a-z]?\d{1,4}[a-z]?(?![a-z\d])){1,3})", re.I)
+_FOLLOW_UP = re.compile(r"[._-]follow-?up[._-]?(\d{1,3})\b", re.I)
 _TITLE_PREFIX = re.compile(rf"^\W*(?:(?:task|memory) log\W*)?(?:{TASK_WORD}\W{{0,3}})?(?:{ID})?\W*", re.I)
 _STATUS_NAMES = ("status", "task status", "final status", "estado", "trạng thái", "状态")
 _FLAGGED_SECTIONS = {
@@ -38,6 +39,18 @@ def id_in_file_name(path: str) -> str:
     return unpadded(re.sub(r"[-_]", ".", match[1])) if match else ""
 
 
+def attempt_in_file_name(path: str) -> int:
+    match = _FOLLOW_UP.search(basename(path))
+    return 1 + int(match[1]) if match else 1
+
+
+def _task_id(path: str, stated: str) -> str:
+    """By its file's name, whose title may start like a further part of the id: Task_2_4_E2E."""
+    named = id_in_file_name(path)
+    runs_into_title = stated and re.fullmatch(rf"{re.escape(stated)}\.[A-Za-z]\w+", named)
+    return stated if runs_into_title or not named else named
+
+
 def read_log(document: Document) -> TaskLog:
     front = document.front
     reference = front.get("task_ref", "task", "task_id").text.replace("_", ".")
@@ -46,7 +59,8 @@ def read_log(document: Document) -> TaskLog:
     validation = document.section(r"^\W*(validation|validação|validación)\W*$")
     log = Log(
         page=document.page("Log"),
-        task=id_in_file_name(document.path) or stated_id or next(iter(ids_in(reference)), ""),
+        task=_task_id(document.path, stated_id) or next(iter(ids_in(reference)), ""),
+        attempt=attempt_in_file_name(document.path),
         title=one_line(front.get("title").text or _TITLE_PREFIX.sub("", document.title)),
         agent=one_line(front.get("agent", "domain", "owner").text, 60),
         status=one_line(status, 80),

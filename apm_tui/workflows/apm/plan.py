@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from apm_tui.documents.document import Document, Heading, split_field
+from apm_tui.documents.document import Document, Heading, evened, split_field
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Page, Place, Problem, State
 from apm_tui.support.plain import unmarked
@@ -21,7 +22,7 @@ _DEPENDS_ON = re.compile(r"depends on\W{0,6}(.{0,400}?)(?:\*\*|\.\s|\.?$)", re.I
 _ASIDE = re.compile(r"\([^()]*\)")
 _RANGE = re.compile(r"\b(\d{1,4})\.(\d{1,3}) ?(?:-|–|to|through) ?(?:Task )?\1\.(\d{1,3})\b")
 _WHOLE_STAGE = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b(?!\.\d)", re.I)
-_FIELDS = frozenset({"objective", "output", "validation", "guidance", "dependencies", "status"})
+_FIELDS = frozenset({"agent", "objective", "output", "validation", "guidance", "dependencies", "status"})
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Entry:
     depends_on: tuple[str, ...]
     whole_stages: tuple[str, ...]
     criteria: str
+    output: str
     marked: State | None  # a status written into the plan
 
 
@@ -49,7 +51,7 @@ class Plan:
 
 def read_plan(document: Document) -> Plan:
     plan, keys = Plan(problems=document.problems(document.front_matter.fault)), Keys()
-    for table in document.tables(section) if (section := document.section(r"^\W*worker")) else []:
+    for table in document.tables(section) if (section := document.section(r"^\W*(worker|agents)")) else []:
         plan.workers += [name for row in table.rows if (name := slug(row.get("worker", "worker group", "agent")))]
     stage_end = 0
     for heading in document.headings:
@@ -78,15 +80,32 @@ def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: 
     return Entry(key, task_id, len(plan.stages) - 1, page, document.place(heading.line), *stated)
 
 
-def _stated(
-    rest: str, text: str, workers: tuple[str, ...]
-) -> tuple[str, str, tuple[str, ...], tuple[str, ...], str, State | None]:
+class _Stated(NamedTuple):
     """The fields of an Entry from `title` on."""
-    mark, fields = _STATUS_MARK.search(rest), _fields(text)
-    return (
-        *_split_agent(rest[: mark.start()] if mark else rest, workers),
+
+    title: str
+    agent: str
+    depends_on: tuple[str, ...]
+    whole_stages: tuple[str, ...]
+    criteria: str
+    output: str
+    marked: State | None
+
+
+def _stated(rest: str, text: str, workers: tuple[str, ...]) -> _Stated:
+    mark, fields = _STATUS_MARK.search(rest), _fields(evened(text))
+    heading = rest[: mark.start()] if mark else rest
+    title, agent = _split_agent(heading, workers)
+    if named := fields.get("agent", "").partition("\n")[0].strip():
+        # With an Agent field, a dash in the heading belongs to the title, unless that name follows it.
+        title = title if slug(agent) == slug(named) else heading.strip()
+        agent = unmarked(named) if re.fullmatch(r"Agent_\w+", unmarked(named)) else slug(named)
+    return _Stated(
+        title,
+        agent,
         *_dependencies(fields.get("dependencies") or " ".join(_DEPENDS_ON.findall(text[:20_000]))),
         fields.get("validation", "").strip(),
+        fields.get("output", "").strip(),
         state_of(rest[mark.start() :] if mark else fields.get("status", "")),
     )
 
@@ -108,7 +127,8 @@ def _fields(text: str) -> dict[str, str]:
     current: list[str] = []
     for line in text.split("\n")[1:]:
         pair = split_field(line)
-        if pair and (name := pair[0].partition(" ")[0]) in _FIELDS and name not in fields:
+        name = pair[0].partition(" ")[0] if pair else ""
+        if pair and name in _FIELDS and name not in fields and (name != "agent" or pair[0] == name):
             current = fields[name] = [pair[1]]
         elif line.startswith((" ", "\t")) or (line.startswith(("- ", "* ")) and current[:1] == [""]):
             current.append(line)

@@ -1,6 +1,7 @@
 """Task ids, Worker names and titles as both APM versions write them."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from apm_tui.support.plain import unmarked
@@ -36,13 +37,22 @@ def joined_id(stage: str, task: str) -> str:
     return unpadded(f"{stage_part[0]}.{task_part[0]}") if stage_part and task_part else ""
 
 
+def joined_ids(stage: str, tasks: str) -> list[str]:
+    """The same, where `task` lists several: `1, 2`, `1-3` or `2.1 and 2.2`."""
+    if span := re.fullmatch(r"(\d{1,2}) ?[-–] ?(\d{1,2})", tasks):
+        parts = [str(number) for number in range(int(span[1]), int(span[2]) + 1)]
+    else:
+        parts = re.split(r" ?(?:[,+&/;]|\band\b) ?(?=(?:task )?\d)", tasks[:200], flags=re.I)
+    return [task_id for part in parts if (task_id := joined_id(stage, part.strip()))]
+
+
 def stage_of(task_id: str) -> str:
     return task_id.partition(".")[0]
 
 
 @lru_cache(maxsize=256)
 def slug(name: str) -> str:
-    return "-".join(re.findall(r"\w+", unmarked(name[:200]).partition("(")[0].lower()))
+    return "-".join(re.findall(r"\w+", unmarked(unicodedata.normalize("NFC", name[:200])).partition("(")[0].lower()))
 
 
 def likeness(title: str, other: str) -> float:

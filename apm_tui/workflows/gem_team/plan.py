@@ -7,10 +7,15 @@ from itertools import groupby
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.documents.tree import Node
-from apm_tui.model import SETTLED, Page, Problem, Stage, State, Task
+from apm_tui.model import SETTLED, Problem, Stage, State, Task
 from apm_tui.support.plain import one_line
 from apm_tui.workflows.presenting import digest_page
 from apm_tui.workflows.protocol import Keys
+
+MOST_RETRIES = 3
+
+_WAVE_KEY = re.compile(r"wave[_ -]?\d{1,4}")
+_SHOWN_APART = ("description", "acceptance_criteria", "verification", "result", "results", "handoff", "retries_used")
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def read_plan(document: Document) -> Plan:
         is_current &= all(task.state in SETTLED for task in tasks)
         stages.append(Stage(id=str(wave), title=f"Wave {wave}", tasks=tuple(tasks)))
     if not listed:
-        message = "no task was found under `tasks` or `waves`"
+        message = "no task was found under `tasks`, `waves` or `wave_1`"
         problems.append(Problem(path=document.path, line=data.get("tasks", "waves").line, message=message))
     return Plan(data, tuple(stages), nodes, problems)
 
@@ -75,11 +80,10 @@ def _task_nodes(data: Node) -> list[tuple[Node, int | None]]:
         return [(node, _number(node.get("wave").text)) for node in data.get("tasks").items]
     waves = data.get("waves")
     groups = [(wave.get("wave", "id", "number").text or str(n), wave) for n, wave in enumerate(waves.items, 1)]
-    return [
-        (node, _number(name))
-        for name, wave in groups or waves.fields.items()
-        for node in wave.get("tasks").items or wave.items
-    ]
+    groups += waves.fields.items()
+    for holder in (data.get("tasks"), data):
+        groups += [(name, wave) for name, wave in holder.fields.items() if _WAVE_KEY.fullmatch(name)]
+    return [(node, _number(name)) for name, wave in groups for node in wave.get("tasks").items or wave.items]
 
 
 def _waves(listed: list[tuple[Node, int | None]]) -> list[int]:
@@ -93,23 +97,34 @@ def _waves(listed: list[tuple[Node, int | None]]) -> list[int]:
     return waves
 
 
+def has_retries_left(node: Node) -> bool:
+    return (_number(node.get("retries_used").text) or 0) < MOST_RETRIES
+
+
+def _state(node: Node) -> State:
+    """The orchestrator replans and retries by itself, so those are work under way."""
+    status = node.get("status").text.lower()
+    if status == "needs_replan" or (status == "needs_retry" and has_retries_left(node)):
+        return "active"
+    return "blocked" if status.startswith("needs") else state_of(status) or "unknown"
+
+
 def _task(document: Document, node: Node, key: str, can_start: bool) -> Task:
     status = node.get("status")
-    state: State = state_of(status.text) or ("blocked" if status.text.lower().startswith("needs") else "unknown")
+    state = _state(node)
     if state in ("waiting", "ready"):
         state = "ready" if can_start else "waiting"
     criteria = node.get("acceptance_criteria", "verification")
     retries = node.get("retries_used").text
-    brief: Page = digest_page(
-        "Brief",
-        {
-            "Description": node.get("description"),
-            "Acceptance criteria": criteria,
-            "Handoff": node.get("handoff"),
-            "Retries": Node(text=f"{retries} of 3 used" if retries else ""),
-            "Approval": node.get("approval_state"),
-        },
-    )
+    sections = {
+        "Description": node.get("description"),
+        "Acceptance criteria": criteria,
+        "Result": node.get("result", "results"),
+        "Handoff": node.get("handoff"),
+        "Retries": Node(text=f"{retries} of {MOST_RETRIES} used" if retries else ""),
+        "Details": Node(fields={name: value for name, value in node.fields.items() if name not in _SHOWN_APART}),
+    }
+    brief = digest_page("Brief", sections, source=document.page("Plan", node.line, node.end))
     title = one_line(node.get("title", "name", "description").text, 160)
     return Task(
         key=key,
@@ -122,5 +137,5 @@ def _task(document: Document, node: Node, key: str, can_start: bool) -> Task:
         place=document.place(status.line),
         planned=document.place(node.get("dependencies", "depends_on", "deps").line),
         criteria="\n".join(f"- {item.flat()}" for item in criteria.items) or criteria.flat(),
-        pages=(*([brief] if brief.text else []), document.page("Plan", node.line, node.end)),
+        pages=(brief,),
     )

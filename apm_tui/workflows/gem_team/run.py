@@ -29,11 +29,12 @@ def read_run(files: Files, path: str, options: Options) -> Run:
     log_files = files.documents(files.files(files.child(folder, "logs"), ".yaml", ".yml") if options.logs else ())
     keys = {task.id: task.key for task in plan.tasks}
     failures = [_failure(file, keys) for file in log_files]
-    actions = [] if finished else turns.next_actions(blank.id, plan, document.page("Plan"), document.modified)
+    overview = document.once(_overview)
+    whole = (overview, document.page("Plan")) if overview.text else (document.page("Plan"),)
+    actions = [] if finished else turns.next_actions(blank.id, plan, whole, document.modified)
     notes = files.documents(files.files(folder, ".md") if options.logs else ())
     prd = files.document(files.child("", "docs", "PRD.yaml"))
-    overview = document.once(_overview)
-    documents = [*([overview] if overview.text else []), document.page("Plan"), *([prd.page("PRD")] if prd else [])]
+    documents = [*whole, *([prd.page("PRD")] if prd else [])]
     unreadable = [problem for file in (*log_files, *([prd] if prd else [])) for problem in file.problems(file.yaml[1])]
     return blank.model_copy(
         update={
@@ -78,7 +79,10 @@ def _overview(document: Document) -> Page:
             "Decisions": data.get("decisions"),
             "Assumptions": data.get("assumptions"),
             "Replanning": data.get("replan", "planning_history"),
+            "Shared context": data.get("shared_context"),
+            "Risks": data.get("risk_signals"),
         },
+        source=document.page("Plan"),
     )
 
 

@@ -4,12 +4,12 @@ from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, Action, Page
 from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.gem_team.checks import needs_approval
-from apm_tui.workflows.gem_team.plan import Plan
+from apm_tui.workflows.gem_team.plan import MOST_RETRIES, Plan, has_retries_left
 
 CHAT = "gem-orchestrator"
 
 
-def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Action]:
+def next_actions(plan_id: str, plan: Plan, whole: tuple[Page, ...], since: float) -> list[Action]:
     resume = f"continue plan {inert(plan_id)}"
 
     def action(summary: str, text: str = resume, **more: object) -> Action:
@@ -37,6 +37,16 @@ def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Act
                     **about,
                 )
             )
+        elif task.state == "blocked" and (not has_retries_left(node) or task.status.lower() == "needs_revision"):
+            why = (
+                "needs your answers, asked in the chat"
+                if has_retries_left(node)
+                else f"has used its {MOST_RETRIES} retries"
+            )
+            opening = f"{resume}. For task {name}:"
+            actions.append(
+                action(f"{task.id} {why}: give guidance", opening, objection=opening, needs_note=True, **about)
+            )
         elif task.state == "blocked":
             is_denied = approval == "denied"
             summary = f"{task.id} {'was denied' if is_denied else f'is {task.status}'}: retry it, or give guidance"
@@ -60,4 +70,4 @@ def next_actions(plan_id: str, plan: Plan, page: Page, since: float) -> list[Act
     done = sum(task.state == "done" for task in plan.tasks)
     progress = f"{done} of {len(plan.tasks)} tasks done" if done else "not started"
     progress = progress if plan.tasks else "no tasks were found in the plan"
-    return actions or [action(progress, material=(page,), inferred=True)]
+    return actions or [action(progress, material=whole, inferred=True)]

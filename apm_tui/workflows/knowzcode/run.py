@@ -24,7 +24,9 @@ def read_runs(files: Files, homes: list[str]) -> list[Run]:
     }
     claimed = {name for file in groups.values() for name in file.once(read_workgroup).changes}
     names = [row.group or _UNGROUPED for row in shared.rows if row.group or row.id not in claimed]
-    return [shared.run(name, groups.get(name)) for name in dict.fromkeys([*groups, *names]) or [_UNGROUPED]]
+    names = list(dict.fromkeys([*groups, *names])) or [_UNGROUPED]
+    newest = max(names, key=lambda name: (groups[name].modified if name in groups else 0, name))
+    return [shared.run(name, groups.get(name), name == newest) for name in names]
 
 
 class _Shared:
@@ -69,7 +71,8 @@ class _Shared:
         )
         return Member(task, phase, row, spec)
 
-    def run(self, name: str, document: Document | None) -> Run:
+    def run(self, name: str, document: Document | None, is_newest: bool) -> Run:
+        """Captures are mostly queued as a WorkGroup closes, so the newest offers them even then."""
         group = document.once(read_workgroup) if document else WorkGroup()
         page = document.page("WorkGroup") if document else None
         # A verified row's WorkGroupID is often cleared; a row that a newer WorkGroup has claimed is not ours.
@@ -89,7 +92,9 @@ class _Shared:
         waiting = next((file for file in handoffs[-1:] if is_open and file.modified >= modified - 2), None)
         specs = [member.spec.page(f"Spec {member.task.id}") for member in members if member.spec]
         actions = turns.next_actions(group, page, specs, waiting, modified) if is_open else []
-        actions += turns.flush(self._find("pending_captures.md")) if is_open else []
+        if is_open or is_newest:
+            queues = [self._find("pending_captures.md"), self.files.document(self.files.child("", "knowz-pending.md"))]
+            actions += turns.flush([queue for queue in queues if queue])
         shared = [file.page(label) for label, file in (("Tracker", self.tracker), ("Log", self.log)) if file]
         return Run(
             id=name,

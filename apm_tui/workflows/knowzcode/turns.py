@@ -13,6 +13,11 @@ _GATES = {
     "1B": ("Gate #2: approve the specs", "I approve the specs. Proceed.", "Change the specs:"),
     "2B": ("Gate #3: accept the audit", "Proceed to finalization.", "Fix these gaps first:"),
 }
+_OTHER_CHOICES = (
+    ("Fix the gaps, then audit again.", "Gate #3: or have the gaps fixed", ""),
+    ("Modify the specs to match the code.", "Gate #3: or change the specs to match the code", ""),
+    ("Cancel this WorkGroup.", "Gate #3: or cancel the WorkGroup", "This abandons the WorkGroup and its work."),
+)
 
 
 def say(text: str, summary: str, **more: object) -> Action:
@@ -40,11 +45,11 @@ COMMANDS = (
 )
 
 
-def flush(captures: Document | None) -> list[Action]:
-    if not captures or not (queued := sum(heading.level == 3 for heading in captures.headings)):
+def flush(queues: list[Document]) -> list[Action]:
+    if not (queued := sum(heading.level == 3 for queue in queues for heading in queue.headings)):
         return []
-    summary = f"{count(queued, 'capture')} queued for the vault"
-    return [say(FLUSH.text, summary, content=digest(captures.text), since=captures.modified)]
+    summary, since = f"{count(queued, 'capture')} queued for the vault", max(queue.modified for queue in queues)
+    return [say(FLUSH.text, summary, content=digest(*(queue.text for queue in queues)), since=since)]
 
 
 def next_actions(
@@ -65,18 +70,36 @@ def next_actions(
     phase = f"phase {group.phase}, {PHASES[group.phase]}" if group.phase else "its open nodes"
     resume = say("continue", f"go on with {phase}", inferred=True, since=since, objection="Before you continue:")
     is_finished = state_of(group.history.get(group.phase, "")) == "done"
-    has_material = {"1A": group.changes, "1B": specs, "2B": group.audit}.get(group.phase)
-    must_stop = group.phase == "2B" and group.audit and group.audit[0] < 50
+    pause = _pause(group)
+    has_material = {"1A": group.changes, "1B": specs, "2B": group.audit or pause}.get(group.phase)
     is_passed = any(later > group.phase and state_of(status) == "active" for later, status in group.history.items())
-    if (
-        is_passed
-        or group.phase not in _GATES
-        or not (is_finished or has_material)
-        or (group.autonomous and not must_stop)
-    ):
+    if is_passed or group.phase not in _GATES or not (is_finished or has_material) or (group.autonomous and not pause):
         return [resume]
     summary, approval, objection = _GATES[group.phase]
-    summary += f" ({group.audit[0]}% complete)" if group.phase == "2B" and group.audit else ""
+    if group.phase == "2B" and group.audit:
+        summary += f" ({group.audit[0]}% complete)"
     material = (*(specs if group.phase == "1B" else ()), *([page] if page else []))
     gate = say(approval, summary, kind="approve", objection=objection, material=material, inferred=True, since=since)
-    return [gate] if is_finished else [gate, resume]
+    if pause:
+        caution = f"Proceeding accepts the gaps, and there is cause to stop: {pause}."
+        gate = gate.model_copy(update={"summary": f"{summary}; paused: {pause}", "caution": caution})
+    choices = _with_other_choices(gate) if group.phase == "2B" else [gate]
+    return choices if is_finished or pause else [*choices, resume]
+
+
+def _pause(group: WorkGroup) -> str:
+    if group.phase != "2B" or not group.autonomous:
+        return ""
+    return "the audit is under 50%" if group.audit and group.audit[0] < 50 else group.pause
+
+
+def _with_other_choices(gate: Action) -> list[Action]:
+    """The audit gate has four answers. Once one is delivered, the others go."""
+    choices = [gate]
+    for text, summary, caution in _OTHER_CHOICES:
+        content = digest(summary, *(page.text for page in gate.material))
+        choices.append(say(text, summary, content=content, caution=caution, inferred=True, since=gate.since))
+    return [
+        choice.model_copy(update={"needless_after": tuple(other.lane for other in choices if other is not choice)})
+        for choice in choices
+    ]

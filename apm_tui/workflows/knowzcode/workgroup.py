@@ -8,6 +8,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Place
 from apm_tui.support.plain import one_line, unmarked
+from apm_tui.workflows.knowzcode.pauses import cause_of_pause
 from apm_tui.workflows.knowzcode.records import name_in
 
 PHASES = {"1A": "Impact analysis", "1B": "Specification", "2A": "Implementation", "2B": "Audit", "3": "Finalization"}
@@ -43,6 +44,7 @@ class WorkGroup:
     phase_place: Place | None = None
     light: bool = False
     autonomous: bool = False
+    pause: str = ""  # why the audit gate waits all the same
     history: dict[str, str] = field(default_factory=dict)  # each phase's latest status
     changes: dict[str, Change] = field(default_factory=dict)
     todos: list[Todo] = field(default_factory=list)
@@ -79,6 +81,7 @@ def read_workgroup(document: Document) -> WorkGroup:
         light=header("tier").startswith("2"),
         autonomous=unmarked(header("autonomous mode")).lower().startswith("active"),
     )
+    group.pause = cause_of_pause(document)
     _read_tables(document, group)
     for heading in document.headings:
         if heading.title.lower().startswith("phase") and (phase := phase_in(heading.title)):

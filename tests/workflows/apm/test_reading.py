@@ -105,7 +105,7 @@ def test_an_unreadable_tracker_is_named_and_nothing_stale_is_offered(apm, monkey
     apm.report("1.1")
     monkeypatch.setattr(os, "open", refusing)
     assert [problem.message for problem in apm.run().problems] == ["not read: Permission denied"]
-    assert [action.kind for action in apm.run().actions] == ["continue"]
+    assert [action.kind for action in apm.run().actions if not action.doubt] == ["continue"]
 
 
 def test_too_many_files_are_refused_and_the_tasks_still_show(apm, monkeypatch):

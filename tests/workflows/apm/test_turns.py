@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from apm_tui.journal.facts import ASSISTANT
+from tests.helpers.apm import Apm
 
 REPORT = "/apm-5-check-reports api-agent"
 HANDOFF = "You take over from instance 1."
@@ -154,11 +155,11 @@ def test_a_stage_that_the_tracker_has_left_never_revives_its_report(apm, line, i
     assert [problem.line for problem in apm.run().problems] == ([] if is_understood else [5])
 
 
-@pytest.mark.parametrize("text", ["", "---\ntitle: Kitebox\n---\n- Task 1.2: Done\n"])
+@pytest.mark.parametrize("text", ["", "---\ntitle: Kitebox\n---\nTask 1.2 is behind us.\n"])
 def test_a_tracker_without_its_rows_is_a_problem_and_no_report_is_offered(apm, text):
     apm.finish("1.2")
     apm.write(".apm/tracker.md", text)
-    assert [action.kind for action in apm.run().actions] == ["continue"]
+    assert [action.kind for action in apm.run().actions if not action.doubt] == ["continue"]
     assert [problem.path for problem in apm.run().problems] == [".apm/tracker.md"]
 
 
@@ -187,3 +188,53 @@ def test_a_prompt_marked_as_finished_is_not_offered(apm):
     apm.bus("api-agent", "task", apm.front("1.2", "status: Completed\n") + "# Add the cache")
     assert [message.spent for message in apm.run().messages] == ["marked as finished"]
     assert [action.kind for action in apm.run().actions] == ["continue"]
+
+
+def v05(folder, top=".apm", phases=1):
+    plan = "".join(
+        f"## Phase {n}: Part {'AB'[n - 1] * 4}\n### Task {n}.1 – Piece │ Agent_Core\n" for n in range(1, phases + 1)
+    )
+    folder.write(f"{top}/Implementation_Plan.md", f"# Sundial – APM Implementation Plan\n{plan}")
+    return lambda status: folder.write(
+        f"{top}/Memory/Phase_01/Task_1_1_E2E.md", f"---\ntask_ref: Task 1.1\nstatus: {status}\n---\nIn."
+    )
+
+
+def test_v04_is_read_but_a_source_folder_of_that_name_is_not(folder):
+    folder.write("apm/plan.md", "# How this package plans")
+    assert folder.runs() == ()
+    v05(folder, "apm")("Partial")
+    assert (folder.run().id, folder.states(), folder.run().commands) == ("current", {"1.1": "review"}, ())
+
+
+def test_v05_offers_a_log_that_is_ready_for_validation_and_none_once_the_run_is_over(folder):
+    log = v05(folder)
+    log("Ready for Validation")
+    assert (folder.states(), len(folder.texts())) == ({"1.1": "review"}, 1)
+    log("Completed")
+    assert (folder.run().finished, folder.texts()) == (True, [])
+
+
+@pytest.mark.parametrize(("body", "state"), [("All built.", "done"), ("In progress.", "ready")])
+def test_v05_takes_a_summarised_phase_for_done(folder, body, state):
+    v05(folder, phases=2)
+    folder.write(".apm/Memory/Memory_Root.md", f"# Root\n## Phase 01 – Part AAAA Summary\n{body}\n")
+    assert (folder.run().task("1.1").state, folder.run().task("1.1").inferred) == (state, True)
+
+
+def test_v05_does_not_call_a_plan_without_tasks_finished(folder):
+    folder.write(".apm/Implementation_Plan.md", "# Sundial\nA roadmap in prose.")
+    assert (folder.texts(), len(folder.run().problems)) == ([], 1)
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_a_linked_worktree_beside_the_project_reads_the_main_checkout(apm, cli, monkeypatch, tmp_path, is_tracked):
+    apm.git("init", "-q", "-b", "main")
+    apm.commit({".gitignore": "" if is_tracked else ".apm/"})
+    apm.git("worktree", "add", "-q", "-b", "feat/cache", "../beside")
+    apm.finish("1.2")
+    monkeypatch.chdir(tmp_path / "beside")
+    assert cli("next")[1] == f"{REPORT}\n"
+    if not is_tracked:
+        Apm(tmp_path / "beside")  # a run of its own
+        assert "check-reports" not in cli("next")[1]

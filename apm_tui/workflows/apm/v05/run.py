@@ -8,15 +8,19 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, UNSTARTED, Agent, Message, Problem, Run, Stage, State, Task, Words
+from apm_tui.support.plain import unmarked
 from apm_tui.workflows.apm.installation import Installation
+from apm_tui.workflows.apm.layout import V04_FOLDER
 from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log
-from apm_tui.workflows.apm.plan import Entry, Plan, read_plan
-from apm_tui.workflows.apm.task_ids import likeness
+from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan, read_plan
+from apm_tui.workflows.apm.task_ids import likeness, unpadded
 from apm_tui.workflows.apm.v05 import turns
 from apm_tui.workflows.protocol import Options
 
 _WORDS = Words(framework="APM 0.5", stage="Phase", tracker="Plan", buses="Handovers")
+_PHASE_SUMMARY = re.compile(rf"\W*{STAGE_WORD} ?(\d{{1,4}})\b(?=.*(?:summary|complete))(.*)", re.I)
+_UNFINISHED = re.compile(r"in progress|partial|incomplete|not (?:yet )?(?:started|complete)|to be filled", re.I)
 _UNFILLED = re.compile(r"\[To be filled|<Project Name>", re.I)
 
 
@@ -31,7 +35,7 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
     pairs = _assign([log for log in read if not log.blank and not _is_placeholder(log)], plan)
     latest = {entry.key: log for log, entry in sorted(pairs, key=lambda pair: _standing(*pair)) if entry}
     unread = set() if options.logs else {id_in_file_name(path) for path in paths if files.size(path)}
-    stages = _stages(plan, latest, unread)
+    stages = _stages(plan, latest, unread, _summarised(root, plan))
     tasks = {task.key: task for stage in stages for task in stage.tasks}
     logs = [log.log.model_copy(update={"task_key": entry.key}) if entry else log.log for log, entry in pairs]
     agents = list(dict.fromkeys(task.agent for task in tasks.values() if task.agent))
@@ -43,6 +47,9 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
         problems.append(Problem(path=plan_file.path, message=message))
     has_turn = not installation.archived and (options.logs or not paths)
     actions = turns.next_actions(installation.sigil, list(tasks.values()), logs, planned, managed) if has_turn else []
+    commands = [] if installation.archived else turns.palette(installation.sigil, agents)
+    if installation.folder == V04_FOLDER:  # its prompts are pasted by hand: it has no commands
+        actions, commands = [action for action in actions if action.kind != "start"], []
     return Run(
         id=installation.run_id,
         workflow="apm-0.5",
@@ -54,14 +61,14 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
         messages=tuple(_handovers(files, memory)),
         agents=tuple(Agent(name=name) for name in ("manager", *agents)),
         actions=tuple(actions),
-        commands=() if installation.archived else tuple(turns.palette(installation.sigil, agents)),
+        commands=tuple(commands),
         documents=tuple(file.page(label) for label, file in (("Plan", plan_file), ("Memory Root", root)) if file),
         flags=tuple(flag for log, entry in pairs if entry for flag in check_sections(log, tasks[entry.key])),
         assistants=installation.assistants,
         # With no tracker, a task without a log may well be done, so order is only worth a note.
         weights={"done-before-dependency": "note", "dependency-cycle": "warning"} if options.logs else {},
         modified=max([plan_file.modified if plan_file else 0, *map(files.modified, paths)]),
-        bookkeeping=(".apm",),
+        bookkeeping=(installation.folder.partition("/")[0],),
         reviewed=True,  # all but the newest log, which is offered for review
         finished=bool(tasks) and all(task.state in SETTLED for task in tasks.values()),
         bars_a_new_one=not installation.archived,
@@ -106,8 +113,22 @@ def _standing(log: TaskLog, entry: Entry | None) -> tuple[bool, float, float]:
     return log.log.claim != "none", round(_title_fit(log, entry), 1) if entry else 0, log.log.modified
 
 
-def _stages(plan: Plan, logs: dict[str, TaskLog], unread: set[str]) -> list[Stage]:
+def _summarised(root: Document | None, plan: Plan) -> set[int]:
+    """The indexes of the phases that the Memory Root has a summary of, which is written when one ends."""
+    found = set()
+    for heading in root.headings if root else ():
+        match = _PHASE_SUMMARY.match(unmarked(heading.title))
+        if not root or not match or _UNFINISHED.search(f"{heading.title} {root.body(heading)[:120]}"):
+            continue
+        same = [index for index, (phase, _) in enumerate(plan.stages) if phase == unpadded(match[1])]
+        name = re.sub(r"(?i)summary|completed?", "", match[2])
+        found |= {index for index in same if likeness(name, plan.stages[index][1]) >= 0.5 or not name.strip(" –-:()")}
+    return found
+
+
+def _stages(plan: Plan, logs: dict[str, TaskLog], unread: set[str], summarised: set[int]) -> list[Stage]:
     states = {entry.key: _reported(entry, logs.get(entry.key), unread) for entry in plan.entries}
+    states |= {entry.key: "done" for entry in plan.entries if entry.stage in summarised and not states[entry.key]}
     unfinished = {entry.id for entry in plan.entries if states[entry.key] not in SETTLED}
     current = min((entry.stage for entry in plan.entries if states[entry.key] is None), default=0)
     members: list[list[Task]] = [[] for _ in plan.stages]
@@ -127,6 +148,7 @@ def _stages(plan: Plan, logs: dict[str, TaskLog], unread: set[str]) -> list[Stag
                 place=log.place if log else entry.place,
                 planned=entry.place,
                 criteria=entry.criteria,
+                output=entry.output,
                 pages=(entry.page,),
             )
         )

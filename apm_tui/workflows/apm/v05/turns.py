@@ -9,12 +9,14 @@ def _start(chat: str, text: str, summary: str) -> Action:
 
 
 def next_actions(sigil: str, tasks: list[Task], logs: list[Log], planned: bool, managed: bool) -> list[Action]:
+    if tasks and all(task.state in SETTLED for task in tasks):
+        return []
     if logs:
         return [_report(max(reversed(logs), key=lambda log: log.modified))]
     if not planned:
         return [_start("planner", f"{sigil}apm-1-initiate-setup", "nothing is planned yet")]
     if not managed:
-        return [_start("manager", f"{sigil}apm-2-initiate-manager", "planning is finished")]
+        return [_start("manager", f"{sigil}apm-2-initiate-manager", "planning is finished")] if tasks else []
     first = next((task.id for task in tasks if task.state not in SETTLED), "")
     text = "Please give me the next Task Assignment."
     summary = "ask the Manager for the next assignment"
@@ -26,7 +28,7 @@ def next_actions(sigil: str, tasks: list[Task], logs: list[Log], planned: bool, 
 
 
 def _report(log: Log) -> Action:
-    """Nothing records a review, so the newest log is offered until it is marked as delivered."""
+    """Nothing records a review, so the newest log is offered until it is delivered or the run is over."""
     text = f"Task {inert(log.task)} has been logged. Please review {inert(log.page.path)} and go on."
     return Action(
         kind="continue",

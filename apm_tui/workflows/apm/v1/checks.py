@@ -1,10 +1,13 @@
 """APM v1's records against each other."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from posixpath import basename
+from typing import NamedTuple
 
 from apm_tui.documents.status_words import claim_of
-from apm_tui.model import SETTLED, UNSTARTED, Flag, Severity, Task, raise_flag
+from apm_tui.model import SETTLED, UNSTARTED, Flag, Place, Severity, Task, raise_flag
 from apm_tui.workflows.apm.logs import TaskLog
 from apm_tui.workflows.apm.plan import Plan
 from apm_tui.workflows.apm.task_ids import slug, stage_of
@@ -35,9 +38,32 @@ class Records:
     posted: list[Posted]
     logs: dict[str, TaskLog]  # each task's latest, by key
     log_files: set[str]  # ids that have a file, readable or not
+    memory_folders: list[str]
 
     def live(self, kind: str) -> Iterator[Posted]:
-        return (each for each in self.posted if each.file.kind == kind and not each.spent and not each.outside)
+        return (each for each in self.posted if each.file.kind == kind and each.is_offered and not each.outside)
+
+
+class _Untidy(NamedTuple):
+    """A fault of bookkeeping, said of one task and of several."""
+
+    rule: str
+    severity: Severity
+    of_one: str
+    of_several: str
+
+    def flag(self, place: Place | None, task: Task, due: float = 0) -> Flag:
+        message, group = f"Task {task.id} {self.of_one}", f"Tasks {{tasks}} {self.of_several}"
+        return raise_flag(self.rule, self.severity, message, place, task, due=due, group=group)
+
+
+_UNPLANNED = _Untidy("tracker-drift", "warning", "is tracked, but not planned", "are tracked, but not planned")
+_NO_FOLDER = _Untidy(
+    "done-without-log",
+    "note",
+    "is Done, but memory/ has no folder for its log",
+    "are Done, but memory/ has no folder for their logs",
+)
 
 
 def check_messages(records: Records) -> Iterator[Flag]:
@@ -89,7 +115,7 @@ def check_logs(records: Records) -> Iterator[Flag]:
             if (task := records.tasks.get(item.id)) is None or task.state in SETTLED:
                 continue
             log, claim = records.logs.get(task.key), claim_of(item.status)
-            if log is None and task.id not in records.log_files:
+            if (log is None and task.id not in records.log_files) or (log and log.log.attempt < item.attempt):
                 due = posted.file.document.modified + GRACE
                 message = f"Task {task.id} is reported, but it has no log"
                 yield raise_flag("report-without-log", "warning", message, item.place, task, claim=item.status, due=due)
@@ -100,11 +126,23 @@ def check_logs(records: Records) -> Iterator[Flag]:
         yield from _against_tracker(task, records.logs.get(task.key), records)
 
 
+def _without_log(task: Task, records: Records) -> Iterator[Flag]:
+    due = records.tracker_modified + GRACE
+    folder_numbers = {int(found) for path in records.memory_folders for found in re.findall(r"\d{1,4}", basename(path))}
+    if re.search("cancel", f"{task.status} {task.next_action}", re.I):  # from 1.2 on, that is Done too
+        return
+    if stage_of(task.id).isdigit() and int(stage_of(task.id)) not in folder_numbers:
+        yield _NO_FOLDER.flag(task.place, task, due)
+    else:
+        yield raise_flag(
+            "done-without-log", "warning", f"Task {task.id} is Done, but it has no log", task.place, task, due=due
+        )
+
+
 def _against_tracker(task: Task, log: TaskLog | None, records: Records) -> Iterator[Flag]:
     if log is None:
         if task.state == "done" and task.id not in records.log_files and not task.inferred:
-            message, due = f"Task {task.id} is Done, but it has no log", records.tracker_modified + GRACE
-            yield raise_flag("done-without-log", "warning", message, task.place, task, due=due)
+            yield from _without_log(task, records)
         return
     status, claim = log.log.status, log.log.claim
     if task.state == "done" and claim == "failed":
@@ -129,26 +167,33 @@ def check_plan(records: Records) -> Iterator[Flag]:
         task = records.tasks[entry.id]
         if task.state in SETTLED:
             continue
-        faults: list[tuple[str, Severity, str]] = []
+        faults = []
         if not task.agent:
-            faults.append(("no-worker", "warning", "names no Worker"))
+            faults.append(_Untidy("no-worker", "warning", "names no Worker", "name no Worker"))
         elif has_worker_buses and task.agent not in (*records.buses, "user", "manager", *busless):
             busless.add(task.agent)
-            faults.append(("no-bus", "warning", f"goes to {task.agent}, which has no bus"))
+            faults.append(
+                _Untidy(
+                    "no-bus", "warning", f"goes to {task.agent}, which has no bus", "go to Workers that have no bus"
+                )
+            )
         if not entry.criteria:
-            faults.append(("no-validation", "warning", "has no validation criteria"))
+            faults.append(
+                _Untidy("no-validation", "warning", "has no validation criteria", "have no validation criteria")
+            )
         if (row := tracker.rows.get(entry.id)) is None:
             if stage_of(entry.id) in listed_stages:
-                faults.append(("tracker-drift", "warning", "is missing from its stage's table in the tracker"))
+                fault = "is missing from its stage's table in the tracker"
+                faults.append(_Untidy("tracker-drift", "warning", fault, "are missing from the tracker"))
         elif entry.agent and row.agent not in ("", "user") and not _same_worker(entry.agent, row.agent):
-            faults.append(("tracker-drift", "note", f"is planned for {entry.agent}, but tracked for {row.agent}"))
-        for rule, severity, fault in faults:
-            yield raise_flag(rule, severity, f"Task {task.id} {fault}", entry.place, task)
+            fault = f"is planned for {entry.agent}, but tracked for {row.agent}"
+            faults.append(_Untidy("tracker-drift", "note", fault, "are tracked for other Workers than planned"))
+        yield from (fault.flag(entry.place, task) for fault in faults)
     planned = {entry.id for entry in plan.entries}
     for row in tracker.rows.values():
         task = records.tasks[row.id]
         if planned and row.id not in planned and row.state not in SETTLED:
-            yield raise_flag("tracker-drift", "warning", f"Task {row.id} is tracked, but not planned", row.place, task)
+            yield _UNPLANNED.flag(row.place, task)
         if row.state not in SETTLED and stage_of(row.id) in tracker.complete:
             message = f"Stage {stage_of(row.id)} is marked Complete, but task {row.id} is {row.status}"
             yield raise_flag("tracker-disagrees", "warning", message, row.place, task, claim="Complete")

@@ -17,6 +17,11 @@ def log_paths(files: Files, folder: str) -> list[str]:
     return [path for stage in stages for path in files.files(stage, ".md") if id_in_file_name(path)]
 
 
+def summary_paths(files: Files, folder: str) -> list[str]:
+    stages = files.folders(files.child(folder, "memory"))
+    return [path for stage in stages for path in files.files(stage, ".summary.md")]
+
+
 def handoff_paths(files: Files, folder: str) -> list[str]:
     agents = files.folders(files.child(folder, "memory", "handoffs"))
     return [path for agent in agents for path in files.files(agent, ".md")]

@@ -6,6 +6,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import Action, Page, Stage, State, Task
 from apm_tui.support.plain import digest
+from apm_tui.workflows.apm.v1.spec import is_written
 from apm_tui.workflows.apm.v1.tracker import filled_title
 
 STEPS = ("Spec", "Plan", "Rules")
@@ -26,7 +27,7 @@ def find_rules(files: Files) -> Page | None:
 
 def written(spec: Document | None, plan: Document | None, has_tasks: bool, rules: Page | None) -> dict[str, Page]:
     pages = {}
-    if spec and filled_title(spec):
+    if spec and spec.once(is_written):
         pages["Spec"] = spec.page("Spec")
     if plan and (has_tasks or filled_title(plan)):
         pages["Plan"] = plan.page("Plan")

@@ -1,18 +1,38 @@
-"""Which bus messages still have somewhere to go. Offering a stale one is the worst mistake here."""
+"""Which bus messages still have somewhere to go. Offering a stale one, or hiding a live one, is the worst mistake.
 
+A message is offered when its task is known to be open, put away when it is known to be over, and else in doubt.
+"""
+
+import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.documents.status_words import state_of
-from apm_tui.model import SETTLED, UNSTARTED, Task
+from apm_tui.model import SETTLED, UNSTARTED, Place, Task
 from apm_tui.support.plain import is_word
-from apm_tui.workflows.apm.logs import read_log
-from apm_tui.workflows.apm.task_ids import likeness
+from apm_tui.workflows.apm.logs import attempt_in_file_name, read_log
+from apm_tui.workflows.apm.task_ids import likeness, slug, stage_of
 from apm_tui.workflows.apm.v1.bus import Bus, BusFile, Item
 from apm_tui.workflows.apm.v1.memory import ALIKE
+from apm_tui.workflows.apm.v1.tracker import Tracker
 
 # A checkout or a copy writes files in any order, a moment apart.
 CLEARLY_LATER = 2.0
+ANSWERED = "its report has arrived"
+
+
+class Doubt(NamedTuple):
+    cause: str
+    place: Place
+
+
+class Verdict(NamedTuple):
+    """With neither, the message is offered."""
+
+    spent: str = ""  # why there is nothing to deliver
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True)
@@ -20,7 +40,12 @@ class Posted:
     agent: str
     file: BusFile
     outside: bool  # from or for an agent that does not speak APM
-    spent: str  # why there is nothing to deliver
+    spent: str
+    doubt: Doubt | None
+
+    @property
+    def is_offered(self) -> bool:
+        return not self.spent and not self.doubt
 
 
 def reported(message: BusFile) -> list[Item]:
@@ -28,67 +53,189 @@ def reported(message: BusFile) -> list[Item]:
     return [item for item in message.items if not item.status.lower().replace("_", " ").startswith("not started")]
 
 
-def sort_out(
-    files: Files, buses: dict[str, Bus], tasks: dict[str, Task], workers: set[str], closed: str, passed: set[str]
-) -> list[Posted]:
-    """`closed` is a reason to offer nothing; `passed` holds the ids of tasks that the tracker has left behind."""
-    posted = []
-    for name, bus in buses.items():
-        outside = name != "manager" and name not in workers and not bus.has_handoff_file
-        spent = {
-            kind: closed or _spent_alone(files, bus, file, tasks, passed, outside)
-            for kind, file in bus.messages.items()
-        }
-        live = {kind: bus.messages[kind] for kind, reason in spent.items() if not reason}
-        spent |= _outranked(live, outside)
-        posted += [Posted(bus.agent, file, outside, spent[kind]) for kind, file in bus.messages.items()]
-    return posted
+@dataclass(frozen=True)
+class Witnesses:
+    """All that can tell whether a message's task is open."""
 
+    files: Files
+    tasks: dict[str, Task]  # by id
+    tracker: Tracker
+    tracker_file: Document | None
+    logs: dict[str, list[str]]  # paths by task id
+    workers: set[str]
+    passed: set[str]  # ids of the tasks that the tracker has left behind without a word
+    overall: Verdict  # on every message, as in an archive or with no tracker to go by
 
-def _spent_alone(
-    files: Files, bus: Bus, message: BusFile, tasks: dict[str, Task], passed: set[str], outside: bool
-) -> str:
-    if not is_word(bus.agent):
-        return "its folder's name cannot be an agent id"
-    if bus.agent.lower() == "manager" and message.kind != "handoff":
-        return "the Manager has no such bus"
-    if message.is_note and not (outside and not message.items):
-        return "a status note"
-    if not message.items:
-        return ""
-    items = reported(message) if message.kind == "report" else message.items
-    known = [(item, task) for item in items or message.items if (task := _task_of(item, tasks))]
-    if not known:
-        return "" if outside else "its task is in neither plan nor tracker"
-    unsettled = [(item, task) for item, task in known if task.state not in SETTLED]
-    if not unsettled:
-        return "already done"
-    if message.kind == "task" and all(state_of(item.status) == "done" for item, _ in unsettled):
-        return "marked as finished"
-    if all(_from_earlier_round(files, item, task) for item, task in unsettled):
-        return "from an earlier round of work"
-    return "the tracker has moved on to a later stage" if passed.issuperset(message.ids) else ""
+    def sort_out(self, buses: dict[str, Bus]) -> list[Posted]:
+        posted = []
+        for name, bus in buses.items():
+            outside = name != "manager" and name not in self.workers and not bus.has_handoff_file
+            verdicts = {kind: self._alone(bus, file, outside) for kind, file in bus.messages.items()}
+            live = {kind: bus.messages[kind] for kind, verdict in verdicts.items() if verdict == Verdict()}
+            verdicts |= _outranked(live, outside)
+            if list(live) == ["task"] and (doubt := self._already_logged(live["task"])):
+                verdicts["task"] = Verdict(doubt=doubt)
+            if not live.keys() & {"task", "report"} and not outside:
+                verdicts |= self._unexplained(bus, verdicts)
+            posted += [Posted(bus.agent, file, outside, *verdicts[kind]) for kind, file in bus.messages.items()]
+        return posted
 
+    def _alone(self, bus: Bus, message: BusFile, outside: bool) -> Verdict:
+        if self.overall.spent:
+            return self.overall
+        if not is_word(bus.agent):
+            return Verdict("its folder's name cannot be an agent id")
+        if bus.agent.lower() == "manager" and message.kind != "handoff":
+            return Verdict("the Manager has no such bus")
+        if message.is_note and not (outside and not message.items):
+            return Verdict("a status note")
+        if message.kind == "handoff" or (outside and not message.items):
+            return Verdict()
+        if self.overall.doubt:
+            return self.overall
+        if not message.items:
+            return self._without_id(bus, message)
+        return self._by_its_tasks(message, outside)
 
-def _task_of(item: Item, tasks: dict[str, Task]) -> Task | None:
-    return tasks.get(item.id) or tasks.get(item.id.lower())
+    def _without_id(self, bus: Bus, prompt: BusFile) -> Verdict:
+        if self._active_tasks(bus):
+            return Verdict()
+        return Verdict(doubt=Doubt(f"it names no task, and none of {bus.agent}'s is active", prompt.document.place(1)))
 
+    def _by_its_tasks(self, message: BusFile, outside: bool) -> Verdict:
+        items = (reported(message) if message.kind == "report" else None) or message.items
+        known = [(item, task) for item in items if (task := self._task_of(item))]
+        if not known:
+            return Verdict() if outside else Verdict("its task is in neither plan nor tracker")
+        unsettled = [(item, task) for item, task in known if task.state not in SETTLED]
+        if doubt := self._other_subject(message, is_open=bool(unsettled)):
+            return Verdict(doubt=doubt)
+        if not unsettled:
+            doubt = self._newer_than_done(message, known[0][1])
+            return Verdict(doubt=doubt) if doubt else Verdict("already done")
+        if message.kind == "task" and all(state_of(item.status) == "done" for item, _ in unsettled):
+            return Verdict("marked as finished")
+        if all(self._is_from_earlier_round(item, task) for item, task in unsettled):
+            return Verdict("from an earlier round of work")
+        doubts = [self._doubt_about(task) for _, task in unsettled]
+        return Verdict(doubt=doubts[0]) if all(doubts) else Verdict()
 
-def _from_earlier_round(files: Files, item: Item, task: Task) -> bool:
-    """The id has been given to a new task, and the log that the message names is about the old one."""
-    if task.state not in UNSTARTED or not item.log_path or not (document := files.document(item.log_path)):
-        return False
-    title = document.once(read_log).log.title
-    return bool(title) and likeness(title, task.title) < ALIKE
+    def _task_of(self, item: Item) -> Task | None:
+        return self.tasks.get(item.id) or self.tasks.get(item.id.lower())
 
+    def _active_tasks(self, bus: Bus) -> list[Task]:
+        agent = slug(bus.agent)
+        return [task for task in self.tasks.values() if task.state in ("active", "review") and task.agent == agent]
 
-def _outranked(live: dict[str, BusFile], outside: bool) -> dict[str, str]:
-    prompt, report = live.get("task"), live.get("report")
-    if prompt and report and (set(prompt.ids) & set(report.ids) or (outside and not prompt.ids)):
-        gap = report.document.modified - prompt.document.modified
-        if (prompt.follow_up and gap < CLEARLY_LATER) or (outside and gap < -CLEARLY_LATER):
-            return {"report": "answered by a new prompt"} | _outranked(
-                {k: v for k, v in live.items() if v != report}, outside
+    def _tasks_in_hand(self, bus: Bus) -> list[Task]:
+        """Those that are active, or may be: the tracker cannot tell, or there is a log."""
+        own = (task for task in self.tasks.values() if task.state not in SETTLED and task.agent == slug(bus.agent))
+        return [
+            task
+            for task in own
+            if task.state not in UNSTARTED or self.overall.doubt or task.id in self.logs or self._stray_mention(task)
+        ]
+
+    def _stray_mention(self, task: Task) -> int:
+        """The line on which the tracker speaks of a task that has no row, or 0."""
+        if task.id in self.tracker.rows or self.tracker_file is None:
+            return 0
+        mention = re.compile(rf"(?<![\d.]){re.escape(task.id)}(?!\d)")
+        return next((number for number, line in enumerate(self.tracker_file.lines, 1) if mention.search(line)), 0)
+
+    def _doubt_about(self, task: Task) -> Doubt | None:
+        """Why a task that is not known to be over is not known to be open either."""
+        if row := self.tracker.rows.get(task.id):
+            return Doubt(f"task {task.id} {row.doubt}", row.place) if row.doubt else None
+        if (tracker := self.tracker_file) is None:
+            return None
+        if task.id in self.passed:
+            first_row = next(iter(self.tracker.rows.values()))
+            return Doubt(f"the tracker has gone on to a later stage with no word of {task.id}", first_row.place)
+        if number := self._stray_mention(task):
+            return Doubt(
+                f"the tracker speaks of {task.id}, but gives it no state that can be read", tracker.place(number)
             )
-        return {"task": "its report has arrived"}
-    return {"task": "the Worker's successor takes it up"} if prompt and "handoff" in live else {}
+        if self.tracker.started and (task.state == "waiting" or self.tracker.problems or self._has_sibling_row(task)):
+            return Doubt(f"the tracker has no row for {task.id}", tracker.place(1))
+        return None  # its stage is about to be added: the tracker is written last
+
+    def _has_sibling_row(self, task: Task) -> bool:
+        return any(stage_of(other) == stage_of(task.id) for other in self.tracker.rows)
+
+    def _other_subject(self, message: BusFile, is_open: bool) -> Doubt | None:
+        """The message also gives another task as its subject, and that one would decide the other way."""
+        for item in message.also_names:
+            task = self._task_of(item)
+            is_log_path = "log" in item.place.quote.partition(":")[0].lower()
+            if task and (task.state not in SETTLED) != is_open and (not is_open or is_log_path):
+                return Doubt(f"it names both {message.ids[0]} and {task.id}, of which only one is done", item.place)
+        return None
+
+    def _newer_than_done(self, message: BusFile, task: Task) -> Doubt | None:
+        is_later = self.tracker_file and message.document.modified > self.tracker_file.modified + CLEARLY_LATER
+        is_follow_up = message.follow_up or any(item.attempt > 1 for item in message.items)
+        if is_later and is_follow_up and task.place:
+            return Doubt(f"it is a follow-up, written after the tracker had {task.id} as done", task.place)
+        return None
+
+    def _is_from_earlier_round(self, item: Item, task: Task) -> bool:
+        """The id has been given to a new task, and the log that the message names is about the old one."""
+        if task.state not in UNSTARTED or not item.log_path or not (document := self.files.document(item.log_path)):
+            return False
+        title = document.once(read_log).log.title
+        return bool(title) and likeness(title, task.title) < ALIKE
+
+    def _logged_since(self, task_id: str, since: float, attempt: int = 1) -> bool:
+        return any(
+            self.files.size(path) and self.files.modified(path) > since and attempt_in_file_name(path) >= attempt
+            for path in self.logs.get(task_id, ())
+        )
+
+    def _already_logged(self, prompt: BusFile) -> Doubt | None:
+        """The work was done, yet the prompt stayed and no report came."""
+        since = prompt.document.modified + CLEARLY_LATER
+        if prompt.items and all(self._logged_since(item.id, since, item.attempt) for item in prompt.items):
+            return Doubt(f"the log of {prompt.ids[-1]} was written after it", prompt.items[-1].place)
+        return None
+
+    def _unexplained(self, bus: Bus, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+        """The Worker has a task in hand, and nothing live on its bus: what was put away may be about that task."""
+        kinds = {"task", "report"} & bus.messages.keys()
+        if self.overall.spent or not kinds or not is_word(bus.agent) or not (active := self._tasks_in_hand(bus)):
+            return {}
+        doubted = {}
+        for kind in kinds:
+            message = bus.messages[kind]
+            if message.is_idle or not verdicts[kind].spent:
+                continue
+            if not any(map(self._task_of, message.items)):
+                cause = f"it names no task of this run, while {active[0].id} is open"
+            elif kind == "report" and (logged := [task for task in active if self._logged_since(task.id, 0)]):
+                cause = f"it is about a finished task, while {logged[0].id} is open and has a log"
+            else:
+                continue
+            doubted[kind] = Verdict(doubt=Doubt(cause, message.document.place(1)))
+        return doubted
+
+
+def _outranked(live: dict[str, BusFile], outside: bool) -> dict[str, Verdict]:
+    prompt, report = live.get("task"), live.get("report")
+    verdicts = {}
+    if prompt and report and (set(prompt.ids) & set(report.ids) or (outside and not prompt.ids)):
+        gap = prompt.document.modified - report.document.modified
+        if not _answers_report(prompt, report, gap, outside):
+            cause = "it was written after the report on its task, but is not marked as a follow-up"
+            doubt = Verdict(doubt=Doubt(cause, prompt.document.place(1)))
+            return {"task": doubt if gap > CLEARLY_LATER else Verdict(ANSWERED)}
+        verdicts["report"] = Verdict("answered by a new prompt")
+    if prompt and "handoff" in live:
+        verdicts["task"] = Verdict("the Worker's successor takes it up")
+    return verdicts
+
+
+def _answers_report(prompt: BusFile, report: BusFile, gap: float, outside: bool) -> bool:
+    asked = max((item.attempt for item in prompt.items), default=1)
+    if asked > 1 and all(item.log_path for item in report.items):  # attempts are numbered, so no clock is needed
+        return asked > max((item.attempt for item in report.items), default=1)
+    return (prompt.follow_up and gap > -CLEARLY_LATER) or (outside and gap > CLEARLY_LATER)

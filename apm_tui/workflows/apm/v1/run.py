@@ -4,7 +4,7 @@ from posixpath import basename, dirname
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
-from apm_tui.model import SETTLED, Action, Agent, Flag, Log, Message, Page, Problem, Run, Stage, Task, Words
+from apm_tui.model import SETTLED, Action, Agent, Flag, Log, Message, Page, Place, Problem, Run, Stage, Task, Words
 from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import is_word
 from apm_tui.workflows.apm.installation import Installation
@@ -12,16 +12,28 @@ from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log
 from apm_tui.workflows.apm.plan import Plan, read_plan
 from apm_tui.workflows.apm.task_ids import slug
-from apm_tui.workflows.apm.v1 import checks, memory, planning, relay
-from apm_tui.workflows.apm.v1.bus import KINDS, read_buses
+from apm_tui.workflows.apm.v1 import checks, memory, planning, relay, spec
+from apm_tui.workflows.apm.v1.bus import KINDS, Item, read_buses
 from apm_tui.workflows.apm.v1.tasks import left_behind, merge, read_summaries
-from apm_tui.workflows.apm.v1.tracker import Tracker, filled_title, read_tracker
+from apm_tui.workflows.apm.v1.tracker import Tracker, TrackerReader, filled_title
 from apm_tui.workflows.apm.v1.turns import Turns, describe, page_of
 from apm_tui.workflows.protocol import Options
+
+_STRAY = "no agent reads this file: a bus is one task.md, report.md and handoff.md"
 
 
 def read_run(files: Files, installation: Installation, options: Options) -> Run:
     return _Reading(files, installation, options).run()
+
+
+def _recency(log: Log) -> tuple[int, float, bool]:
+    return log.attempt, log.modified, "follow" in log.page.path
+
+
+def _predates(log: Log, follow_up: Item, asked_at: float) -> bool:
+    if follow_up.attempt > 1:
+        return log.attempt < follow_up.attempt
+    return log.modified < asked_at + relay.CLEARLY_LATER
 
 
 class _Reading:
@@ -29,23 +41,23 @@ class _Reading:
         self.files, self.installation, self.options = files, installation, options
         self.turns = Turns(installation)
         self.spec, self.plan_file, self.tracker_file = (self._open(f"{n}.md") for n in ("spec", "plan", "tracker"))
-        self.index, self.summary = self._open("memory", "index.md"), self._open("session-summary.md")
+        self.index = self._open("memory", "index.md")
+        self.summary = self._open("session.summary.md") or self._open("session-summary.md")
         self.plan = self.plan_file.once(read_plan) if self.plan_file else Plan()
-        self.tracker = self.tracker_file.once(read_tracker) if self.tracker_file else Tracker()
+        planned = frozenset(entry.id for entry in self.plan.entries)
+        self.tracker = self.tracker_file.once(TrackerReader(planned)) if self.tracker_file else Tracker()
         self.rules = None if installation.archived else planning.find_rules(files)
         self.buses = read_buses(files, installation.folder)
         self.log_paths = memory.log_paths(files, installation.folder)
         self.handoffs = memory.handoff_paths(files, installation.folder)
         self.stages = merge(self.plan, self.tracker, self.index.once(read_summaries) if self.index else [])
-        self.finished = bool(self.tracker.completed_at) and all(task.state in SETTLED for task in self.tasks)
+        self.finished = self._is_closed_by_the_manager() and all(task.state in SETTLED for task in self.tasks)
         self.workers = list(dict.fromkeys([*self.tracker.workers, *self.plan.workers, *(t.agent for t in self.tasks)]))
-        by_id = {task.id: task for task in self.tasks}
         self.passed = left_behind(self.stages, self.tracker)
-        passed = {task.id for stage in self.passed for task in stage.tasks if by_id[task.id] is task}
-        self.posted = relay.sort_out(files, self.buses, by_id, set(self.workers), self._closed(), passed)
+        self.posted = self._witnesses().sort_out(self.buses) if any(bus.messages for bus in self.buses.values()) else []
         self._mark_reported()
         self.logs = self._read_logs() if options.logs else []
-        by_age = sorted(self.logs, key=lambda pair: (pair[0].log.modified, "follow" in pair[0].log.page.path))
+        by_age = sorted(self.logs, key=lambda pair: _recency(pair[0].log))
         self.latest = {task.key: log for log, task in by_age if task}
 
     @property
@@ -55,15 +67,41 @@ class _Reading:
     def _open(self, *names: str) -> Document | None:
         return self.files.document(self.files.child(self.installation.folder, *names))
 
-    def _closed(self) -> str:
+    def _is_closed_by_the_manager(self) -> bool:
+        """Templates 1.0 have a field for it. From 1.1 on there is no front matter, and every stage is marked."""
+        if self.tracker.completed_at or self.tracker.title:
+            return bool(self.tracker.completed_at)
+        return bool(self.plan.stages) and all(stage_id in self.tracker.complete for stage_id, _ in self.plan.stages)
+
+    def _witnesses(self) -> relay.Witnesses:
+        by_id = {task.id: task for task in self.tasks}
+        logs: dict[str, list[str]] = {}
+        for path in self.log_paths:
+            logs.setdefault(id_in_file_name(path), []).append(path)
+        return relay.Witnesses(
+            files=self.files,
+            tasks=by_id,
+            tracker=self.tracker,
+            tracker_file=self.tracker_file,
+            logs=logs,
+            workers=set(self.workers),
+            passed={task.id for stage in self.passed for task in stage.tasks if by_id[task.id] is task},
+            overall=self._overall(),
+        )
+
+    def _overall(self) -> relay.Verdict:
         if self.installation.archived:
-            return "archived"
+            return relay.Verdict("archived")
+        if self.finished:
+            return relay.Verdict("the run is complete")
         # Without the tracker nothing tells a new message from one that was reviewed long ago.
-        if self.files.child(self.installation.folder, "tracker.md") and not self.tracker_file:
-            return "the tracker cannot be read"
+        path = self.files.child(self.installation.folder, "tracker.md")
+        place = Place(path=path or f"{self.installation.folder}/tracker.md")
+        if not self.tracker_file and (path or self.log_paths):
+            return relay.Verdict(doubt=relay.Doubt("the tracker cannot be read", place))
         if self._has_lost_its_rows():
-            return "the tracker lists no tasks"
-        return "the run is complete" if self.finished else ""
+            return relay.Verdict(doubt=relay.Doubt("the tracker lists no tasks", place))
+        return relay.Verdict()
 
     def _has_lost_its_rows(self) -> bool:
         """No task was read from the tracker, though work has been reported on."""
@@ -73,7 +111,7 @@ class _Reading:
         return "report" in kinds or bool(self.log_paths and (kinds or self.tracker.title))
 
     def _live(self, kind: str) -> list[relay.Posted]:
-        return [each for each in self.posted if each.file.kind == kind and not each.spent]
+        return [each for each in self.posted if each.file.kind == kind and each.is_offered]
 
     def _mark_reported(self) -> None:
         ids = {item.id for each in self._live("report") for item in relay.reported(each.file)}
@@ -91,16 +129,26 @@ class _Reading:
         return memory.assign([document.once(read_log) for document in filled], self.tasks, named)
 
     def _model_logs(self) -> list[Log]:
-        followed = [each.file for each in self.posted if each.file.follow_up and each.spent != "its report has arrived"]
-        asked_again = {task_id: file.document.modified for file in followed for task_id in file.ids}
+        followed = [each.file for each in self.posted if each.file.follow_up and each.spent != relay.ANSWERED]
+        asked_again = {item.id: (item, file.document.modified) for file in followed for item in file.items}
         logs = []
         for log, task in self.logs:
             give_way()
             if task is None:
                 logs.append(log.log)
                 continue
-            redone = task.state not in SETTLED and log.log.modified < asked_again.get(task.id, -9) + relay.CLEARLY_LATER
-            logs.append(log.log.model_copy(update={"task_key": task.key, "previous": redone}))
+            superseded = log.log.attempt < self.latest[task.key].log.attempt
+            is_redone = (
+                task.state not in SETTLED and task.id in asked_again and _predates(log.log, *asked_again[task.id])
+            )
+            changes: dict[str, object] = {
+                "task_key": task.key,
+                "previous": superseded or is_redone,
+                "superseded": superseded,
+            }
+            if superseded:
+                changes["page"] = log.log.page.model_copy(update={"label": f"Attempt {log.log.attempt}"})
+            logs.append(log.log.model_copy(update=changes))
         return logs
 
     def _experienced(self) -> set[str]:
@@ -125,10 +173,11 @@ class _Reading:
         if self.finished:
             return self.turns.finish(self.summary is not None, modified)
         reports = {item.id: item.log_path for each in self._live("report") for item in each.file.items}
-        if deliveries := self.turns.deliveries(self.posted, self.tasks, self._experienced(), self._log_pages(reports)):
+        deliveries = self.turns.deliveries(self.posted, self.tasks, self._experienced(), self._log_pages(reports))
+        if any(not action.doubt for action in deliveries):
             return deliveries
-        if self.tracker.started or self._closed():
-            return [self.turns.nudge(self.tasks, modified)]
+        if deliveries or self.tracker.started or self._overall().doubt:
+            return [*deliveries, self.turns.nudge(self.tasks, modified)]
         if self.tracker.title and self.tracker_file:
             return [self.turns.approve_summary(self.tracker_file.page("Tracker"), modified)]
         if not self._is_planning():
@@ -141,9 +190,11 @@ class _Reading:
         """The logs under review, which are read for the first frame too: an approval covers them."""
         pages = {}
         for task_id, named in reported.items():
-            paths = [named] if named in self.log_paths else [p for p in self.log_paths if id_in_file_name(p) == task_id]
-            if documents := self.files.documents(paths):
-                pages[task_id] = max(documents, key=lambda document: document.modified).once(read_log).log.page
+            paths = [path for path in self.log_paths if id_in_file_name(path) == task_id]
+            if named in self.log_paths:  # an id may be used again in another round, with a folder of its own
+                paths = [path for path in paths if dirname(path) == dirname(named)] or [named]
+            if logs := [document.once(read_log).log for document in self.files.documents(paths)]:
+                pages[task_id] = max(logs, key=lambda log: (log.attempt, log.page.path == named, log.modified)).page
         return pages
 
     def _written(self) -> dict[str, Page]:
@@ -163,12 +214,18 @@ class _Reading:
             buses=self.buses,
             posted=self.posted,
             logs=self.latest,
+            memory_folders=self.files.folders(self.files.child(self.installation.folder, "memory")),
             log_files={id_in_file_name(p) for p in self.log_paths if p not in foreign and self.files.size(p) > 2},
         )
         flags = [*checks.check_messages(records), *checks.check_plan(records)]
         if self.options.logs:
             flags += checks.check_logs(records)
-            flags += [flag for log, task in self.logs if task for flag in check_sections(log, task)]
+            flags += [
+                flag
+                for log, task in self.logs
+                if task and log.log.attempt == self.latest[task.key].log.attempt
+                for flag in check_sections(log, task)
+            ]
         return flags
 
     def _agents(self) -> list[Agent]:
@@ -182,6 +239,10 @@ class _Reading:
     def _documents(self) -> list[Page]:
         named = {"Spec": self.spec, "Plan": self.plan_file, "Tracker": self.tracker_file, "Index": self.index}
         pages = [file.page(label) for label, file in (named | {"Session summary": self.summary}).items() if file]
+        for summary in self.files.documents(
+            memory.summary_paths(self.files, self.installation.folder) if self.options.logs else ()
+        ):
+            pages.append(summary.page(f"Summary: {summary.title or basename(summary.path)}"))
         for handoff in self.files.documents(self.handoffs if self.options.logs else ()):
             pages.append(handoff.page(f"Handoff: {basename(dirname(handoff.path))}, {basename(handoff.path)}"))
         return [*pages, self.rules] if self.rules else pages
@@ -204,15 +265,17 @@ class _Reading:
             message = f"stage {stage.id} has no rows, nor a line such as `**Stage {stage.id}:** Complete`"
             first = next(iter(self.tracker.rows.values())).place
             problems.append(Problem(path=first.path, line=first.line, message=message))
-        return problems + self.files.take_problems()
+        for document in (document for bus in self.buses.values() for document in bus.strays):
+            problems.append(Problem(path=document.path, message=_STRAY))
+        problems += self.files.take_problems()
+        named = {(problem.path, problem.line) for problem in problems}
+        for each in self.posted:
+            if each.doubt and (each.doubt.place.path, each.doubt.place.line) not in named:
+                message = f"{each.file.document.path} needs a look: {each.doubt.cause}"
+                problems.append(Problem(path=each.doubt.place.path, line=each.doubt.place.line, message=message))
+        return problems
 
-    def run(self) -> Run:
-        sources = [self.spec, self.plan_file, self.tracker_file, *(each.file.document for each in self.posted)]
-        modified = max((document.modified for document in sources if document), default=0)
-        is_planning = self._is_planning() and not self.installation.archived
-        stages: list[Stage] = self.stages or ([planning.progress(self._written())] if is_planning else [])
-        agents, variant = self._agents(), self.installation.variant
-        commands = self.turns.palette([agent.name for agent in agents[1:]], self.tracker.started)
+    def _messages(self) -> list[Message]:
         messages = [
             Message(
                 kind=each.file.kind,
@@ -221,10 +284,24 @@ class _Reading:
                 tasks=each.file.ids,
                 summary=describe(each),
                 spent=each.spent,
+                doubt=each.doubt.cause if each.doubt else "",
                 modified=each.file.document.modified,
             )
             for each in self.posted
         ]
+        for bus in self.buses.values():
+            for stray in bus.strays:
+                name = basename(stray.path)
+                messages.append(Message(kind=name, agent=bus.agent, page=stray.page(name), spent=_STRAY))
+        return messages
+
+    def run(self) -> Run:
+        sources = [self.spec, self.plan_file, self.tracker_file, *(each.file.document for each in self.posted)]
+        modified = max((document.modified for document in sources if document), default=0)
+        is_planning = self._is_planning() and not self.installation.archived
+        stages: list[Stage] = self.stages or ([planning.progress(self._written())] if is_planning else [])
+        agents, variant = self._agents(), self.installation.variant
+        commands = self.turns.palette([agent.name for agent in agents[1:]], self.tracker.started)
         return Run(
             id=self.installation.run_id,
             workflow="apm-1",
@@ -233,13 +310,13 @@ class _Reading:
             words=Words(framework=f"APM 1 {variant}".strip(), bus_columns=KINDS),
             stages=tuple(stages),
             logs=tuple(self._model_logs()),
-            messages=tuple(messages),
+            messages=tuple(self._messages()),
             agents=tuple(agents),
             actions=tuple(self._actions(modified)),
             commands=() if self.installation.archived else tuple(commands),
             documents=tuple(self._documents()),
             flags=tuple(self._flags()),
-            repositories=tuple(self.tracker.repositories),
+            repositories=tuple(self.tracker.repositories or (self.spec.once(spec.repositories) if self.spec else ())),
             assistants=self.installation.assistants,
             weights=checks.WEIGHTS,
             status=f"planning, {len(self._written())} of 3 written" if is_planning else "",

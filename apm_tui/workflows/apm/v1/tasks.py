@@ -9,7 +9,8 @@ from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import natural, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan
 from apm_tui.workflows.apm.task_ids import likeness, stage_of, unpadded
-from apm_tui.workflows.apm.v1.tracker import TrackedTask, Tracker
+from apm_tui.workflows.apm.v1.tracker import Tracker
+from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask
 
 _SUMMARY = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b\W*(.*)", re.I)
 
@@ -88,6 +89,8 @@ def _planned(
         place=place,
         planned=entry.place,
         criteria=entry.criteria,
+        output=entry.output,
+        next_action=row.next_action if row else "",
         pages=(entry.page,),
     )
 
@@ -104,6 +107,7 @@ def _with_unplanned(stages: list[Stage], tracker: Tracker, planned: dict[str, st
                 status=row.status,
                 agent=row.agent,
                 branch=row.branch,
+                next_action=row.next_action,
                 depends_on=row.waits_for,
                 place=row.place,
             )

@@ -1,40 +1,35 @@
-"""tracker.md, the authority on task state."""
+"""tracker.md, the authority on task state. What it does not say plainly is unknown, with the line that caused that."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
-from apm_tui.documents.tables import Row, Table
-from apm_tui.model import Agent, Place, Problem, Repository, State
+from apm_tui.documents.tables import Table, find_tables
+from apm_tui.model import SETTLED, Agent, Place, Problem, Repository
 from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD
-from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, slug, unpadded
+from apm_tui.workflows.apm.task_ids import slug, stage_of, unpadded
+from apm_tui.workflows.apm.v1 import tracker_rows
+from apm_tui.workflows.apm.v1.tracker_lines import Line, tracker_lines
+from apm_tui.workflows.apm.v1.tracker_rows import (
+    AGENT_COLUMNS,
+    STATUS_COLUMNS,
+    TASK_COLUMNS,
+    Columns,
+    TrackedTask,
+    branch_in,
+)
 
-_TASK_COLUMNS = ("task", "task id", "id", "#", "tarefa", "tarea", "tasks")
-_STATUS_COLUMNS = ("status", "state", "estado", "situação", "progress")
-_AGENT_COLUMNS = ("agent", "worker", "owner", "domain", "agente", "assignee", "group")
-
-_ROW_ID = re.compile(rf"\W{{0,6}}(?:{TASK_WORD} ?)?({ID})(?!\w)[\s:–—-]*(.*)", re.I)
 _STAGE_LINE = re.compile(
-    rf"[\W_]{{0,10}}{STAGE_WORD}(s?)\s{{0,3}}(\d{{1,4}}[a-z]?)(?: ?[-–] ?(\d{{1,4}})(?=\W*:))?\b(.*)", re.I
+    rf"[\W_]{{0,10}}{STAGE_WORD}s?\s{{0,3}}(?P<id>\d{{1,4}}[a-z]?)"
+    r"(?: ?[-–] ?(?P<last>\d{1,4})(?=\W*:))?\b(?P<rest>.*)",
+    re.I,
 )
 _ALL_FINISHED = re.compile(r"\ball (?:\d+ )?(?:stages|tasks) (?:are |were )?(?:complete|finished|done)", re.I)
 _SET_OFF_STATUS = re.compile(r"(?<![:\s])\s*[(\[✅✓✔]\s?(completed?|done|finished)[)\]]?\s*$", re.I)
-_BRANCH = re.compile(r"\w[\w./+-]{0,200}")
-
-
-@dataclass(frozen=True)
-class TrackedTask:
-    id: str
-    title: str
-    status: str
-    state: State
-    agent: str
-    branch: str
-    waits_for: tuple[str, ...]
-    place: Place
+_ANY_NUMBERED = re.compile(r"(?<![\d.])\d{1,4}\.\d{1,4}[a-z]?(?![\d.])")
+_INSTANCE_COLUMNS = ("instance", "conversation", "instância")
 
 
 @dataclass
@@ -53,118 +48,160 @@ class Tracker:
         return bool(self.rows or self.complete or self.completed_at or self.all_finished)
 
 
+@dataclass(frozen=True)
+class TrackerReader:
+    """For `Document.once`, which keeps a reading for as long as the file and the plan's ids are the same."""
+
+    planned: frozenset[str]
+
+    def __call__(self, document: Document) -> Tracker:
+        return _Reading(document, self.planned).tracker
+
+
 def filled_title(document: Document | None) -> str:
     """A scaffold's title is a placeholder in angle brackets."""
     title = one_line(document.front.get("title").text, 120) if document else ""
     return "" if title.startswith("<") else title
 
 
-def read_tracker(document: Document) -> Tracker:
-    tracker = Tracker(title=filled_title(document), problems=document.problems(document.front_matter.fault))
-    if (completed := document.front.get("completed_at")).text[:1].isdigit():
-        tracker.completed_at = document.place(completed.line)
-    for table in document.tables():
-        _read_table(document, table, tracker)
-    notes = document.section(r"^\W*(working )?notes")
-    stated = []
-    for number, line in document.prose():
-        if "|" in line[:4] or (notes and notes.line <= number <= notes.end):
-            continue
-        if match := _STAGE_LINE.match(line):
-            stated.append((match, document.place(number)))
-        elif _ALL_FINISHED.search(line):
-            tracker.all_finished = document.place(number)
-    # Beside "Stage", a word such as "Phase" names a round of several stages.
-    for match, place in [each for each in stated if "stage" in each[0][0][:18].lower()] or stated:
-        _read_stage_line(match, place, tracker)
-    return tracker
+class _Reading:
+    def __init__(self, document: Document, planned: frozenset[str]) -> None:
+        self.document, self.planned = document, planned
+        self.tracker = Tracker(title=filled_title(document), problems=document.problems(document.front_matter.fault))
+        if (completed := document.front.get("completed_at")).text[:1].isdigit():
+            self.tracker.completed_at = document.place(completed.line)
+        lines = list(tracker_lines(document))
+        current = [line for line in lines if line.standing == "current"]
+        self.unread: list[int] = []  # lines that are meant to give a task's state, but could not be read
+        for row in self._rows_in(current):
+            self._add(row)
+        self._doubt_what_unread_lines_name()
+        self._read_stage_lines([line for line in lines if line.standing != "notes"])
+        for row in self._rows_in([line for line in lines if line.standing == "history"]):
+            if row.state in SETTLED:  # of history, only that can still be true
+                self.tracker.rows.setdefault(row.id, row)
+        for row in list(self.tracker.rows.values()):
+            if row.state not in SETTLED and not row.doubt and (stage := self.tracker.complete.get(stage_of(row.id))):
+                self._doubt(row, f"is {row.status} here, but its stage is complete on line {stage.line}")
+        for row in self.tracker.rows.values():
+            if row.doubt:
+                self._problem(row.place.line, f"task {row.id} {row.doubt}")
+
+    def _problem(self, line: int, message: str) -> None:
+        self.tracker.problems.append(Problem(path=self.document.path, line=line, message=message))
+
+    def _doubt(self, row: TrackedTask, doubt: str) -> None:
+        self.tracker.rows[row.id] = replace(row, state="unknown", doubt=doubt)
+
+    def _add(self, row: TrackedTask) -> None:
+        earlier = self.tracker.rows.get(row.id)
+        if earlier is None:
+            self.tracker.rows[row.id] = row
+        elif earlier.doubt or (row.doubt and earlier.state in SETTLED):
+            return  # Done is final, and a later table may be commentary, such as a list of merges
+        elif row.doubt:
+            self.tracker.rows[row.id] = replace(row, agent=row.agent or earlier.agent)
+        elif (row.state in SETTLED) != (earlier.state in SETTLED):
+            self._doubt(earlier, f"is {earlier.status} here, but {row.status} on line {row.place.line}")
+        elif row.agent or not earlier.agent:
+            self.tracker.rows[row.id] = row
+
+    def _doubt_what_unread_lines_name(self) -> None:
+        """The row that could be read may be the older of the two."""
+        for number in self.unread:
+            for task_id in _ANY_NUMBERED.findall(self.document.lines[number - 1]):
+                if (row := self.tracker.rows.get(task_id)) and row.state not in SETTLED and not row.doubt:
+                    self._doubt(row, f"is {row.status} here, but line {number} speaks of it too and cannot be read")
+
+    def _rows_in(self, lines: list[Line]) -> list[TrackedTask]:
+        tables = find_tables((line.number, line.text) for line in lines)
+        rows = [row for table in tables for row in self._read_table(table)]
+        items = (
+            tracker_rows.from_list_item(self.document.path, line.number, line.text)
+            for line in lines
+            if line.text[:1] != "|"
+        )
+        listed = [self._as_planned(item) for item in items if item]
+        return [*map(self._as_planned, rows), *(item for item in listed if item.id in self.planned or not self.planned)]
+
+    def _as_planned(self, row: TrackedTask) -> TrackedTask:
+        """T2.1 is 2.1, unless the plan writes it so too."""
+        is_prefixed = row.id not in self.planned and row.id[1:] in self.planned and row.id[0].isalpha()
+        return replace(row, id=row.id[1:]) if is_prefixed else row
+
+    def _read_table(self, table: Table) -> list[TrackedTask]:
+        if table.has(*_INSTANCE_COLUMNS) and table.has(*AGENT_COLUMNS) and not table.has("task"):
+            self._read_workers(table)
+        elif columns := tracker_rows.task_columns(table, self.planned):
+            return self._read_tasks(table, columns)
+        elif table.has("task") and table.has(*STATUS_COLUMNS) and table.rows:
+            self._problem(table.rows[0].line, "this table has no task ids such as 2.1")
+            self.unread += [row.line for row in table.rows]
+        elif table.has("repository"):
+            for row in table.rows:
+                name, base = unmarked(row.get("repository")), branch_in(row.get("base branch"))
+                self.tracker.repositories.append(Repository(name=name, base=base))
+        elif table.columns[0] == "stage" and table.has(*STATUS_COLUMNS):
+            for row in table.rows:
+                if (stage := re.search(r"\d{1,4}", row.get("stage"))) and state_of(row.get(*STATUS_COLUMNS)) == "done":
+                    self.tracker.complete[unpadded(stage[0])] = self.document.place(row.line)
+        elif table.rows and (table.has(*TASK_COLUMNS) or tracker_rows.status_columns(table)):
+            self.unread += [row.line for row in table.rows]
+        return []
+
+    def _read_tasks(self, table: Table, candidates: list[str]) -> list[TrackedTask]:
+        document, rows = self.document, []
+        if len(candidates) > 1:
+            self._problem(table.line, f"the task could be in any of these columns: {', '.join(candidates)}")
+        elif not (status := tracker_rows.status_columns(table)):
+            self._problem(table.line, "this table lists tasks but has no Status column")
+        else:
+            for row in table.rows:
+                source = (document.path, row.line, document.lines[row.line - 1], tuple(row.cells.items()))
+                if task := document.part(tracker_rows.from_row, Columns(candidates[0], status), *source):
+                    rows.append(task)
+                else:
+                    self._problem(row.line, "this row has no task id such as 2.1")
+                    self.unread.append(row.line)
+            return rows
+        self.unread += [row.line for row in table.rows]
+        return rows
+
+    def _read_workers(self, table: Table) -> None:
+        for row in table.rows:
+            name, instance = slug(row.get(*AGENT_COLUMNS)), re.search(r"\d{1,4}", row.get(*_INSTANCE_COLUMNS))
+            notes = one_line(unmarked(row.get("notes", "context")))
+            if name:
+                self.tracker.workers[name] = Agent(name=name, instance=instance[0] if instance else "", notes=notes)
+
+    def _read_stage_lines(self, lines: list[Line]) -> None:
+        stated = []
+        for line in lines:
+            if "|" in line.text[:4]:
+                continue
+            if match := _STAGE_LINE.match(line.text):
+                stated.append((match, line))
+            elif line.standing == "current" and _ALL_FINISHED.search(line.text):
+                self.tracker.all_finished = self.document.place(line.number)
+        # Beside "Stage", a word such as "Phase" names a round of several stages.
+        of_stages = [(match, line) for match, line in stated if "stage" in line.text[:18].lower()] or stated
+        for match, line in sorted(of_stages, key=lambda pair: pair[1].standing == "current"):
+            stages = [unpadded(match["id"])]
+            if match["last"] and match["id"].isdigit():
+                stages = [str(number) for number in range(int(match["id"]), int(match["last"]) + 1)]
+            for stage in stages:
+                if _says_complete(match["rest"]):
+                    self.tracker.complete[stage] = self.document.place(line.number)
+                elif line.standing == "current":
+                    self.tracker.complete.pop(stage, None)
 
 
-def _read_stage_line(match: re.Match[str], place: Place, tracker: Tracker) -> None:
-    rest = re.sub(r"\([^()]*\)", "", _SET_OFF_STATUS.sub(r": \1", unmarked(match[4][:400])))
+def _says_complete(rest_of_line: str) -> bool:
+    rest = re.sub(r"\([^()]*\)", "", _SET_OFF_STATUS.sub(r": \1", unmarked(rest_of_line[:400])))
     parts = [part for part in re.split(r":| [-–—] ", rest) if part.strip()]
-    # After a colon comes the status; a stage named `Complete the API` before one is only a name.
+    # After a colon comes the status; what stands before one is only the stage's name.
     has_name = bool(parts) and not rest.lstrip().startswith(":") and ":" in rest
     status = next(iter(parts[1:] if has_name else parts), "")
     if state_of(status) is None and len(parts) > 1 and len(parts[-1].split()) <= 2:
         status = parts[-1]
-    is_name = re.match(r"\W*complete (?:the|an?)\b", status, re.I)
-    stages = [str(n) for n in range(int(match[2]), int(match[3]) + 1)] if match[3] and match[2].isdigit() else []
-    for stage in stages or [unpadded(match[2])]:
-        if (state_of(status) == "done" and not is_name) or _ALL_FINISHED.match(status.strip()):
-            tracker.complete[stage] = place
-        else:
-            tracker.complete.pop(stage, None)
-
-
-def _read_table(document: Document, table: Table, tracker: Tracker) -> None:
-    def problem(line: int, message: str) -> None:
-        tracker.problems.append(Problem(path=document.path, line=line, message=message))
-
-    id_column = next((name for name in table.columns if _mostly(table, name, _ROW_ID.match)), None)
-    has_owners = table.has(*_AGENT_COLUMNS)
-    if id_column and (table.has(*_TASK_COLUMNS) or id_column == table.columns[0]):
-        status_column = next((name for name in _STATUS_COLUMNS if table.has(name)), None) or next(
-            (name for name in table.columns if _mostly(table, name, state_of)), None
-        )
-        if not status_column:
-            problem(table.line, "this table lists tasks but has no Status column")
-            return
-        for row in table.rows:
-            source = (document.path, row.line, document.lines[row.line - 1], tuple(row.cells.items()))
-            if not (task := document.part(_tracked, id_column, status_column, *source)):
-                problem(row.line, "this row has no task id such as 2.1")
-                continue
-            if task.state == "unknown":
-                problem(row.line, f"task {task.id} has a status that is not understood: {task.status!r}")
-            # A later table without owners is commentary, such as a list of merges.
-            if task.id not in tracker.rows or has_owners or not tracker.rows[task.id].agent:
-                tracker.rows[task.id] = task
-    elif table.has("task") and table.has(*_STATUS_COLUMNS) and table.rows:
-        problem(table.rows[0].line, "this table has no task ids such as 2.1")
-    elif table.has("instance", "conversation", "instância") and table.has(*_AGENT_COLUMNS):
-        for row in table.rows:
-            name, instance = slug(row.get(*_AGENT_COLUMNS)), re.search(r"\d{1,4}", row.get("instance", "conversation"))
-            notes = one_line(unmarked(row.get("notes", "context")))
-            if name:
-                tracker.workers[name] = Agent(name=name, instance=instance[0] if instance else "", notes=notes)
-    elif table.has("repository"):
-        tracker.repositories += [
-            Repository(name=unmarked(row.get("repository")), base=_branch(row.get("base branch"))) for row in table.rows
-        ]
-    elif table.columns[0] == "stage" and table.has(*_STATUS_COLUMNS):
-        for row in table.rows:
-            if (stage := re.search(r"\d{1,4}", row.get("stage"))) and state_of(row.get(*_STATUS_COLUMNS)) == "done":
-                tracker.complete[unpadded(stage[0])] = document.place(row.line)
-
-
-def _mostly(table: Table, column: str, reads: Callable[[str], object]) -> bool:
-    cells = [unmarked(row.get(column)[:200]) for row in table.rows[:20]]
-    return bool(cells) and sum(bool(reads(cell)) for cell in cells) * 2 >= len(cells)
-
-
-def _tracked(
-    id_column: str, status_column: str, path: str, line: int, text: str, cells: tuple[tuple[str, str], ...]
-) -> TrackedTask | None:
-    row = Row(line, dict(cells))
-    if not (match := _ROW_ID.match(unmarked(row.get(id_column)[:400]))):
-        return None
-    cell = row.get(status_column)
-    state, status = state_of(cell[:200]) or "unknown", one_line(unmarked(cell[:1000]), 200)
-    waits_for = tuple(ids_in(status.partition("(")[0])) if state == "waiting" else ()
-    return TrackedTask(
-        id=unpadded(match[1]),
-        title=one_line(unmarked(row.get("name", "title", "description")) or match[2]),
-        status=status,
-        state=state,
-        agent=slug(row.get(*_AGENT_COLUMNS)),
-        branch=_branch(row.get("branch")),
-        waits_for=waits_for,
-        place=Place(path=path, line=line, quote=one_line(text)),
-    )
-
-
-def _branch(cell: str) -> str:
-    """A cell that is a name, perhaps with a remark after it. Other prose names no branch."""
-    name = re.split(r" \(| [-–—] ", unmarked(cell[:400]))[0]
-    return name if _BRANCH.fullmatch(name) else ""
+    return state_of(status) == "done" or bool(_ALL_FINISHED.match(status.strip()))

@@ -21,6 +21,17 @@ COMMANDS = (
     "recover",
 )
 _AUTO_COMMANDS = ("initiate-planner", "initiate-manager", "handoff-manager", "summarize-session", "recover")
+_IN_PLAIN_WORDS = {
+    "initiate-planner": "start planning",
+    "initiate-manager": "start as the Manager",
+    "initiate-worker": "start as the Worker",
+    "check-tasks": "check tasks as the Worker",
+    "check-reports": "check reports from",
+    "handoff-manager": "prepare a Manager Handoff",
+    "handoff-worker": "prepare a Worker Handoff",
+    "summarize-session": "summarize this session",
+    "recover": "recover the working context of",
+}
 _LABELS = {"task": "Prompt", "report": "Report", "handoff": "Handoff"}
 _ORDER = ("handoff", "report", "task")
 
@@ -57,6 +68,8 @@ class Turns:
 
     def command(self, name: str, argument: str = "") -> str:
         names = _AUTO_COMMANDS if self.installation.variant == "auto" else COMMANDS
+        if self.installation.is_single_skill:
+            return f"{self.installation.sigil}apm {_IN_PLAIN_WORDS[name]} {argument}".strip()
         return f"{self.installation.sigil}apm-{names.index(name) + 1}-{name} {argument}".strip()
 
     def deliveries(
@@ -93,6 +106,7 @@ class Turns:
             content=file.content,
             since=file.document.modified,
             material=(page_of(posted),),
+            doubt=posted.doubt.cause if posted.doubt else "",
         )
         path = inert(file.document.path)
         changes: dict[str, object]
@@ -156,7 +170,11 @@ class Turns:
         """Nothing is on a bus, yet work is left."""
         open_tasks = [task for task in tasks if task.state not in SETTLED]
         own = [task.id for task in open_tasks if task.agent == "user" and task.state == "active"]
-        summary = f"{', '.join(own)} is yours; tell the Manager when it is done" if own else "ask the Manager"
+        summary = "ask the Manager"
+        if own:
+            summary = f"{', '.join(own)} is yours; tell the Manager when it is done"
+        elif noted := next((task for task in tasks if task.next_action), None):
+            summary += f"; next for {noted.id}: {noted.next_action}"
         return Action(
             kind="continue",
             agent="manager",
