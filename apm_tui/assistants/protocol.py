@@ -56,6 +56,7 @@ class Assistant(NamedTuple):
     unsafe: tuple[tuple[str, str], ...] = ()  # in a note: what it would run, expand or rewrite, and the stand-in
     queues_commands: bool = True  # while it is working
     folded_paste: str = NEVER  # a command at the start of such a paste is not run
+    has_transcripts: bool = False  # its folder then has transcript.py, whose `Chats` fits transcripts.store.Store
 
 
 def skills(folder: str) -> CommandFiles:

@@ -40,6 +40,10 @@ class Send(_Table):
     delay_ms: int = Field(default=250, ge=0, le=5_000)
 
 
+class Transcripts(_Table):
+    read: bool = True
+
+
 class AssistantTable(_Table):
     launch: tuple[str, ...] = Field(min_length=1)
 
@@ -64,6 +68,7 @@ class Settings(_Table):
     assistant: Annotated[str, BeforeValidator(_folded)] = ""
     notify: Notify = Notify.model_construct()
     send: Send = Send.model_construct()
+    transcripts: Transcripts = Transcripts.model_construct()
     rules: Rules = Rules.model_construct()
     keys: dict[str, str] = {}
     assistants: dict[Annotated[str, BeforeValidator(_folded)], AssistantTable] = {}

@@ -22,6 +22,7 @@ class Flag(Frozen):
     task_key: str = ""
     due: float = 0  # hidden until then, while an absent file may still arrive
     previous: bool = False
+    command_id: str = ""  # of the command whose output shows it
     # For bookkeeping, which is no claim: flags with the same group are shown as one, and this, with {tasks}, says it.
     group: str = ""
     members: tuple["Flag", ...] = ()  # of such a group

@@ -30,6 +30,8 @@ class Agent(Frozen):
     name: str
     instance: str = ""
     notes: str = ""
+    report_path: str = ""  # where it writes these, if the framework has a place for them
+    handoff_path: str = ""
 
 
 class Action(Frozen):
@@ -52,6 +54,7 @@ class Action(Frozen):
     objection_chat: str = ""  # if not `chat`, the request goes there and this action is held
     caution: str = ""  # asked before every delivery
     doubt: str = ""  # why it may be stale; it then goes only after a question
+    is_handoff: bool = False  # it asks a chat to hand its work to a successor
     needs_note: bool = False  # its text alone is no answer
     progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
     needless_after: tuple[str, ...] = ()  # lanes; it is not offered while the last message of one is with a chat

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from apm_tui.model.evidence import Evidence
+from apm_tui.model.commands import Activity, Attempt
+from apm_tui.model.evidence import WHOLE_RUN, Evidence
 from apm_tui.model.flags import Flag, Severity
 from apm_tui.model.messages import Action, Agent, Message
 from apm_tui.model.pages import Frozen, Page, Problem
@@ -98,6 +99,14 @@ class Run(Frozen):
     def awaited(self, owner: str) -> list[str]:
         """The sources that have yet to answer."""
         return [basis for basis, evidence in self.evidence_on(owner).items() if evidence.status == "pending"]
+
+    @property
+    def activities(self) -> dict[str, Activity]:
+        """By agent."""
+        return {name: each for found in self.evidence_on(WHOLE_RUN).values() for name, each in found.chats.items()}
+
+    def attempt(self, owner: str) -> Attempt | None:
+        return next((found.attempt for found in self.evidence_on(owner).values() if found.attempt), None)
 
     def flags_on(self, action: Action) -> list[Flag]:
         """The flags that bear on delivering an action."""

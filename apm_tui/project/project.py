@@ -12,6 +12,7 @@ from apm_tui.journal.facts import ASSISTANT, BINDING, BINDINGS_SCOPE, FOLLOW_UPS
 from apm_tui.journal.history import History
 from apm_tui.journal.marks import marked
 from apm_tui.model import Action, Run, Workspace
+from apm_tui.project.handoffs import suggested_handoffs
 from apm_tui.project.reader import Reader
 from apm_tui.workflows.protocol import Options
 
@@ -46,6 +47,8 @@ class Project:
                 self.history.observe(run)
 
     def _with_marks(self, run: Run, now: float) -> Run:
+        if handoffs := tuple(suggested_handoffs(run)):
+            run = run.model_copy(update={"actions": (*run.actions, *handoffs)})
         run = marked(run, self.journal.memory(run.key), now, self.settings.rules.off)
         return run.model_copy(
             update={

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import time
 
 # C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -76,3 +77,8 @@ def duration(seconds: float) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def clock(moment: float) -> str:
+    """With the day, unless it was in the last twelve hours."""
+    return time.strftime("%H:%M" if time.time() - moment < 43_200 else "%b %d %H:%M", time.localtime(moment))

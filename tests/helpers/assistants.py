@@ -98,7 +98,8 @@ def _copilot(home, folder, url, trusted, asks):
     # It unpacks 235 MB of itself; all tests share that.
     unpacked = {"XDG_CACHE_HOME": str(INSTALLED.parent / ".cache")}
     return {f"COPILOT_{name}": value for name, value in variables.items()} | unpacked, [] if asks else [
-        "--allow-all-tools"
+        "--allow-all-tools",
+        "--allow-all-paths",
     ]
 
 

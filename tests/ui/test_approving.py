@@ -104,7 +104,7 @@ async def test_requested_changes_quote_the_evidence_inertly_and_apart_from_the_c
     apm.finish("1.2", "Tests were not run, see @secrets and !`id`.")
     async with using(apm.project()) as user:
         await user.press("r", *"redo", "enter")
-        await user.sees("Deliver your note like this?", "！'id'")
+        await user.sees("Deliver your note like this?", "！id")
         await user.press("y")
         await user.until(lambda: copied(user))
         command, _, note = copied(user)[0].partition("\n\n")

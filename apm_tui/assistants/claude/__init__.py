@@ -24,4 +24,5 @@ ASSISTANT = Assistant(
     own_state=state_of,
     unsafe=(MENTION, (r"(?<![^\s`])!|!(?=`)", "！"), (r"\$(?=\{)", "＄")),
     folded_paste=r"(?s)^.{801}|\n.*\n.*\n",
+    has_transcripts=True,
 )

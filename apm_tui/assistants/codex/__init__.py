@@ -23,4 +23,5 @@ ASSISTANT = Assistant(
     ),
     unsafe=(MENTION, (r"\$(?=[A-Za-z])", "＄")),  # $name loads a skill, anywhere in a message
     queues_commands=False,  # a queued message reaches the model without its skill
+    has_transcripts=True,
 )

@@ -22,4 +22,5 @@ ASSISTANT = Assistant(
         rejection=r"Unknown command: ",
     ),
     unsafe=(MENTION, (r"(?<![\w./])/(?=[\w-]+(?![\w/-]))", "／"), (r"  +", " ")),  # /name loads a skill, anywhere
+    has_transcripts=True,
 )

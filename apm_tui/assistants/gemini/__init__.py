@@ -21,4 +21,5 @@ ASSISTANT = Assistant(
     ),
     unsafe=(MENTION, (r"\s*\n\s*", " ¶ "), (r"  +", " ")),  # it runs a command's arguments together
     queues_commands=False,
+    has_transcripts=True,
 )

@@ -27,4 +27,5 @@ ASSISTANT = Assistant(
     ),
     # It runs !`...` found in a command's arguments, and takes $ there for the start of a pattern.
     unsafe=(MENTION, (r"!(?=`)", "！"), (r"\$(?=[$&'`<\d]|ARGUMENTS)", "＄")),
+    has_transcripts=True,
 )

@@ -57,9 +57,7 @@ class Checkouts:
         if work is None or not work.branch_exists:
             return Workplace(self.root, True)
         worktree = work.git.worktree_of(task.branch)
-        if worktree is None or work.git.top is None:
-            return Workplace(self.root, False)
-        return Workplace(worktree / work.git.folder.relative_to(work.git.top), True)
+        return Workplace(worktree or self.root, worktree is not None)
 
     def diff(self, task: Task) -> Page:
         text = self._diff(task) if self.refs else "There is no git repository here."

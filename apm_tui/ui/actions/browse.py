@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-import time
 from posixpath import basename
 
 from rich.text import Text
@@ -13,7 +12,7 @@ from apm_tui.journal.timeline import Moment
 from apm_tui.journal.timeline import timeline as history_of
 from apm_tui.model import Page, Run
 from apm_tui.project.search import Hit, Search
-from apm_tui.support.plain import count, duration, listed
+from apm_tui.support.plain import clock, count, duration, listed
 from apm_tui.ui.actions.desk import CannotError, Desk
 from apm_tui.ui.screens.dialogs import Choice, Pager, matching
 from apm_tui.ui.screens.graph import Graph
@@ -25,7 +24,6 @@ from apm_tui.ui.widgets.text_view import paragraphs
 
 _TAKE_A_LINE = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak")
 _MOST_MOMENTS = 1_000
-_HALF_A_DAY = 43_200
 
 
 async def search(desk: Desk) -> None:
@@ -92,11 +90,10 @@ async def timeline(desk: Desk) -> None:
 def _moment_row(moment: Moment, look: Look) -> tuple[Text, Text]:
     colours = {"arrived": look.accent, "approved": look.good, "delivered": look.good}
     colours |= {"changes asked": look.warn, "held": look.warn}
-    clock = "%H:%M" if time.time() - moment.at < _HALF_A_DAY else "%b %d %H:%M"
     said = Text.assemble((f"{moment.what:<10}", colours.get(moment.what, "")), " ", moment.detail)
     if moment.waited is not None:
         said.append(f"  waited {_span(moment.waited)}", look.muted)
-    return Text(time.strftime(f"{clock} ", time.localtime(moment.at)), look.muted), said
+    return Text(f"{clock(moment.at)} ", look.muted), said
 
 
 def _span(seconds: float) -> str:

@@ -1,10 +1,12 @@
 import json
 import os
+import subprocess
 
 import pytest
 
 from tests.helpers.apm_1_1 import PLAN, SPEC, Apm11, complete, table
 from tests.helpers.screen import story, using
+from tests.helpers.terminal import COMMAND
 
 ACTIVE = "| 1.1 | api-agent | Active | | | |"
 
@@ -15,7 +17,7 @@ def seeds(tmp_path):
 
 
 @story
-async def test_a_run_from_start_to_archive(seeds, cli):
+async def test_a_run_from_start_to_archive(seeds):
     async with using(seeds.project(), (150, 36)) as user:
 
         async def next_is(text, *on_screen):
@@ -61,7 +63,7 @@ async def test_a_run_from_start_to_archive(seeds, cli):
         await next_is("apm-tui archive")
         assert {"Summary: Stage 1 - Storage", "Session summary"} <= {page.label for page in seeds.run().documents}
         assert (seeds.run().workflow, seeds.rules()) == ("apm-1", [])
-        assert cli("archive", seeds.root, "--name", "a", "--yes")[0] == 0
+        subprocess.run(f"{COMMAND} archive --name a --yes", shell=True, cwd=seeds.root, check=True, capture_output=True)
         await user.sees("This run is over")
         assert [(run.id, run.progress) for run in seeds.runs()] == [("current", (0, 0)), ("archives/a", (2, 2))]
 

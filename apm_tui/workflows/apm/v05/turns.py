@@ -54,7 +54,15 @@ def palette(sigil: str, agents: list[str]) -> list[Action]:
         offers.append((agent, "apm-8-delegate-debug", f"have {agent} delegate debugging"))
     return [
         *(
-            Action(kind="continue", agent=chat, chat=chat, text=sigil + name, summary=summary, content=name)
+            Action(
+                kind="continue",
+                agent=chat,
+                chat=chat,
+                text=sigil + name,
+                summary=summary,
+                content=name,
+                is_handoff="handover" in name,
+            )
             for chat, name, summary in offers
         ),
         _start("ad-hoc", f"{sigil}apm-4-initiate-adhoc", "start an Ad-Hoc agent"),

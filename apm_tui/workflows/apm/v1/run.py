@@ -234,7 +234,11 @@ class _Reading:
         names |= {name: bus.agent for name, bus in self.buses.items() if name != "manager"}
         tracked = self.tracker.workers
         workers = [tracked.get(key, Agent(name=name)).model_copy(update={"name": name}) for key, name in names.items()]
-        return [Agent(name="manager"), *workers]
+        return [agent.model_copy(update=self._bus_paths(agent.name)) for agent in (Agent(name="manager"), *workers)]
+
+    def _bus_paths(self, agent: str) -> dict[str, str]:
+        bus = f"{self.installation.folder}/bus/{agent}"
+        return {"report_path": f"{bus}/report.md", "handoff_path": f"{bus}/handoff.md"}
 
     def _documents(self) -> list[Page]:
         named = {"Spec": self.spec, "Plan": self.plan_file, "Tracker": self.tracker_file, "Index": self.index}

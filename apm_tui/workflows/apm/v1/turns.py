@@ -218,7 +218,15 @@ class Turns:
         offers.append(("planner", "Please tell me where planning stands.", "ask the Planner"))
         offers.append(("summarizer", self.command("summarize-session"), "summarise the run"))
         commands = [
-            Action(kind="continue", agent=chat, chat=chat, text=text, summary=summary, content=text)
+            Action(
+                kind="continue",
+                agent=chat,
+                chat=chat,
+                text=text,
+                summary=summary,
+                content=text,
+                is_handoff=summary.startswith("hand "),
+            )
             for chat, text, summary in offers
         ]
         # Once a tracker has rows, command 2 without a handoff would set the run up again.

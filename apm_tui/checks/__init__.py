@@ -1,0 +1,1 @@
+"""Which shell commands are checks (tests, builds, linters, type checkers), and how each ended."""

@@ -1,0 +1,84 @@
+"""What an agent ran, as its assistant recorded it."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from apm_tui.model.pages import Frozen
+
+Outcome = Literal["passed", "failed", "unknown", "none"]
+Kind = Literal["test", "build", "lint", "types", "all"]
+
+
+class Counts(NamedTuple):
+    passed: int
+    failed: int
+    skipped: int
+
+
+class Check(Frozen):
+    """One program of a command line that checks the code, and how much of it."""
+
+    kind: Kind
+    tool: str
+    family: str = ""  # its language, where that is known
+    is_task: bool = False  # `tool` names a script of the project, which may run anything of its kind
+    folder: str = ""
+    places: tuple[str, ...] = ()  # the files and folders that it was pointed at
+    selectors: tuple[str, ...] = ()  # names of tests or packages that narrow it further
+
+
+class Ran(Frozen):
+    """One shell command."""
+
+    id: str
+    command: str
+    at: float
+    ended: float = 0
+    status: int | None = None
+    outcome: Outcome = "none"
+    checks: tuple[Check, ...] = ()
+    lines: tuple[str, ...] = ()  # of its output, those that decide; the last says most
+    tallies: tuple[Counts, ...] = ()
+    could_not_start: bool = False
+    is_stashed: bool = False  # the agent's changes were put aside for it
+    by_subagent: bool = False
+    output: object = Field(default="", exclude=True)  # `str` gives it; never stored
+
+    @property
+    def result(self) -> str:
+        return self.lines[-1] if self.lines else self.outcome
+
+
+class Edited(NamedTuple):
+    path: str  # within its checkout
+    at: float
+    is_code: bool  # else a setting or data; documents and bookkeeping are no edits
+
+
+class Attempt(Frozen):
+    """The work behind one log."""
+
+    assistant: str
+    commands: tuple[Ran, ...] = ()
+    edits: tuple[Edited, ...] = ()  # the first of all, and the last of each file
+    is_whole: bool = True  # nothing that it ran is missing from the record
+    may_hide_checks: bool = False  # it ran a script, or saw a runner's summary, that is not known as a check
+
+    @property
+    def checks(self) -> list[Ran]:
+        return [ran for ran in self.commands if ran.checks]
+
+
+class Activity(NamedTuple):
+    """A chat at this moment."""
+
+    chat_id: str
+    doing: str  # empty between turns
+    tokens: int
+    window: int  # 0 where it is not known
+    is_compacted: bool
+
+    @property
+    def share(self) -> float | None:
+        return self.tokens / self.window if self.window else None
