@@ -63,8 +63,13 @@ def run_json(run: Run) -> Json:
         "flags": [flag_json(flag) for flag in run.flags if not flag.dismissed],
         "dismissed": [flag_json(flag) for flag in run.flags if flag.dismissed],
         "logs": [
-            {"path": log.page.path, **log.model_dump(include={"task", "status", "claim", "previous", "attempt"})}
+            {
+                "path": log.page.path,
+                **log.model_dump(include={"task", "status", "claim", "previous", "attempt"}),
+                "standing": run.standing_of(log) or "",
+            }
             for log in run.logs
         ],
+        "objections": [objection.model_dump(include={"at", "note", "tasks"}) for objection in run.objections],
         "problems": [problem.model_dump() for problem in run.problems],
     }

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -15,12 +16,14 @@ from apm_tui.assistants.wording import has_command
 from apm_tui.cli.common import say
 from apm_tui.config.settings import Settings, SettingsError, load_settings
 from apm_tui.delivery import clipboard
+from apm_tui.evidence.transcript.library import Library
 from apm_tui.model import Run
 from apm_tui.project.locating import LOOKED_FOR, locate
 from apm_tui.project.project import Project
 from apm_tui.project.watch import Watcher
 from apm_tui.support.folders import settings_path
-from apm_tui.support.plain import count
+from apm_tui.support.git import Git
+from apm_tui.support.plain import count, listed
 
 
 class Finding(NamedTuple):
@@ -97,10 +100,28 @@ def _tmux() -> Finding:
     return Finding("tmux", version)
 
 
-def _git() -> Finding:
-    if version := _output("git", "--version"):
-        return Finding("git", version)
-    return Finding("git", "not found", "Install git to check logs against commits and branches.")
+def _git(project: Project) -> Finding:
+    if not (version := _output("git", "--version")):
+        return Finding("git", "not found", "Install git to check logs against commits and branches.")
+    git = Git(project.root)
+    if git.top:
+        git.refs()
+    return Finding("git", version, f"It does not answer here: {git.refusal}" if git.refusal else "")
+
+
+def _transcripts(project: Project) -> Finding:
+    if not project.settings.transcripts.read:
+        return Finding("chats", "not read, by your settings")
+    library = Library(project.root)
+    library.look()
+    chats = [work.chat for work in library.since(time.time() - 7 * 86_400)]
+    names = ", ".join(sorted({ASSISTANTS[chat.assistant].name for chat in chats}))
+    faults = [*library.faults, *(chat.fault for chat in chats if chat.fault)]
+    return Finding(
+        "chats",
+        listed(f"{count(len(chats), 'transcript')} of this project in the last week", names, gap=": "),
+        "; ".join(faults[:3]),
+    )
 
 
 def _assistant(project: Project, run: Run | None, assistant_id: str) -> Finding | None:
@@ -133,6 +154,13 @@ def doctor(options: Namespace) -> int:
     project = Project(locate(options.path), settings)
     findings = [_workspace(project), _watcher(project), _journal(project), about_settings]
     say(f"apm-tui {__version__}")
-    for subject, found, advice in (*findings, _clipboard(), _tmux(), _git(), *_assistants(project)):
+    for subject, found, advice in (
+        *findings,
+        _clipboard(),
+        _tmux(),
+        _git(project),
+        _transcripts(project),
+        *_assistants(project),
+    ):
         say(f"! {subject:<10} {found}\n{'':13}{advice}" if advice else f"  {subject:<10} {found}")
     return 0

@@ -44,6 +44,11 @@ class Transcripts(_Table):
     read: bool = True
 
 
+class Verify(_Table):
+    auto: bool = False
+    timeout_s: int = Field(default=600, ge=1, le=86_400)
+
+
 class AssistantTable(_Table):
     launch: tuple[str, ...] = Field(min_length=1)
 
@@ -69,6 +74,7 @@ class Settings(_Table):
     notify: Notify = Notify.model_construct()
     send: Send = Send.model_construct()
     transcripts: Transcripts = Transcripts.model_construct()
+    verify: Verify = Verify.model_construct()
     rules: Rules = Rules.model_construct()
     keys: dict[str, str] = {}
     assistants: dict[Annotated[str, BeforeValidator(_folded)], AssistantTable] = {}

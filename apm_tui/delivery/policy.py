@@ -12,7 +12,7 @@ from apm_tui.delivery.bindings import Bindings
 from apm_tui.delivery.typist import Typist
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.journal.entries import EventKind
-from apm_tui.model import Action, Flag, Run, Workspace
+from apm_tui.model import Action, Evidence, Flag, Run, Workspace
 from apm_tui.multiplexers.protocol import Multiplexer
 from apm_tui.project.project import Project
 from apm_tui.support.plain import count, inert
@@ -63,6 +63,8 @@ def _concerns_of_action(delivery: Delivery) -> list[Concern]:
     run, action, found = delivery.run, delivery.action, []
     if delivery.is_approval and (flags := run.urgent_flags_on(action)):
         found.append(Concern("flags", f"Approve despite {count(len(flags), 'flag')}?", "", "approve", tuple(flags)))
+    if delivery.is_approval and (slow := [each.reason for _, each in _pending(run, action) if each.reason]):
+        found.append(Concern("unfinished", "Approve before the result is in?", f"We are still {slow[0]}.", "approve"))
     if not action.pending:
         reasons = {"delivered": f"It is already with {action.chat}.", "held": "You held it for changes."}
         reason = reasons.get(action.progress, f"{action.chat} has moved on, and may mistake what is meant.")
@@ -75,8 +77,13 @@ def _concerns_of_action(delivery: Delivery) -> list[Concern]:
 
 
 def awaited(run: Run, action: Action) -> list[str]:
-    """The sources of evidence that an approval still has to wait for."""
-    return sorted({basis for task in run.tasks_of(action) for basis in run.awaited(task.key)})
+    """The sources of evidence that an approval still has to wait for. Of slow work, the user is asked instead."""
+    return sorted({basis for basis, evidence in _pending(run, action) if not evidence.reason})
+
+
+def _pending(run: Run, action: Action) -> list[tuple[str, Evidence]]:
+    found = (each for task in run.tasks_of(action) for each in run.evidence_on(task.key).items())
+    return [(basis, evidence) for basis, evidence in found if evidence.status == "pending"]
 
 
 def quoted_flags(run: Run, action: Action) -> str:
@@ -190,7 +197,7 @@ class Courier:
             if concern.name not in agreed:
                 raise AskFirstError(concern)
         if delivery.is_approval and current.action.approval != "approved":
-            self.project.history.mark(delivery.run, delivery.action, "approved")
+            self.project.history.approve(current.run, current.action)
         return current
 
     def _current(self, delivery: Delivery) -> Delivery | None:
@@ -214,5 +221,5 @@ class Courier:
     def _remember(self, delivery: Delivery, kind: EventKind) -> None:
         run, action, history = delivery.run, delivery.action, self.project.history
         if delivery.note:
-            history.mark(run, action, "objected", delivery.note)
+            history.object(run, action, delivery.note)
         history.mark(run, action, kind if delivery.chat == action.chat else "held")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from apm_tui.evidence import SOURCES
 from apm_tui.evidence.protocol import Surroundings
 from apm_tui.evidence.queue import Asked, Queue
+from apm_tui.evidence.weighing import weighed
 from apm_tui.model import WHOLE_RUN, Workspace
 
 
@@ -15,28 +16,32 @@ class _Round(NamedTuple):
     """The questions that one reading raises, at one state of the journal."""
 
     reading: Workspace
-    journal_revision: int
+    revisions: tuple[int, int]  # of the journal and the errands
     asked: dict[Queue, list[Asked]]
 
 
 class Examiner:
     def __init__(self, surroundings: Surroundings) -> None:
-        self.journal = surroundings.journal
+        self.journal, self.errands = surroundings.journal, surroundings.errands
+        self.settings = surroundings.settings
         self.queues = {source.basis: Queue(source) for source in (make(surroundings) for make in SOURCES)}
         self._latest: _Round | None = None
         self._submitted: _Round | None = None
 
     @property
     def revision(self) -> int:
-        return sum(queue.revision for queue in self.queues.values())
+        return self.errands.revision + sum(queue.revision for queue in self.queues.values())
 
     def start(self, on_news: Callable[[], object], guarded: Callable[[Callable[[], None]], None]) -> None:
         """Gives each source a thread, so that a slow one delays no other."""
+        self.errands.on_change, self.errands.guarded = on_news, guarded
+        self.errands.checks_reports |= self.settings.verify.auto
         for basis, queue in self.queues.items():
             queue.on_news = on_news
             threading.Thread(target=guarded, args=(queue.serve,), name=basis, daemon=True).start()
 
     def stop(self) -> None:
+        self.errands.cancel_all()
         for queue in self.queues.values():
             queue.stop()
 
@@ -69,12 +74,12 @@ class Examiner:
                 flags += raised
             waiting = {owner for found in evidence.values() for owner in found if found[owner].status == "pending"}
             unexamined += len(waiting - {WHOLE_RUN})
-            runs.append(run.model_copy(update={"evidence": evidence, "flags": (*flags, *run.flags)}))
+            runs.append(run.model_copy(update={"evidence": evidence, "flags": (*weighed(flags, evidence), *run.flags)}))
         return reading.model_copy(update={"runs": tuple(runs), "unexamined": unexamined})
 
     def _round(self, reading: Workspace) -> _Round:
-        latest, revision = self._latest, self.journal.revision
-        if latest is None or latest.reading is not reading or latest.journal_revision != revision:
+        latest, revision = self._latest, (self.journal.revision, self.errands.revision)
+        if latest is None or latest.reading is not reading or latest.revisions != revision:
             asked = {
                 queue: [Asked(run, list(queue.source.questions(run))) for run in reading.runs]
                 for queue in self.queues.values()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from apm_tui.config.settings import Settings
+from apm_tui.evidence.errands import Errands
 from apm_tui.journal import Journal
 from apm_tui.model import Evidence, Log, Run
 
@@ -13,6 +14,7 @@ class Surroundings(NamedTuple):
     root: Path
     settings: Settings
     journal: Journal
+    errands: Errands
 
 
 class Question(NamedTuple):

@@ -8,8 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 T = TypeVar("T")
 
 EventKind = Literal[
-    "appeared", "copied", "delivered", "undelivered", "approved", "held", "objected", "dismissed", "restored", "checked"
-]
+    "appeared", "copied", "delivered", "undelivered", "approved", "held", "objected", "dismissed", "restored", "checked",
+    "closed", "relayed",
+]  # fmt: skip
 
 
 class Event(NamedTuple):

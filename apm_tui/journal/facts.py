@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from apm_tui.journal.entries import Fact
 from apm_tui.model import Frozen
+from apm_tui.model.changes import Objection
 
 
 class OpenTask(NamedTuple):
@@ -20,6 +21,7 @@ CHECK_COMMAND = Fact("check", str)
 # Of a run.
 FOLLOW_UPS = Fact("follow-ups", list[str])  # keys of actions
 OPEN_TASKS = Fact("open tasks", dict[str, OpenTask])  # by task key
+OBJECTIONS = Fact("objections", list[Objection])
 
 
 class Binding(Frozen):

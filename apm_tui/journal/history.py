@@ -1,14 +1,22 @@
 """Writes what happens to a run into the journal."""
 
 import time
+from functools import partial
 
 from apm_tui.journal.entries import Event, EventKind, Version
-from apm_tui.journal.facts import FOLLOW_UPS, OPEN_TASKS, OpenTask
+from apm_tui.journal.facts import FOLLOW_UPS, OBJECTIONS, OPEN_TASKS, OpenTask
 from apm_tui.journal.journal import Journal
 from apm_tui.journal.marks import went_to_a_former_chat
 from apm_tui.model import SETTLED, Action, Flag, Page, Run
+from apm_tui.model.changes import Objection
 from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import digest, one_line
+
+_LONGEST_NOTE = 4_000
+
+
+def _without(closed: Objection, known: list[Objection] | None) -> list[Objection]:
+    return [objection for objection in known or () if objection != closed]
 
 
 def version_name(page: Page, tasks: tuple[str, ...]) -> str:
@@ -25,13 +33,35 @@ class History:
         appeared = [_event(run, action, "appeared")] if is_offered else []
         self.journal.record(*self._taken_back(run), *appeared, _event(run, action, kind, detail))
 
+    def approve(self, run: Run, action: Action) -> None:
+        """Approving a prompt does not answer what was asked of the work."""
+        self.mark(run, action, "approved")
+        answered = run.objections_to(*action.tasks) if action.kind != "deliver-task" else []
+        self.close(run, *answered, *(each for each in run.objections if each.slot == action.slot))
+
+    def object(self, run: Run, action: Action, note: str) -> None:
+        self.mark(run, action, "objected", note)
+        if action.material:
+            paths = tuple(page.path for page in action.material if page.path)
+            new = Objection(
+                at=time.time(), note=note[:_LONGEST_NOTE], tasks=action.tasks, slot=action.slot, paths=paths
+            )
+            self.journal.update(OBJECTIONS, lambda known: [*(known or ()), new], run.key)
+
+    def close(self, run: Run, *objections: Objection) -> None:
+        for closed in dict.fromkeys(objections):
+            self.journal.update(OBJECTIONS, partial(_without, closed), run.key)
+            detail = one_line(f"{', '.join(closed.tasks)} {closed.note}", 400)
+            self.journal.record(Event(run.key, time.time(), "closed", closed.slot, detail=detail))
+
     def dismiss(self, run: Run, flag: Flag) -> None:
         """Or restore one that is dismissed."""
         kind: EventKind = "restored" if flag.dismissed else "dismissed"
         detail = f"{flag.task} {flag.rule}: {flag.quote}".strip()
-        self.journal.record(
-            *(Event(run.key, time.time(), kind, each.key, detail=detail) for each in flag.members or (flag,))
-        )
+        keys = [each.key for each in flag.members or (flag,)]
+        self.journal.record(*(Event(run.key, time.time(), kind, key, detail=detail) for key in keys))
+        if flag.dismissed and flag.former_key in self.journal.memory(run.key).dismissed:
+            self.journal.record(Event(run.key, time.time(), kind, flag.former_key, detail=detail))
 
     def observe(self, run: Run) -> None:
         """Note what is new, since the agents will overwrite it."""
@@ -66,6 +96,9 @@ class History:
     def _keep_versions(self, run: Run) -> None:
         pages: list[tuple[Page, tuple[str, ...], float]] = [(log.page, (log.task,), log.modified) for log in run.logs]
         pages += [(message.page, message.tasks, message.modified) for message in run.messages]
+        gates = (page for action in run.actions if action.kind == "approve" for page in action.material)
+        plans = (page for page in run.documents if page.label in ("Spec", "Plan"))
+        pages += [(page, (), time.time()) for page in (*gates, *plans)]
         versions = []
         for page, tasks, at in pages:
             give_way()

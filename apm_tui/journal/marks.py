@@ -20,9 +20,11 @@ def marked(run: Run, memory: Memory, now: float, rules_off: Collection[str] = ()
     for flag in run.flags:
         if flag.rule not in rules_off and not now < flag.due < now + _LONGEST_GRACE:
             is_accepted = states.get(flag.task_key) in SETTLED and not _is_offered(flag, actions)
-            is_stray = flag.basis == "text" and not flag.task_key
+            is_accepted = is_accepted and not flag.is_about_acceptance
+            is_stray = flag.basis in ("text", "opinion") and not flag.task_key
+            is_dismissed = flag.key in memory.dismissed or flag.former_key in memory.dismissed
             quiet = run.archived or (run.reviewed and (is_accepted or is_stray))
-            flags.append(flag.model_copy(update={"dismissed": flag.key in memory.dismissed, "quiet": quiet}))
+            flags.append(flag.model_copy(update={"dismissed": is_dismissed, "quiet": quiet}))
 
     def rank(flag: Flag) -> tuple[bool, bool, bool, int]:
         is_in_review = states.get(flag.task_key) == "review"
@@ -69,6 +71,8 @@ def _with_marks(action: Action, memory: Memory) -> Action:
         changes |= {"progress": mark.kind, "progress_at": mark.at}
     if approval := memory.approvals.get(action.slot):
         changes["approval"] = "approved" if approval.material == action.material_hash else "stale"
+    if action.key in memory.objected and memory.objected[action.key] == action.material_hash:
+        changes["is_objected"] = True
     return action.model_copy(update=changes) if changes else action
 
 

@@ -10,6 +10,7 @@ _WORDS = {
     "undelivered": "taken back",
     "held": "held",
     "objected": "changes asked",
+    "closed": "request closed",
     "checked": "ran checks",
 }
 

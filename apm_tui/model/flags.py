@@ -23,6 +23,9 @@ class Flag(Frozen):
     due: float = 0  # hidden until then, while an absent file may still arrive
     previous: bool = False
     command_id: str = ""  # of the command whose output shows it
+    file: str = ""  # the changed file whose diff shows it
+    is_about_acceptance: bool = False  # so it does not go quiet once its task is done
+    former_quote: str = ""  # by which an earlier release knew it; that dismissal still holds
     # For bookkeeping, which is no claim: flags with the same group are shown as one, and this, with {tasks}, says it.
     group: str = ""
     members: tuple["Flag", ...] = ()  # of such a group
@@ -33,6 +36,10 @@ class Flag(Frozen):
     @property
     def key(self) -> str:
         return digest(self.rule, self.task, self.quote)
+
+    @property
+    def former_key(self) -> str:
+        return digest(self.rule, self.task, self.former_quote) if self.former_quote else ""
 
     @property
     def open(self) -> bool:

@@ -61,6 +61,7 @@ class Action(Frozen):
     chat_replaced_at: float = 0  # a delivery before then went to a chat that is gone
     # Set from the journal.
     progress_at: float = 0
+    is_objected: bool = False  # changes were asked of this very text
     approval: Literal["", "approved", "stale"] = ""
 
     @property

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from apm_tui.model.changes import Objection
 from apm_tui.model.commands import Activity, Attempt
 from apm_tui.model.evidence import WHOLE_RUN, Evidence
 from apm_tui.model.flags import Flag, Severity
 from apm_tui.model.messages import Action, Agent, Message
 from apm_tui.model.pages import Frozen, Page, Problem
+from apm_tui.model.standing import WORST_FIRST, Standing
 from apm_tui.model.tasks import Log, Stage, Task
 
 
@@ -48,6 +50,8 @@ class Run(Frozen):
     install_command: str = ""  # installs the framework's commands for the assistant {}
     bookkeeping: tuple[str, ...] = ()  # paths that are the framework's own, and no task's work
     follow_ups: int = 0  # set from the journal
+    objections: tuple[Objection, ...] = ()  # the same
+    standings: Mapping[str, Standing] = {}  # of each latest claim of success, by `Log.owner`
     evidence: Mapping[str, Mapping[str, Evidence]] = {}  # by basis, then by task key or a stray log's path
     status: str = ""  # shown in the header: "planning", "superseded"
     modified: float = 0
@@ -99,6 +103,29 @@ class Run(Frozen):
     def awaited(self, owner: str) -> list[str]:
         """The sources that have yet to answer."""
         return [basis for basis, evidence in self.evidence_on(owner).items() if evidence.status == "pending"]
+
+    @property
+    def awaiting_review(self) -> set[str]:
+        """The keys of the tasks whose result has been handed in, and not yet accepted."""
+        offered = (action for action in self.actions if action.material and action.kind != "deliver-task")
+        ids = {task_id for action in offered for task_id in action.tasks}
+        return {task.key for task in self.tasks if task.state == "review" or task.id in ids}
+
+    def standing_of(self, log: Log) -> Standing | None:
+        """An attempt that a later one has replaced is no longer examined."""
+        if log.claim != "success":
+            return None
+        return "unproven" if log.superseded else self.standings.get(log.owner, "pending")
+
+    def standing_of_report(self, action: Action) -> Standing | None:
+        """The worst of its tasks'. None where one of them claims no success."""
+        found = [self.standings.get(task.key) for task in self.tasks_of(action)]
+        if action.kind == "deliver-task" or not action.material or None in found:
+            return None
+        return next((standing for standing in WORST_FIRST if standing in found), None)
+
+    def objections_to(self, *task_ids: str) -> list[Objection]:
+        return [objection for objection in self.objections if set(objection.tasks) & set(task_ids)]
 
     @property
     def activities(self) -> dict[str, Activity]:

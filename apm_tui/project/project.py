@@ -5,13 +5,15 @@ from pathlib import Path
 
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.settings import Settings
+from apm_tui.evidence.errands import Errands
 from apm_tui.evidence.examiner import Examiner
 from apm_tui.evidence.protocol import Surroundings
 from apm_tui.journal import Journal
-from apm_tui.journal.facts import ASSISTANT, BINDING, BINDINGS_SCOPE, FOLLOW_UPS
+from apm_tui.journal.facts import ASSISTANT, BINDING, BINDINGS_SCOPE, FOLLOW_UPS, OBJECTIONS
 from apm_tui.journal.history import History
 from apm_tui.journal.marks import marked
-from apm_tui.model import Action, Run, Workspace
+from apm_tui.model import Action, Flag, Run, Workspace
+from apm_tui.model.standing import Standing, standing_from
 from apm_tui.project.handoffs import suggested_handoffs
 from apm_tui.project.reader import Reader
 from apm_tui.workflows.protocol import Options
@@ -24,7 +26,7 @@ class Project:
         self.root = self.reader.files.root
         self.journal = journal or Journal.of(root)
         self.history = History(self.journal)
-        self.surroundings = Surroundings(self.root, settings, self.journal)
+        self.surroundings = Surroundings(self.root, settings, self.journal, Errands())
         self.examiner = Examiner(self.surroundings)
 
     @property
@@ -53,6 +55,8 @@ class Project:
         return run.model_copy(
             update={
                 "follow_ups": len(self.journal.get(FOLLOW_UPS, run.key) or ()),
+                "objections": tuple(self.journal.get(OBJECTIONS, run.key) or ()),
+                "standings": _standings(run),
                 "actions": tuple(map(self._for_its_pane, run.actions)),
                 "commands": tuple(map(self._for_its_pane, run.commands)),
             }
@@ -63,3 +67,15 @@ class Project:
         binding = self.journal.get(BINDING, BINDINGS_SCOPE, action.chat)
         assistant = ASSISTANTS.get(binding.assistant) if binding else None
         return action.with_sigil(assistant.sigil) if assistant else action
+
+
+def _standings(run: Run) -> dict[str, Standing]:
+    flags: dict[str, list[Flag]] = {}
+    for flag in run.flags:
+        flags.setdefault(flag.task_key or flag.path, []).append(flag)
+    owners = {log.owner for log in run.logs if log.claim == "success" and not log.superseded}
+    sources = [found for found in run.evidence.values() if found]
+    return {
+        owner: standing_from(flags.get(owner, ()), [found[owner] for found in sources if owner in found])
+        for owner in owners
+    }

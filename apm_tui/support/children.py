@@ -5,10 +5,13 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path
+from typing import IO
 
 from apm_tui.support.plain import uncoloured
 
@@ -22,15 +25,23 @@ _running: set["Child"] = set()
 class Child:
     """Runs in a session of its own, so that all it starts can be found and ended."""
 
-    def __init__(self, command: Sequence[str], folder: Path) -> None:
-        self.lines: deque[str] = deque(maxlen=_KEPT_LINES)  # the end of its output so far
-        self.is_cancelled = False
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        variables: Mapping[str, str] | None = None,
+        stdin: IO[bytes] | None = None,
+        stdout: IO[bytes] | None = None,
+    ) -> None:
+        self.lines: deque[str] = deque(maxlen=_KEPT_LINES)  # the end of its output so far, but for what `stdout` takes
+        self.is_cancelled = self.is_overdue = False
         self._process = subprocess.Popen(
             command,
             cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            env={**os.environ, "PWD": str(folder), **(variables or {})},
+            stdin=stdin or subprocess.DEVNULL,
+            stdout=stdout or subprocess.PIPE,
+            stderr=subprocess.PIPE if stdout else subprocess.STDOUT,
             errors="replace",
             start_new_session=True,
         )
@@ -38,12 +49,20 @@ class Child:
         self._collector = threading.Thread(target=self._collect, daemon=True)
         self._collector.start()
 
-    def wait(self) -> int:
+    def wait(self, seconds: float = inf, cancelled: threading.Event | None = None) -> int:
         """The command's exit status. Whatever it left in the background is ended."""
-        status = self._process.wait()
+        deadline = time.monotonic() + seconds
+        while self._process.returncode is None:
+            if cancelled and cancelled.is_set():
+                self.cancel()
+            elif time.monotonic() > deadline:
+                self.is_overdue = True
+                self._end_session()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(0.1)
         self._end_session()
         self._collector.join(_DRAIN_SECONDS)
-        return status
+        return self._process.returncode
 
     def cancel(self) -> None:
         if self in _running:
@@ -51,8 +70,9 @@ class Child:
             self._end_session()
 
     def _collect(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as output:
+        pipe = self._process.stdout or self._process.stderr
+        assert pipe
+        with pipe as output:
             while line := output.readline(_LONGEST_LINE):
                 self.lines.append(uncoloured(line.rstrip("\n")))
 

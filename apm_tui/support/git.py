@@ -108,7 +108,7 @@ class Git:
 
     def uncommitted(self, left_out: Sequence[str]) -> list[str]:
         """Changed, deleted and new files, relative to our folder."""
-        self._disable_filters()
+        self.disable_filters()
         changed = self.lines(
             "diff", *SAFE_DIFF, "--no-renames", "--relative", "--numstat", "-z", "HEAD", *all_but(left_out)
         )
@@ -116,13 +116,14 @@ class Git:
         return [*(line.split("\t", 2)[2] for line in changed), *new]
 
     def uncommitted_diff(self, left_out: Sequence[str]) -> str:
-        self._disable_filters()
+        self.disable_filters()
         return printable(self.ask("diff", *SAFE_DIFF, "HEAD", *all_but(left_out)) or "")
 
-    def _disable_filters(self) -> None:
+    def disable_filters(self) -> None:
         """Comparing the work tree runs clean filters, and no single option turns them off."""
-        keys = self.lines("config", "--name-only", "--get-regexp", r"^filter\.")
-        self._config = _SAFE_CONFIG | {key: "false" if key.endswith(".required") else "" for key in keys}
+        if self._config is _SAFE_CONFIG:
+            keys = self.lines("config", "--name-only", "--get-regexp", r"^filter\.")
+            self._config = _SAFE_CONFIG | {key: "false" if key.endswith(".required") else "" for key in keys}
 
 
 def all_but(paths: Sequence[str]) -> list[str]:

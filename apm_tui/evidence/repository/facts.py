@@ -4,12 +4,24 @@ from apm_tui.journal import Fact
 from apm_tui.model import Frozen
 
 
-class FailedCheck(Frozen):
-    command: str
-    status: int
-    last_line: str
-    log: str  # hash of the log that it refutes
+class Snapshot(Frozen):
+    """The work as one attempt left it."""
+
+    log: str  # its hash
+    tip: str
+    files: dict[str, str]  # a hash for each changed path
 
 
-COMMITS = Fact("commits", dict[str, tuple[str, ...]])  # by task key, since merging deletes a branch
-FAILED_CHECK = Fact("rerun", FailedCheck)  # one for each task
+class Span(Frozen):
+    """Where a task's work lies in history. Merging deletes its branch, and the tracker then drops the name."""
+
+    repository: str = "."  # from the project
+    branch: str = ""
+    base: str = ""
+    tip: str = ""
+    is_mixed: bool = False  # with no branch of its own, and beside another task
+    attempts: tuple[Snapshot, ...] = ()
+
+
+COMMITS = Fact("commits", dict[str, tuple[str, ...]])  # by task key
+SPAN = Fact("span", Span)  # one for each task

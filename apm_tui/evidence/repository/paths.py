@@ -31,7 +31,8 @@ def names_in_history(git: Git) -> set[str]:
 
 
 def names_in_work_tree(git: Git) -> set[str]:
-    return _names(git.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    deleted = set(git.lines("ls-files", "-z", "--deleted"))
+    return _names(set(git.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard")) - deleted)
 
 
 def names_on_disk(root: Path) -> set[str] | None:

@@ -1,5 +1,6 @@
 """Where a run's files are, and what its metadata.json says about how to address its agents."""
 
+import re
 from dataclasses import dataclass
 from posixpath import basename
 
@@ -13,6 +14,12 @@ from apm_tui.workflows.protocol import Options
 _SINGLE_SKILL = "-single-skill"
 
 
+def _installed(listed: Node) -> list[str]:
+    """Each is given to git as a path in the project."""
+    paths = (path for group in listed.fields.values() for path in group.texts)
+    return [path for path in paths if re.fullmatch(r"\.\w[\w./-]*", path) and ".." not in path][:500]
+
+
 @dataclass(frozen=True)
 class Installation:
     folder: str
@@ -22,6 +29,7 @@ class Installation:
     sigil: str  # what starts a command
     is_single_skill: bool  # one command, `apm`, takes every request in plain words
     install_command: str
+    files: tuple[str, ...]  # that the installer wrote outside its own folder
     problems: list[Problem]
 
     @classmethod
@@ -45,6 +53,7 @@ class Installation:
             sigil=ASSISTANTS[chosen].sigil if chosen in ASSISTANTS else "/",
             is_single_skill=is_single_skill,
             install_command="`apm-tui init --assistant {}`" if repository == OWN_KIT else "`apm add`",
+            files=tuple(path for path in _installed(metadata.get("installedfiles")) if not path.startswith(".apm/")),
             problems=document.problems(fault) if document else [],
         )
 

@@ -327,7 +327,7 @@ class _Reading:
             modified=modified,
             chat_signs=self.turns.chat_signs([agent.name for agent in agents[1:]]),
             install_command=self.installation.install_command,
-            bookkeeping=(".apm",),
+            bookkeeping=(".apm", *self.installation.files),
             reviewed=True,
             bars_a_new_one=not self.installation.archived,
             finished=self.finished,

@@ -1,0 +1,98 @@
+"""Source files as syntax trees, and pieces of them as words that no formatter changes."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Node, Parser
+
+# By extension: the language, its grammar's module, and the function there.
+_JAVASCRIPT = ("js", "tree_sitter_javascript", "language")
+_TYPESCRIPT = ("js", "tree_sitter_typescript", "language_typescript")
+_GRAMMARS = {
+    ".py": ("python", "tree_sitter_python", "language"),
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), _JAVASCRIPT),
+    **dict.fromkeys((".ts", ".mts", ".cts"), _TYPESCRIPT),
+    ".tsx": ("js", "tree_sitter_typescript", "language_tsx"),
+    ".go": ("go", "tree_sitter_go", "language"),
+    ".rs": ("rust", "tree_sitter_rust", "language"),
+    ".java": ("java", "tree_sitter_java", "language"),
+    ".cs": ("csharp", "tree_sitter_c_sharp", "language"),
+}
+_DEFINITIONS = ("definition", "declaration", "declarator", "_item", "_spec", "signature", "variant", "_elem")
+_FUNCTION_BODIES = ("block", "statement_block")
+
+Words = tuple[str, ...]
+
+
+def language_of(path: str) -> str:
+    return _GRAMMARS.get(posixpath.splitext(path)[1], ("",))[0]
+
+
+@cache
+def _grammar(extension: str) -> Language:
+    _, module, function = _GRAMMARS[extension]
+    return Language(getattr(import_module(module), function)())
+
+
+def parsed(path: str, source: str) -> Node:
+    return Parser(_grammar(posixpath.splitext(path)[1])).parse(source.encode(errors="replace")).root_node
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """Itself first, in the order of the source."""
+    stack = [node]
+    while stack:
+        yield (current := stack.pop())
+        stack += reversed(current.children)
+
+
+def ancestors(node: Node, within: Node | None = None) -> Iterator[Node]:
+    while node.parent is not None and node.parent != within:
+        node = node.parent
+        yield node
+
+
+def is_string(node: Node) -> bool:
+    return node.is_named and node.type.endswith(("string", "string_literal", "char_literal"))
+
+
+def words_of(*nodes: Node) -> Words:
+    """Names, values and operators, without comments, brackets or the style of quotes."""
+    words, stack = [], list(reversed(nodes))
+    while stack:
+        node = stack.pop()
+        if "comment" in node.type:
+            continue
+        if is_string(node):
+            words.append('"' + " ".join(text_of(node).lstrip("rbfuRBF@$#").strip("\"'`#").replace("\\", "").split()))
+        elif node.child_count:
+            stack += reversed(node.children)
+        elif (word := text_of(node)) not in ("", *"()[]{},;.:", "::", "\n", "&"):
+            words.append(word)
+    return tuple(words)
+
+
+def defined_in(root: Node, but: set[int]) -> set[str]:
+    """What a file offers to others: its functions, types, fields, parameters and texts. `but` holds ids of nodes."""
+    names, stack = set(), [(root, False)]
+    while stack:
+        node, is_local = stack.pop()
+        if node.id in but:
+            continue
+        if is_string(node):
+            names |= {word for word in words_of(node) if len(word) > 4}
+        elif node.type in ("parameters", "typed_parameter", "default_parameter", "typed_default_parameter"):
+            names |= {text_of(child) for child in node.named_children[:1] if child.type == "identifier"}
+        elif node.type in ("assignment", "pair") and not is_local:
+            names.add(text_of(node.named_children[0]))
+        elif node.type.endswith(_DEFINITIONS) and not is_local:
+            names.add(text_of(node.child_by_field_name("name")))
+        is_body = node.type in _FUNCTION_BODIES and node.parent is not None and "class" not in node.parent.type
+        stack += ((child, is_local or is_body) for child in node.named_children)
+    return {name for name in names if len(name) > 2}
