@@ -9,7 +9,7 @@ from pathlib import Path
 from apm_tui.config.settings import Settings
 from apm_tui.demo import Demo
 from tests.helpers.apm import Folder
-from tests.helpers.scenes import SCENES
+from tests.helpers.scenes import SCENES, fixed_clock
 from tests.helpers.screen import using
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
@@ -19,7 +19,9 @@ DEMO = [
     ("Press a to approve", "a"),
     ("wrote a prompt", "s"),
     ("with data-agent", ""),
-    ("but is it?", "r"),
+    ("but is it?", "f enter"),
+    ("assert not True", "escape j enter"),
+    ("next hunk", "r"),
     ("Request changes", "enter"),
     ("wrote a follow-up", "s"),
     ("Press a to approve", "a"),
@@ -38,7 +40,7 @@ def picture(app) -> str:
 
 async def still(name: str, folder: Path) -> None:
     scene = SCENES[name]
-    app = scene.app(Folder(folder / name))
+    app = scene.app(Folder(folder / name / "project"))
     async with app.run_test(size=scene.size) as pilot:
         await scene.play(pilot)
         (FOLDER / f"{name}.svg").write_text(picture(app))
@@ -65,8 +67,8 @@ async def recording() -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"XDG_STATE_HOME": folder, "SSH_TTY": "none", "TMUX": ""}
+    with tempfile.TemporaryDirectory() as folder, fixed_clock():
+        os.environ |= {"HOME": folder, "XDG_STATE_HOME": folder, "SSH_TTY": "none", "TMUX": ""}
         os.environ.pop("NO_COLOR", None)
         for name in SCENES:
             asyncio.run(still(name, Path(folder)))

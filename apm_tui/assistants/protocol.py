@@ -42,6 +42,14 @@ class CommandFiles(NamedTuple):
     arguments: str = "whatever the user typed after the command"  # how a prompt refers to them
 
 
+class Headless(NamedTuple):
+    """How to ask it one question, on standard input, with no tools."""
+
+    arguments: tuple[str, ...]
+    variables: tuple[tuple[str, str], ...] = ()
+    files: tuple[tuple[str, str], ...] = ()  # names and texts, written beside the empty folder that it runs in
+
+
 class Assistant(NamedTuple):
     name: str
     command_files: tuple[CommandFiles, ...]
@@ -56,6 +64,7 @@ class Assistant(NamedTuple):
     unsafe: tuple[tuple[str, str], ...] = ()  # in a note: what it would run, expand or rewrite, and the stand-in
     queues_commands: bool = True  # while it is working
     folded_paste: str = NEVER  # a command at the start of such a paste is not run
+    headless: Headless | str = "it is not known how to run it without tools"  # or why there is no such call
     has_transcripts: bool = False  # its folder then has transcript.py, whose `Chats` fits transcripts.store.Store
 
 

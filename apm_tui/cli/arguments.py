@@ -29,7 +29,7 @@ class _Assistants(argparse.Action):
 def build() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="apm-tui",
-        usage="apm-tui [PATH] [--poll] [--run ID]\n       apm-tui COMMAND ...",
+        usage="apm-tui [PATH] [--auto] [--poll] [--run ID]\n       apm-tui COMMAND ...",
         description="A dashboard for the person who carries messages between AI coding chats. Without a command it "
         "opens on the project at PATH; --poll is for mounts that give no file events. New here? Try: apm-tui demo",
         epilog="Reads APM, Gem Team, APEX and KnowzCode. In the dashboard, ? lists the keys.",
@@ -48,6 +48,7 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
 
     dashboard = add("open", "dashboard:open_dashboard", "the dashboard; the word open may be left out", run=True)
     dashboard.add_argument("--poll", action="store_true", help="look for changes instead of waiting for events")
+    dashboard.add_argument("--auto", action="store_true", help="carry prompts and backed reports without a key")
     add("demo", "dashboard:demo", "the dashboard on a temporary project with scripted agents", path=False)
     status = add("status", "status:status", "print the whole state", run=True).add_mutually_exclusive_group()
     status.add_argument("--json", action="store_true", help="for scripts")
@@ -59,6 +60,7 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     check.add_argument("paths", nargs="*", type=Path, metavar="PATH | LOG", help="a project folder, or log files")
     check.add_argument("--task", metavar="ID", help="only this task")
     check.add_argument("--json", action="store_true", help="for scripts")
+    check.add_argument("--opinion", action="store_true", help="also ask the model named in your settings")
     trace = add("trace", "trace:trace", "print what an agent ran, and how each check ended", path=False, run=True)
     whose = trace.add_mutually_exclusive_group()
     whose.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a transcript of any known assistant")
@@ -68,6 +70,8 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     verify = add("verify", "verify:verify", "run your own check where a task's work is, and record it", run=True)
     verify.add_argument("--task", metavar="ID", help="default: the one that awaits review")
     verify.add_argument("--command", metavar="CMD", help="your check, such as 'make test'; it is remembered")
+    digest = add("digest", "digest:digest", "print what happened in a run, as Markdown", run=True)
+    digest.add_argument("--json", action="store_true", help="for scripts")
     bind = add("bind", "carry:bind", "bind an agent of this project to a tmux pane", path=False, run=True)
     bind.add_argument("agent", metavar="AGENT", help="a Worker's id, manager or planner")
     bind.add_argument("pane", metavar="PANE", help="a tmux pane id such as %%3")

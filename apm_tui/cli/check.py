@@ -6,11 +6,18 @@ from pathlib import Path
 
 from apm_tui.cli.as_json import flag_json, print_json, unchecked
 from apm_tui.cli.common import CommandError, chosen_run, full_view, project_at, say, settings, warn
+from apm_tui.cli.opinions import opinions_on, require_a_model
+from apm_tui.config.settings import Settings
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
+from apm_tui.evidence.opinion.facts import Case, Opinion, cases_in
+from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.text.judge import check_text
-from apm_tui.model import Flag, Run, Workspace
+from apm_tui.evidence.weighing import beside_opinions
+from apm_tui.journal import Journal
+from apm_tui.model import Flag, Log, Run, Workspace
 from apm_tui.project.locating import enclosing
+from apm_tui.project.project import Project
 from apm_tui.support.plain import count, listed
 from apm_tui.workflows import WORKFLOWS
 
@@ -23,32 +30,48 @@ def flag_lines(flag: Flag) -> str:
 
 
 class _Check:
-    def __init__(self, options: Namespace) -> None:
-        self.options = options
+    def __init__(self, options: Namespace, chosen: Settings) -> None:
+        self.options, self.opinion_settings = options, chosen.opinion
         self.flags: list[Flag] = []
         self.remarks: list[str] = []
         self.unread: list[str] = []
+        self.loose_logs: list[Log] = []
+        self._projects: dict[Path | None, Project] = {}
         self._views: dict[Path | None, Workspace] = {}
-        self._projects: dict[Path, Path | None] = {}
+        self._roots: dict[Path, Path | None] = {}
 
     def _view(self, folder: Path | None) -> Workspace:
         if folder not in self._views:
-            self._views[folder] = full_view(project_at(folder))
+            self._projects[folder] = project_at(folder)
+            self._views[folder] = full_view(self._projects[folder])
         return self._views[folder]
+
+    def _ask(self, cases: list[Case], journal: Journal) -> list[Opinion]:
+        by_key = opinions_on(cases, self.opinion_settings, journal)
+        opinions = [by_key[case.key] for case in cases]
+        for case, opinion in zip(cases, opinions, strict=True):
+            if reason := evidence_from(opinion, case.log).reason:
+                (self.unread if opinion.fault else self.remarks).append(f"{case.log.page.path}: {reason}")
+        return opinions
+
+    def _with_opinions(self, folder: Path | None, run: Run, path: str = "") -> Run:
+        """On the task that was named, and on the log at `path` if one is given."""
+        if not self.options.opinion:
+            return run
+        cases = [case for case in cases_in(run, self.opinion_settings) if self.options.task in (None, case.log.task)]
+        self._ask([case for case in cases if path in ("", case.log.page.path)], self._projects[folder].journal)
+        self._views[folder] = full_view(self._projects[folder])
+        return self._views[folder].run(run.name) or run
 
     def folder(self, path: Path | None) -> None:
         view, task = self._view(path), self.options.task
         runs = [chosen_run(view, self.options)] if self.options.run else [run for run in view.runs if not run.archived]
         if task:
-            runs = [
-                run
-                for run in runs
-                if any(task == each.id for each in run.tasks) or any(task in f.tasks for f in run.flags)
-            ][:1]
+            runs = [run for run in runs if _knows_of(run, task)][:1]
             if not runs:
                 raise CommandError(f"there is no task {task}", 2)
         for run in runs:
-            self.flags += [flag for flag in run.flags if task in (None, *flag.tasks)]
+            self.flags += [flag for flag in self._with_opinions(path, run).flags if task in (None, *flag.tasks)]
             self._note_limits(run)
 
     def _note_limits(self, run: Run) -> None:
@@ -65,13 +88,14 @@ class _Check:
 
     def log(self, path: Path) -> None:
         real = Path(os.path.realpath(path))
-        if real.parent not in self._projects:
-            self._projects[real.parent] = enclosing(real.parent)
-        if (root := self._projects[real.parent]) and real.is_file() and real.is_relative_to(root):
+        if real.parent not in self._roots:
+            self._roots[real.parent] = enclosing(real.parent)
+        if (root := self._roots[real.parent]) and real.is_file() and real.is_relative_to(root):
             name = str(real.relative_to(root))
             for run in self._view(root).runs:
                 if keys := {log.task_key for log in run.logs if log.page.path == name}:
-                    flags = [flag for flag in run.flags if flag.path == name or flag.task_key in keys - {""}]
+                    all_flags = self._with_opinions(root, run, name).flags
+                    flags = [flag for flag in all_flags if flag.path == name or flag.task_key in keys - {""}]
                     self.flags += [flag for flag in flags if self.options.task in (None, *flag.tasks)]
                     return
         self._loose_log(path)
@@ -86,16 +110,35 @@ class _Check:
         self.remarks += [f"{path}:{problem.line}: {problem.message}" for problem in problems]
         if log.claim == "none":
             self.remarks.append(f"{path} makes no claim, so there is nothing to contradict")
-        self.flags += [flag.model_copy(update={"task": log.task}) for flag in check_text(log)]
+        self.loose_logs.append(log)
+
+    def judge_loose_logs(self) -> None:
+        """Together, so that a model is asked about several at once."""
+        claims = [log for log in self.loose_logs if log.claim == "success"]
+        flags = [flag.model_copy(update={"task": log.task}) for log in claims for flag in check_text(log)]
+        if self.options.opinion and claims:
+            cases = [Case.of(log, None, self.opinion_settings) for log in claims]
+            opinions = zip(claims, self._ask(cases, Journal.of_loose_logs()), strict=True)
+            evidence = {log.page.path: evidence_from(opinion, log) for log, opinion in opinions}
+            flags = beside_opinions([*flags, *(flag for each in evidence.values() for flag in each.flags)], evidence)
+        self.flags += flags
+
+
+def _knows_of(run: Run, task_id: str) -> bool:
+    return any(task_id == task.id for task in run.tasks) or any(task_id in flag.tasks for flag in run.flags)
 
 
 def check(options: Namespace) -> int:
-    found, chosen = _Check(options), settings()
+    chosen = settings()
+    if options.opinion:
+        require_a_model(chosen.opinion)
+    found = _Check(options, chosen)
     for path in options.paths or [None]:
         if path is None or os.path.isdir(path):
             found.folder(path)
         else:
             found.log(path)
+    found.judge_loose_logs()
     flags = [flag for flag in dict.fromkeys(found.flags) if not flag.dismissed and flag.rule not in chosen.rules.off]
     failing = sum(flag.open for flag in flags)
     for line in dict.fromkeys([*found.remarks, *found.unread]):

@@ -25,11 +25,13 @@ def open_dashboard(options: Namespace) -> int:
         require_runs(project, live.reading)
         chosen_run(live.reading, options)
     _require_terminal()
+    if options.auto and not os.environ.get("TMUX"):
+        raise CommandError("--auto sends to tmux panes, so run it inside tmux", 2)
     from apm_tui.multiplexers.tmux import Tmux
     from apm_tui.ui.app import ApmApp
     from apm_tui.ui.launch import launch
 
-    launch(ApmApp(live, Tmux() if os.environ.get("TMUX") else None, options.run or ""))
+    launch(ApmApp(live, Tmux() if os.environ.get("TMUX") else None, options.run or "", auto=options.auto))
     if project.journal.has_unsaved:
         save_journal(project)
     return 0

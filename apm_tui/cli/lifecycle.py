@@ -6,7 +6,7 @@ from argparse import Namespace
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.cli.common import CommandError, project_at, say
 from apm_tui.project.locating import locate
-from apm_tui.workflows.apm.kit.archive import carry_out, plan_archive
+from apm_tui.workflows.apm.kit.archive import ending
 from apm_tui.workflows.apm.kit.install import install
 from apm_tui.workflows.protocol import KitError
 
@@ -40,22 +40,12 @@ def init(options: Namespace) -> int:
 def archive(options: Namespace) -> int:
     root = project_at(options.path).root
     try:
-        plan = plan_archive(root, options.name)
-        say(
-            f"{'Completing the move' if plan.resumed else 'Moving'} to .apm/archives/{plan.name}/: "
-            + ", ".join(plan.moves)
-        )
-        for title, paths in (
-            ("Removing installed files", plan.removes),
-            ("Keeping, as edited or not APM's", plan.keeps),
-        ):
-            if paths:
-                say("\n  ".join([f"{title}:", *paths]))
+        planned = ending(root, options.name)
+        say("\n".join(planned.description))
         answer = "yes" if options.yes else _answer("Go ahead? [y/N] ", "nothing was moved; add --yes to go ahead")
         if answer not in ("y", "yes"):
             raise CommandError("nothing was moved")
-        carry_out(root, plan_archive(root, plan.name))  # things may have changed while we asked
+        say(planned.carry_out())
     except KitError as error:
         raise CommandError(str(error)) from error
-    say(f"Archived as {plan.name}. `apm-tui init` starts the next run.")
     return 0

@@ -9,10 +9,8 @@ from apm_tui.cli.common import CommandError, chosen_run, project_at, require_run
 from apm_tui.evidence.transcript.hearing import NONE_FOUND, Hearing
 from apm_tui.evidence.transcript.library import Library, transcripts_in
 from apm_tui.evidence.transcript.work import Work
-from apm_tui.model.commands import Ran
+from apm_tui.model.commands import OUTCOME_SIGNS, Ran
 from apm_tui.support.plain import clock, count, one_line
-
-_SIGNS = {"passed": "✓", "failed": "✗", "unknown": "?", "none": " "}
 
 
 def trace(options: Namespace) -> int:
@@ -22,7 +20,7 @@ def trace(options: Namespace) -> int:
         return 0
     lines = []
     for ran in (ran for ran in commands if ran.checks or options.all):
-        lines.append(f"{_SIGNS[ran.outcome]} {clock(ran.at)}  {one_line(ran.command, 200)}")
+        lines.append(f"{OUTCOME_SIGNS[ran.outcome]} {clock(ran.at)}  {one_line(ran.command, 200)}")
         lines += [f"         {line}" for line in ran.lines]
     if folded := 0 if options.all else sum(not ran.checks for ran in commands):
         lines.append(f"{count(folded, 'other command')}; --all lists them")

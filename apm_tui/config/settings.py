@@ -33,6 +33,8 @@ class Notify(_Table):
     bell: bool = True
     title: bool = True
     desktop: bool = True
+    command: tuple[str, ...] = ()
+    away_s: float = Field(default=300, ge=0)
 
 
 class Send(_Table):
@@ -47,6 +49,38 @@ class Transcripts(_Table):
 class Verify(_Table):
     auto: bool = False
     timeout_s: int = Field(default=600, ge=1, le=86_400)
+
+
+class OpinionTable(_Table):
+    assistant: Annotated[str, BeforeValidator(_folded)] = ""
+    model: str = ""
+    command: tuple[str, ...] = ()
+    auto: bool = False
+    timeout_s: int = Field(default=120, ge=1, le=3_600)
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.assistant or self.command)
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.command[0]) if self.command else ASSISTANTS[self.assistant].name
+
+    @property
+    def identity(self) -> str:
+        return " ".join(self.command or (self.assistant, self.model))
+
+    @field_validator("assistant")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name and name not in ASSISTANTS:
+            raise ValueError(f"no assistant is called {name!r}")
+        return name
+
+
+class Relay(_Table):
+    countdown_s: float = Field(default=5, ge=0, le=3_600)
+    most: int = Field(default=50, ge=0)
 
 
 class AssistantTable(_Table):
@@ -75,6 +109,8 @@ class Settings(_Table):
     send: Send = Send.model_construct()
     transcripts: Transcripts = Transcripts.model_construct()
     verify: Verify = Verify.model_construct()
+    opinion: OpinionTable = OpinionTable.model_construct()
+    relay: Relay = Relay.model_construct()
     rules: Rules = Rules.model_construct()
     keys: dict[str, str] = {}
     assistants: dict[Annotated[str, BeforeValidator(_folded)], AssistantTable] = {}

@@ -15,6 +15,7 @@ from apm_tui.journal.entries import EventKind
 from apm_tui.model import Action, Evidence, Flag, Run, Workspace
 from apm_tui.multiplexers.protocol import Multiplexer
 from apm_tui.project.project import Project
+from apm_tui.support.locks import one_at_a_time
 from apm_tui.support.plain import count, inert
 
 _QUOTED_FLAGS = 8
@@ -68,6 +69,9 @@ def _concerns_of_action(delivery: Delivery) -> list[Concern]:
     if not action.pending:
         reasons = {"delivered": f"It is already with {action.chat}.", "held": "You held it for changes."}
         reason = reasons.get(action.progress, f"{action.chat} has moved on, and may mistake what is meant.")
+        found.append(Concern("again", "Deliver it all the same?", reason, "deliver"))
+    elif action.relayed_at:
+        reason = f"Automatic relay began to send it, so look at {action.chat} first."
         found.append(Concern("again", "Deliver it all the same?", reason, "deliver"))
     if action.doubt:
         found.append(Concern("doubt", "This message may be stale.", f"It needs a look: {action.doubt}.", "deliver"))
@@ -139,8 +143,17 @@ class Courier:
             return f"{assistant.name} folds so long a paste, so type {text.split()[0]} there first"
         return ""
 
-    def send(self, delivery: Delivery, agreed: Collection[str] = ()) -> str:
-        """Returns what to tell the user."""
+    def send(
+        self, delivery: Delivery, agreed: Collection[str] = (), may_type: Callable[[Delivery], object] = lambda _: None
+    ) -> str:
+        """Returns what to tell the user. `may_type` is called just before the first key, and refuses by raising."""
+        with one_at_a_time(self.project.journal.lock_path("send")):
+            try:
+                return self._send(delivery, agreed, may_type)
+            finally:
+                self.project.journal.catch_up(0)  # so that the next copy in line sees it
+
+    def _send(self, delivery: Delivery, agreed: Collection[str], may_type: Callable[[Delivery], object]) -> str:
         if delivery.chat == "shell":
             raise NotDeliveredError(f"this is for a shell, not a chat: {delivery.action.text}")
         if self.bindings is None or self.typist is None:
@@ -152,11 +165,18 @@ class Courier:
             title = f"{delivery.chat} does not seem to know {delivery.action.command}."
             raise AskFirstError(Concern("command", title, self._how_to_install(delivery), "send anyway"))
         text = self.text_of(delivery)
+
+        def still_wanted() -> bool:
+            self.project.journal.catch_up(0)
+            if current := self._current(delivery):
+                may_type(current)
+            return current is not None
+
         outcome = self.typist.send(
             delivery.chat,
             text,
             insist="pane" in agreed,
-            still_wanted=lambda: self._current(delivery) is not None,
+            still_wanted=still_wanted,
             new_chat=delivery.needs_new_chat,
         )
         if outcome.result == "ask":

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 from typing import Self
 
-from apm_tui.config.settings import Settings
+from apm_tui.config.settings import OpinionTable, Settings
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo import story
 from apm_tui.demo.agents import Agents
@@ -24,7 +24,11 @@ class Demo:
         self.agents, self.chats, self.thinking_seconds = Agents(root), PretendChats(), thinking_seconds
         self.agents.set_up()
         journal = Journal(Path(self._folder.name, "journal.sqlite"))
-        self.project = Project(root, settings, journal)
+        # Nothing of the demo goes to the user's model or phone, and none of their chats is read.
+        settings = settings.model_copy(
+            update={"opinion": OpinionTable(), "notify": settings.notify.model_copy(update={"command": ()})}
+        )
+        self.project = Project(root, settings, journal, self.agents.chats)
         self._listener = Project(root, settings, journal)
         self._bindings = Bindings(self.chats, journal)
         for chat in ("manager", *story.WORKERS):
@@ -84,9 +88,11 @@ class Demo:
         if action.kind == "resume-handoff":
             return "Demo: web-agent ran low on context. Press s, then o, to open its successor."
         if action.kind == "deliver-report":
-            if any(flag.urgent and flag.task in action.tasks for flag in run.flags):
-                return "Demo: it says Success, but is it? f shows the evidence; r, then Enter, asks for changes."
-            return f"Demo: {action.agent} has reported, and nothing contradicts it. Press a to approve."
+            if run.standing_of_report(action) == "pending":
+                return "Demo: a report has come, and is being checked."
+            if run.urgent_flags_on(action):
+                return "Demo: it says Success, but is it? A pipe hid a failure. f shows it; r, Enter asks for changes."
+            return f"Demo: {action.agent} has reported, and its tests were seen to pass. Press a to approve."
         if len(pending) > 1:
-            return "Demo: two Workers can go in parallel. S sends both."
+            return "Demo: two Workers can go in parallel. S sends both; or A relays such things by itself."
         return f"Demo: the Manager wrote a {'follow-up' if action.follow_up else 'prompt'}. Press s to send it."

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from apm_tui.demo import story
+from apm_tui.demo.recorder import Recorder
 from apm_tui.demo.story import JOBS, Job
 
 
 class Agents:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self.chats = root, root.with_name("chats")
         self.states: dict[str, str] = {}
         self.jobs: dict[str, Job] = {}  # each Worker's current one
         self.redone: set[str] = set()
@@ -20,7 +21,8 @@ class Agents:
 
     def set_up(self) -> None:
         self._write("README.md", "# Tidepool\n")
-        self._write(".gitignore", ".apm/\n")
+        self._write(".gitignore", ".apm/\n__pycache__/\n")
+        self._write("pytest.ini", "[pytest]\npythonpath = .\n")
         self._git("init", "-b", "main")
         self._commit(".", "Start Tidepool")
         self._write(".apm/metadata.json", '{"assistants": ["claude"], "installedAt": "demo"}')
@@ -39,14 +41,32 @@ class Agents:
             self.has_handed_off = True
             self._post(worker, "handoff", story.HANDOFF)
             return
+        chat = Recorder(self.chats / f"{worker}-{job.id}-{job.id in self.redone}.jsonl", self.root)
+        chat.prompted(f"/apm-4-check-tasks {worker}")
         overclaims = job.id == story.OVERCLAIMED and job.id not in self.redone
-        code = job.code.replace("age < SIX_HOURS", "True") if overclaims else job.code
-        self._write(f"{self._worktree(job)}/tidepool/{job.module}.py", code)
+        for path, text in self._files(job, overclaims).items():
+            self._write(f"{self._worktree(job)}/{path}", text, chat)
+        passes = sum(len(each.tests) for each in JOBS if each is job or each.id <= job.needs)
+        chat.ran(f"cd {self._worktree(job)}", "")
+        chat.ran("pytest -q | tail -5", story.RED if overclaims else f"{passes} passed in 0.03s")
         self._commit(self._worktree(job), "Expire old forecasts" if job.id in self.redone else job.title)
-        self._write(job.log_path, story.log(job, overclaims))
-        self._post(worker, "report", story.report(job))
+        chat.ran("git add -A && git commit -q -m Work", "")
+        self._write(job.log_path, story.log(job, passes), chat)
+        self._write(f".apm/bus/{worker}/report.md", story.report(job), chat)
+        chat.answered("Reported.")
         self._post(worker, "task", "")
         self._post(worker, "handoff", "")
+
+    def _files(self, job: Job, overclaims: bool) -> dict[str, str]:
+        """The attempt that overclaims has a bug, and loosens an earlier task's test besides."""
+        files = {f"tidepool/{job.module}.py": job.code, f"tests/test_{job.module}.py": story.tests(job)}
+        if job.id == story.OVERCLAIMED:
+            files["tests/test_tables.py"] = story.tests(JOBS[0])
+        if overclaims:
+            return {
+                path: text.replace("age < SIX_HOURS", "True").replace("== 0.4", ">= 0") for path, text in files.items()
+            }
+        return files
 
     def review(self, worker: str, has_objection: bool) -> None:
         job = self.jobs[worker]
@@ -88,7 +108,9 @@ class Agents:
     def _post(self, worker: str, kind: str, text: str) -> None:
         self._write(f".apm/bus/{worker}/{kind}.md", text)
 
-    def _write(self, path: str, text: str) -> None:
+    def _write(self, path: str, text: str, chat: Recorder | None = None) -> None:
+        if chat:
+            chat.wrote(self.root / path, text)
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_text(text, "utf-8")
 

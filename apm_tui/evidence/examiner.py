@@ -36,6 +36,7 @@ class Examiner:
         """Gives each source a thread, so that a slow one delays no other."""
         self.errands.on_change, self.errands.guarded = on_news, guarded
         self.errands.checks_reports |= self.settings.verify.auto
+        self.errands.asks_opinions = self.settings.opinion.auto
         for basis, queue in self.queues.items():
             queue.on_news = on_news
             threading.Thread(target=guarded, args=(queue.serve,), name=basis, daemon=True).start()
@@ -56,6 +57,12 @@ class Examiner:
         began = time.monotonic()
         for queue in self.queues.values():
             queue.wait(began + queue.source.patience - time.monotonic())
+
+    def answer_afresh(self, seconds: float) -> bool:
+        """Has the sources' threads look at git and the chats again, and waits. False if they take longer."""
+        for queue in self.queues.values():
+            queue.ask_afresh()
+        return all(queue.wait(seconds) for queue in self.queues.values())
 
     def answer_now(self, reading: Workspace, is_hurried: bool = False) -> None:
         """For a command, which starts no threads. A hurried one leaves out the slow sources."""

@@ -15,6 +15,7 @@ class Surroundings(NamedTuple):
     settings: Settings
     journal: Journal
     errands: Errands
+    chats: Path | None = None  # a folder of transcripts, read instead of the assistants' own
 
 
 class Question(NamedTuple):

@@ -23,6 +23,7 @@ class _Answer(NamedTuple):
     about: object
     evidence: Evidence
     expires: float
+    sought: float  # when the source began on it
 
 
 class Queue:
@@ -35,12 +36,19 @@ class Queue:
         self._condition = threading.Condition()
         self._is_idle = True
         self._is_stopping = False
+        self._fresh_from = 0.0
 
     def ask(self, asked: Sequence[Asked]) -> None:
         """These take the place of all earlier questions."""
         with self._condition:
             self._asked, self._is_idle = asked, False
             self._condition.notify_all()
+
+    def ask_afresh(self) -> None:
+        """Again, wherever an answer can change with no event."""
+        with self._condition:
+            self._fresh_from = time.monotonic()
+            self.ask(list(self._asked))
 
     def wait(self, seconds: float) -> bool:
         """Until every question is answered; false if that takes longer."""
@@ -84,10 +92,11 @@ class Queue:
         self._forget_all_but(asked)
         for run, questions in asked:
             answers = self._answers[run.name]
-            due = [question for question in questions if _is_due(question, answers.get(question.key))]
+            began = time.monotonic()
+            due = [question for question in questions if self._is_due(question, answers.get(question.key))]
             for question, evidence in zip(due, self.source.answers(run, due) if due else (), strict=True):
                 before = answers.get(question.key)
-                answers[question.key] = _Answer(question.about, evidence, time.monotonic() + evidence.valid_for)
+                answers[question.key] = _Answer(question.about, evidence, time.monotonic() + evidence.valid_for, began)
                 has_news |= before is None or (before.about, before.evidence) != (question.about, evidence)
                 if has_news and time.monotonic() > told_at + _NEWS_SECONDS:
                     self._tell()
@@ -114,6 +123,7 @@ class Queue:
         soonest = min((each.expires for answers in self._answers.values() for each in answers.values()), default=inf)
         return None if soonest == inf else max(0, soonest - time.monotonic())
 
-
-def _is_due(question: Question, answer: _Answer | None) -> bool:
-    return answer is None or answer.about != question.about or answer.expires <= time.monotonic()
+    def _is_due(self, question: Question, answer: _Answer | None) -> bool:
+        if answer is None or answer.about != question.about:
+            return True
+        return answer.expires <= time.monotonic() or (answer.expires < inf and answer.sought < self._fresh_from)

@@ -8,8 +8,8 @@ from pydantic import TypeAdapter, ValidationError
 T = TypeVar("T")
 
 EventKind = Literal[
-    "appeared", "copied", "delivered", "undelivered", "approved", "held", "objected", "dismissed", "restored", "checked",
-    "closed", "relayed",
+    "appeared", "copied", "delivered", "undelivered", "approved", "held", "objected", "dismissed", "restored",
+    "checked", "closed", "relayed", "withheld",
 ]  # fmt: skip
 
 

@@ -20,6 +20,7 @@ CHECK_COMMAND = Fact("check", str)
 
 # Of a run.
 FOLLOW_UPS = Fact("follow-ups", list[str])  # keys of actions
+ROUNDS = Fact("rounds", dict[str, str])  # by task id: a p for each prompt seen, and an r for each report
 OPEN_TASKS = Fact("open tasks", dict[str, OpenTask])  # by task key
 OBJECTIONS = Fact("objections", list[Objection])
 

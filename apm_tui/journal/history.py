@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from apm_tui.journal.entries import Event, EventKind, Version
-from apm_tui.journal.facts import FOLLOW_UPS, OBJECTIONS, OPEN_TASKS, OpenTask
+from apm_tui.journal.facts import FOLLOW_UPS, OBJECTIONS, OPEN_TASKS, ROUNDS, OpenTask
 from apm_tui.journal.journal import Journal
 from apm_tui.journal.marks import went_to_a_former_chat
 from apm_tui.model import SETTLED, Action, Flag, Page, Run
@@ -17,6 +17,15 @@ _LONGEST_NOTE = 4_000
 
 def _without(closed: Objection, known: list[Objection] | None) -> list[Objection]:
     return [objection for objection in known or () if objection != closed]
+
+
+def _with_rounds(relays: list[Action], known: dict[str, str] | None) -> dict[str, str]:
+    """A message that is only rewritten is the same round."""
+    rounds = dict(known or {})
+    for action in relays:
+        letter = "p" if action.kind == "deliver-task" else "r"
+        rounds |= {task: rounds.get(task, "").removesuffix(letter) + letter for task in action.tasks}
+    return rounds
 
 
 def version_name(page: Page, tasks: tuple[str, ...]) -> str:
@@ -73,6 +82,8 @@ class History:
         )
         if follow_ups := {action.key for action in new if action.follow_up}:
             self.journal.update(FOLLOW_UPS, lambda known: sorted(follow_ups.union(known or ())), run.key)
+        if relays := [action for action in new if action.is_relay and not action.doubt]:
+            self.journal.update(ROUNDS, partial(_with_rounds, relays), run.key)
         self._note_open_tasks(run)
         self._keep_versions(run)
 

@@ -45,6 +45,11 @@ class Journal:
     def of(cls, root: Path) -> "Journal":
         return cls(state_folder() / f"{digest(os.path.realpath(root))}.sqlite")
 
+    @classmethod
+    def of_loose_logs(cls) -> "Journal":
+        """For logs that belong to no project."""
+        return cls(state_folder() / "loose-logs.sqlite")
+
     @property
     def notice(self) -> str:
         return _LOCKED if self.is_locked else self.database.notice
@@ -52,6 +57,9 @@ class Journal:
     @property
     def has_unsaved(self) -> bool:
         return bool(self._unsaved)
+
+    def lock_path(self, purpose: str) -> Path:
+        return self.database.path.with_suffix(f".{purpose}")
 
     def events(self) -> Sequence[Event]:
         return self._contents.events

@@ -73,12 +73,17 @@ def _with_marks(action: Action, memory: Memory) -> Action:
         changes["approval"] = "approved" if approval.material == action.material_hash else "stale"
     if action.key in memory.objected and memory.objected[action.key] == action.material_hash:
         changes["is_objected"] = True
+    if (event := memory.not_to_relay.get(action.key)) and not _has_come_back(action, memory):
+        changes |= {"relayed_at": event.at} if event.kind == "relayed" else {"withheld": True}
     return action.model_copy(update=changes) if changes else action
 
 
+def _has_come_back(action: Action, memory: Memory) -> bool:
+    return memory.showing.get(action.lane, action.key) != action.key
+
+
 def _still_holds(mark: Event, action: Action, memory: Memory) -> bool:
-    has_come_back = memory.showing.get(action.lane, action.key) != action.key
-    if has_come_back or action.progress == "passed" or went_to_a_former_chat(action, memory):
+    if _has_come_back(action, memory) or action.progress == "passed" or went_to_a_former_chat(action, memory):
         return False
     if mark.material == action.material_hash:
         return True

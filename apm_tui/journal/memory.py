@@ -11,6 +11,7 @@ class Memory:
     marks: dict[str, Event] = field(default_factory=dict)  # by action
     approvals: dict[str, Event] = field(default_factory=dict)  # by slot
     objected: dict[str, str] = field(default_factory=dict)  # by action, the material that changes were asked of
+    not_to_relay: dict[str, Event] = field(default_factory=dict)  # by action: it was tried, or the user cancelled
     dismissed: set[str] = field(default_factory=set)
 
     def copy(self) -> "Memory":
@@ -21,6 +22,7 @@ class Memory:
             # A message that comes back after another one, such as the same report after a follow-up, is new again.
             if self.showing.get(event.lane, event.subject) != event.subject:
                 self.marks.pop(event.subject, None)
+                self.not_to_relay.pop(event.subject, None)
             self.showing[event.lane] = event.subject
             # A prompt's approval is used up once its report has come, and a report's once a follow-up has.
             used = [slot for slot, each in self.approvals.items() if each.lane == event.lane and slot != event.slot]
@@ -38,6 +40,8 @@ class Memory:
         elif event.kind == "copied":  # copying what was delivered does not bring it back
             if event.subject not in self.marks or self.marks[event.subject].material != event.material:
                 self.marks[event.subject] = event
+        elif event.kind in ("relayed", "withheld"):
+            self.not_to_relay[event.subject] = event
         elif event.kind == "dismissed":
             self.dismissed.add(event.subject)
         elif event.kind == "restored":

@@ -11,6 +11,8 @@ _WORDS = {
     "held": "held",
     "objected": "changes asked",
     "closed": "request closed",
+    "relayed": "automatic",
+    "withheld": "cancelled",
     "checked": "ran checks",
 }
 

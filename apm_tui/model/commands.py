@@ -10,6 +10,10 @@ Outcome = Literal["passed", "failed", "unknown", "none"]
 Kind = Literal["test", "build", "lint", "types", "all"]
 
 
+_FULL = 0.8  # of a chat's context
+OUTCOME_SIGNS = {"passed": "✓", "failed": "✗", "unknown": "?", "none": " "}
+
+
 class Counts(NamedTuple):
     passed: int
     failed: int
@@ -82,3 +86,7 @@ class Activity(NamedTuple):
     @property
     def share(self) -> float | None:
         return self.tokens / self.window if self.window else None
+
+    @property
+    def needs_handoff(self) -> bool:
+        return self.is_compacted or (self.share or 0) >= _FULL

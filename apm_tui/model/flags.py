@@ -25,6 +25,7 @@ class Flag(Frozen):
     command_id: str = ""  # of the command whose output shows it
     file: str = ""  # the changed file whose diff shows it
     is_about_acceptance: bool = False  # so it does not go quiet once its task is done
+    is_overruled: bool = False  # a model has made it a note, which never makes a claim backed
     former_quote: str = ""  # by which an earlier release knew it; that dismissal still holds
     # For bookkeeping, which is no claim: flags with the same group are shown as one, and this, with {tasks}, says it.
     group: str = ""

@@ -55,12 +55,15 @@ class Action(Frozen):
     caution: str = ""  # asked before every delivery
     doubt: str = ""  # why it may be stale; it then goes only after a question
     is_handoff: bool = False  # it asks a chat to hand its work to a successor
+    has_findings: bool = False  # a report that says so itself
     needs_note: bool = False  # its text alone is no answer
     progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
     needless_after: tuple[str, ...] = ()  # lanes; it is not offered while the last message of one is with a chat
     chat_replaced_at: float = 0  # a delivery before then went to a chat that is gone
     # Set from the journal.
     progress_at: float = 0
+    relayed_at: float = 0  # when automatic relay began to type it
+    withheld: bool = False  # the user cancelled its automatic delivery
     is_objected: bool = False  # changes were asked of this very text
     approval: Literal["", "approved", "stale"] = ""
 

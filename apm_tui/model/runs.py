@@ -50,6 +50,7 @@ class Run(Frozen):
     install_command: str = ""  # installs the framework's commands for the assistant {}
     bookkeeping: tuple[str, ...] = ()  # paths that are the framework's own, and no task's work
     follow_ups: int = 0  # set from the journal
+    rounds: Mapping[str, str] = {}  # the same; by task id, a p for each prompt seen and an r for each report
     objections: tuple[Objection, ...] = ()  # the same
     standings: Mapping[str, Standing] = {}  # of each latest claim of success, by `Log.owner`
     evidence: Mapping[str, Mapping[str, Evidence]] = {}  # by basis, then by task key or a stray log's path
@@ -123,6 +124,12 @@ class Run(Frozen):
         if action.kind == "deliver-task" or not action.material or None in found:
             return None
         return next((standing for standing in WORST_FIRST if standing in found), None)
+
+    def attempt_of(self, action: Action) -> int:
+        """Which attempt a prompt asks for, or a report tells of. Of a batch, the furthest."""
+        reports = [self.rounds.get(task, "").count("r") for task in action.tasks]
+        past = max([0, *reports, *(log.attempt for log in self.logs if log.task in action.tasks)])
+        return past + 1 if action.kind == "deliver-task" else past
 
     def objections_to(self, *task_ids: str) -> list[Objection]:
         return [objection for objection in self.objections if set(objection.tasks) & set(task_ids)]

@@ -54,6 +54,10 @@ class Log(Frozen):
     prose: str | None = None  # what the text rules read, line for line with the page, if not all of it
 
     @property
+    def words(self) -> str:
+        return self.page.text if self.prose is None else self.prose
+
+    @property
     def owner(self) -> str:
         """What evidence about it is filed under."""
         return self.task_key or self.page.path

@@ -9,7 +9,7 @@ from apm_tui.evidence.errands import Errands
 from apm_tui.evidence.examiner import Examiner
 from apm_tui.evidence.protocol import Surroundings
 from apm_tui.journal import Journal
-from apm_tui.journal.facts import ASSISTANT, BINDING, BINDINGS_SCOPE, FOLLOW_UPS, OBJECTIONS
+from apm_tui.journal.facts import ASSISTANT, BINDING, BINDINGS_SCOPE, FOLLOW_UPS, OBJECTIONS, ROUNDS
 from apm_tui.journal.history import History
 from apm_tui.journal.marks import marked
 from apm_tui.model import Action, Flag, Run, Workspace
@@ -20,13 +20,15 @@ from apm_tui.workflows.protocol import Options
 
 
 class Project:
-    def __init__(self, root: Path, settings: Settings, journal: Journal | None = None) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, journal: Journal | None = None, chats: Path | None = None
+    ) -> None:
         self.settings = settings
         self.reader = Reader(root)
         self.root = self.reader.files.root
         self.journal = journal or Journal.of(root)
         self.history = History(self.journal)
-        self.surroundings = Surroundings(self.root, settings, self.journal, Errands())
+        self.surroundings = Surroundings(self.root, settings, self.journal, Errands(), chats)
         self.examiner = Examiner(self.surroundings)
 
     @property
@@ -55,6 +57,7 @@ class Project:
         return run.model_copy(
             update={
                 "follow_ups": len(self.journal.get(FOLLOW_UPS, run.key) or ()),
+                "rounds": self.journal.get(ROUNDS, run.key) or {},
                 "objections": tuple(self.journal.get(OBJECTIONS, run.key) or ()),
                 "standings": _standings(run),
                 "actions": tuple(map(self._for_its_pane, run.actions)),

@@ -22,6 +22,7 @@ from apm_tui.ui.widgets.look import LOOKS, AsciiFilter
 
 if TYPE_CHECKING:
     from apm_tui.ui.actions.desk import Desk
+    from apm_tui.ui.away import Away
 
 _CHAT_SECONDS = 2
 _AGE_SECONDS = 15
@@ -41,7 +42,9 @@ class ApmApp(Host, inherit_bindings=False):
         multiplexer: Multiplexer | None = None,
         run_id: str = "",
         coach: Callable[[Run], str] | None = None,
+        auto: bool = False,
     ) -> None:
+        self._starts_relay = auto
         self.live, self.settings, self.multiplexer, self.run_id = live, live.project.settings, multiplexer, run_id
         self._own_filters = [AsciiFilter()] if self.settings.ascii else []
         # Without colour, only the terminal's own foreground and background are sure to be readable.
@@ -63,6 +66,12 @@ class ApmApp(Host, inherit_bindings=False):
 
         return Desk(self, self.board, self.live, self.multiplexer)
 
+    @cached_property
+    def away(self) -> "Away":
+        from apm_tui.ui.away import Away
+
+        return Away(self.board, self.live.project)
+
     def get_default_screen(self) -> Dashboard:
         return self.board
 
@@ -78,16 +87,26 @@ class ApmApp(Host, inherit_bindings=False):
         self.call_after_refresh(self._after_first_frame)
 
     def _after_first_frame(self) -> None:
-        from apm_tui.ui.actions import judge, table  # noqa: F401  (now, so that no key waits for the table)
+        from apm_tui.ui.actions import judge, table, unattended, verify  # now, so that no key waits for them
 
         self.live.on_view, self.live.on_error = self._offer, self.fail
+        if self._starts_relay:
+            unattended.toggle(self.desk)
+        if self.settings.opinion.auto:
+            verify.announce_automatic_opinions(self.desk)
         self.live.start()
+        self.run_worker(unattended.attend(self.desk))
+        self.board.on_entry_clicked = lambda: self.run_worker(self.desk.perform(table.BY_NAME["open"]))
         self.board.reader.on_diff_needed = judge.DiffLoader(self.desk).load
         self.board.painted()
-        self.set_interval(_AGE_SECONDS, self.board.tick)
+        self.set_interval(_AGE_SECONDS, self._tick)
         if self.multiplexer:
             self.set_interval(_CHAT_SECONDS, self.desk.look_at_chats)
             self.desk.look_at_chats()
+
+    def _tick(self) -> None:
+        self.board.tick()
+        self.away.look()
 
     def post_display_hook(self) -> None:
         keys_first.release()
@@ -96,6 +115,8 @@ class ApmApp(Host, inherit_bindings=False):
         from apm_tui.support.children import end_children
 
         self.attention.restore_title()
+        self.away.save()
+        self.desk.relay.pause()
         self.live.stop()
         end_children()
 
@@ -108,7 +129,8 @@ class ApmApp(Host, inherit_bindings=False):
             return
         keys_first.hold()
         self.board.show(view, self.live.mode)
-        self.attention.see(self.board.run, view.has_logs)
+        self.attention.see(self.board.run, view.has_logs, self.desk.relay.is_on)
+        self.away.look()
         if (notice := self.live.project.journal.notice) != self._notice:
             self._notice = notice
             self.board.footer.say(notice, is_trouble=True)
@@ -126,6 +148,7 @@ class ApmApp(Host, inherit_bindings=False):
         from apm_tui.ui.screens.dialogs import Dialog
 
         keys_first.hold()
+        self.away.key_pressed()
         action, screen = self._action_of.get(event.key, ""), self.screen
         if action == "suspend" and not event.is_printable:
             self.action_suspend_process()

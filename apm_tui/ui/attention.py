@@ -16,19 +16,20 @@ class Attention:
         self._asking: set[str] = set()
         self._title = ""
 
-    def see(self, run: Run | None, is_complete: bool) -> None:
+    def see(self, run: Run | None, is_complete: bool, is_relayed: bool) -> None:
+        """Where messages are relayed, an arrival is no reason to ring."""
         pending = [action for action in run.actions if action.pending] if run else []
         self._set_title(f"▶ {pending[0].chat} · apm-tui" if pending else "apm-tui")
         if run and is_complete:
             arrived = [action for action in pending if action.key not in self._known_actions]
-            if arrived and self._run_id == run.id:
-                self._ring(f"{arrived[0].chat}: {arrived[0].summary}")
+            if arrived and self._run_id == run.id and not is_relayed:
+                self.ring(f"{arrived[0].chat}: {arrived[0].summary}")
             self._run_id, self._known_actions = run.id, {action.key for action in run.actions}
 
     def see_chats(self, states: Mapping[str, str]) -> None:
         asking = {chat for chat, state in states.items() if state == "needs you"}
         if new := asking - self._asking:
-            self._ring(f"{min(new)} needs you")
+            self.ring(f"{min(new)} needs you")
         self._asking = asking
 
     def _set_title(self, title: str) -> None:
@@ -43,7 +44,7 @@ class Attention:
             self.write("\x1b]2;\x1b\\\x1b[23;0t")
         self._title = ""
 
-    def _ring(self, message: str) -> None:
+    def ring(self, message: str) -> None:
         if self.settings.bell:
             self.write("\a")
         if self.settings.desktop:

@@ -19,6 +19,7 @@ def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
         from apm_tui.support.children import end_children
 
         end_children()
+        app.away.save()
         app.live.project.journal.catch_up()
         clean_up()
         os._exit(128 + signal.SIGHUP)

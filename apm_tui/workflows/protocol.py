@@ -26,6 +26,11 @@ class KitError(Exception):
     """Starting or ending a run was refused, for the reason given."""
 
 
+class Ending(NamedTuple):
+    description: list[str]
+    carry_out: Callable[[], str]  # says what it did
+
+
 class Workflow(NamedTuple):
     name: str
     looks_for: str  # told to a user who has no workspace
@@ -42,6 +47,8 @@ class Workflow(NamedTuple):
     read_log: Callable[[Document], tuple[Log, list[Problem]]] | None = None
     # Lays out a new run in a folder, for these assistants, and says what it did.
     start: Callable[[Path, list[str]], str] | None = None
+    # What archiving the folder's current run would do.
+    plan_end: Callable[[Path], Ending] | None = None
 
 
 class Keys:

@@ -64,7 +64,7 @@ def test_files_are_sought_in_the_tasks_worktree_and_in_named_repositories(repo):
     repo.git("worktree", "add", "-q", "-b", "feat/cache", ".apm/worktrees/cache")
     repo.write(".apm/worktrees/cache/src/cache.py", "")
     assert claims(repo, "- `src/cache.py`") == [("uncommitted-work", "note")]
-    assert checkouts(repo).workplace(repo.run().task("1.2")) == (repo.root / ".apm/worktrees/cache", True)
+    assert checkouts(repo).workplace(repo.run().task("1.2")) == (repo.root / ".apm/worktrees/cache", "")
 
 
 def test_a_repository_outside_the_project_is_said_to_be_unchecked(repo):

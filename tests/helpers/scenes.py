@@ -1,12 +1,24 @@
 """The key screens, for the snapshot tests and for screenshots/."""
 
+import time
+from types import SimpleNamespace
 from typing import NamedTuple
+from unittest import mock
 
+from apm_tui.config.settings import Settings
 from apm_tui.demo.agents import Agents
 from apm_tui.project.live import Live
+from apm_tui.project.project import Project
 from apm_tui.ui.app import ApmApp
 from tests.helpers import others
 from tests.helpers.screen import User
+
+
+def fixed_clock():
+    """Every time of day reads the same, so that a picture can be compared."""
+    return mock.patch(
+        "apm_tui.support.plain.time", SimpleNamespace(time=time.time, localtime=str, strftime=lambda *_: "14:02")
+    )
 
 
 def _flagged(folder):
@@ -38,16 +50,18 @@ class Scene(NamedTuple):
     size: tuple
     keys: str = ""
     theme: str = "dark"
+    sign: str = ""  # shows once the keys have had their effect
 
     def app(self, folder):
         self.prepare(folder)
-        return ApmApp(Live(folder.project(theme=self.theme)))
+        return ApmApp(Live(Project(folder.root, Settings(theme=self.theme), chats=folder.root.with_name("chats"))))
 
     async def play(self, pilot):
         user = User(pilot.app, pilot)
         await user.settled()
         await user.press(*self.keys.split())
-        await pilot.pause()
+        await user.sees(self.sign)
+        await pilot.pause(0.2)
 
 
 SCENES = {
@@ -55,6 +69,8 @@ SCENES = {
     "light": Scene(_flagged, (124, 32), theme="light"),
     "narrow": Scene(_flagged, (60, 20)),
     "narrow-reader": Scene(_flagged, (60, 20), "enter"),
+    "ran": Scene(_flagged, (80, 20), "enter ] ]"),
+    "diff": Scene(_flagged, (80, 20), "enter j enter", sign="next hunk"),
     "tiny": Scene(_flagged, (40, 12)),
     "approve": Scene(_flagged, (80, 24), "a a"),
     "request-changes": Scene(_flagged, (80, 24), "r"),

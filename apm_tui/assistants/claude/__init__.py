@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from apm_tui.assistants.claude.status import state_of
-from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs, skills
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
     name="Claude Code",
@@ -24,5 +24,17 @@ ASSISTANT = Assistant(
     own_state=state_of,
     unsafe=(MENTION, (r"(?<![^\s`])!|!(?=`)", "！"), (r"\$(?=\{)", "＄")),
     folded_paste=r"(?s)^.{801}|\n.*\n.*\n",
+    headless=Headless(
+        (
+            "-p",
+            "--safe-mode",
+            "--tools",
+            "",
+            "--strict-mcp-config",
+            "--disable-slash-commands",
+            "--no-session-persistence",
+        ),
+        variables=(("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"), ("CLAUDE_CODE_MAX_RETRIES", "2")),
+    ),
     has_transcripts=True,
 )

@@ -1,6 +1,6 @@
 """GitHub Copilot: its CLI loads skills, and its editor loads prompts."""
 
-from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs, skills
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
     name="Copilot",
@@ -22,5 +22,9 @@ ASSISTANT = Assistant(
         rejection=r"Unknown command: ",
     ),
     unsafe=(MENTION, (r"(?<![\w./])/(?=[\w-]+(?![\w/-]))", "／"), (r"  +", " ")),  # /name loads a skill, anywhere
+    # An empty list of tools would allow them all.
+    headless=Headless(
+        ("-s", "--available-tools=none", "--no-custom-instructions", "--disable-builtin-mcps", "--no-auto-update")
+    ),
     has_transcripts=True,
 )

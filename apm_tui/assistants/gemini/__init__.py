@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs
 
 ASSISTANT = Assistant(
     name="Gemini CLI",
@@ -21,5 +21,9 @@ ASSISTANT = Assistant(
     ),
     unsafe=(MENTION, (r"\s*\n\s*", " ¶ "), (r"  +", " ")),  # it runs a command's arguments together
     queues_commands=False,
+    headless=Headless(
+        ("--policy", "../deny.toml", "-e", "none", "--skip-trust", "-p", "Answer."),
+        files=(("deny.toml", '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'),),
+    ),
     has_transcripts=True,
 )

@@ -1,7 +1,7 @@
 """OpenCode."""
 
 from apm_tui.assistants.opencode.screen import find_input
-from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Signs, skills
+from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
     name="OpenCode",
@@ -27,5 +27,13 @@ ASSISTANT = Assistant(
     ),
     # It runs !`...` found in a command's arguments, and takes $ there for the start of a pattern.
     unsafe=(MENTION, (r"!(?=`)", "！"), (r"\$(?=[$&'`<\d]|ARGUMENTS)", "＄")),
+    headless=Headless(
+        ("run", "--pure", "--agent", "apm-tui-opinion", "--title", "opinion"),
+        variables=(
+            ("OPENCODE_DB", ":memory:"),
+            ("OPENCODE_DISABLE_PROJECT_CONFIG", "1"),
+            ("OPENCODE_CONFIG_CONTENT", '{"agent":{"apm-tui-opinion":{"mode":"primary","permission":{"*":"deny"}}}}'),
+        ),
+    ),
     has_transcripts=True,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from apm_tui.evidence.protocol import Question, Surroundings, claims_by_urgency
-from apm_tui.model import SETTLED, WHOLE_RUN, Evidence, Run
+from apm_tui.model import WHOLE_RUN, Evidence, Run
 
 if TYPE_CHECKING:
     from apm_tui.evidence.repository.review import Reviewed

@@ -59,6 +59,7 @@ class Inspection:
     def of_log(self, log: Log) -> Evidence:
         task = self.tasks[log.task_key]
         if log.previous:
+            self._close_attempt(task)
             return self._evidence([], inf)
         flags = list(self._missing(log, task))
         if task.state == "review":
@@ -78,6 +79,12 @@ class Inspection:
     def _remember(self, task: Task, span: Span) -> None:
         if span != self.checkouts.kept_span(task) and not self.run.archived:
             self.journal.put(SPAN, span, self.run.key, task.key)
+
+    def _close_attempt(self, task: Task) -> None:
+        """The next attempt is another, even if it writes the very same log."""
+        span = self.checkouts.kept_span(task)
+        closed = tuple(each.model_copy(update={"log": ""}) for each in span.attempts)
+        self._remember(task, span.model_copy(update={"attempts": closed}))
 
     def _changes(self, log: Log, task: Task, flags: list[Flag]) -> Changes | None:
         """Adds the flags that the diff shows."""

@@ -32,7 +32,7 @@ _GUARDED = {
 }
 _PATH = re.compile(r"(?<![\w./<{$*@~-])(?:\./)?((?:[\w.-]+/)*[\w-][\w.-]*\.[A-Za-z]\w{0,5})(?![\w/(*>}])")
 _NOT_PROMISED = re.compile(
-    r"(?i)\b(?:delet|remov|renam|replac|option|e\.g|such as|or\b|if\b|no\b|not\b|without|from\b|like\b|unchanged|instead)"
+    r"(?i)\b(?:delet|remov|renam|replac|option|e\.g|such as|without|unchanged|instead|(?:or|if|no|not|from|like)\b)"
 )
 _PRODUCTS = re.compile(r"(?i)^(?:node|next|nuxt|vue|chart|three|express|d3)\.js$|^\w+\.(?:com|org|net|io)/")
 

@@ -16,7 +16,7 @@ FLAGS_PER_RULE = 3
 def check_text(log: Log) -> list[Flag]:
     if log.claim != "success":
         return []
-    text = log.page.text if log.prose is None else log.prose
+    text = log.words
     words, is_covered = vocabulary_for(text)
     context = Context(read_lines(text, words), words)
     claim = unmarked(log.status)[:30]

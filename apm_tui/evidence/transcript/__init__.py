@@ -24,7 +24,7 @@ class TranscriptSource:
     def library(self) -> "Library":
         from apm_tui.evidence.transcript.library import Library
 
-        return Library(self.surroundings.root)
+        return Library(self.surroundings.root, self.surroundings.chats)
 
     def questions(self, run: Run) -> Iterator[Question]:
         settled = {task.key for task in run.tasks if task.state in SETTLED}

@@ -21,18 +21,22 @@ def stores() -> dict[str, Store]:
 
 def transcripts_in(path: Path) -> list[Transcript]:
     """Of one file, whose assistant is told from its content. Raises OSError and sqlite3.Error."""
-    path = Path(os.path.realpath(path))
-    recordings = next(filter(None, (store.of_file(path) for store in stores().values())), [])
-    return [recording.read() for recording in recordings]
+    return [recording.read() for recording in _recordings_in(Path(os.path.realpath(path)))]
+
+
+def _recordings_in(path: Path) -> list[Recording]:
+    return next(filter(None, (store.of_file(path) for store in stores().values())), [])
 
 
 class Library:
     """Use it from one thread."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, chats: Path | None = None) -> None:
         self.root, self.folders = root, [str(root)]
         self.faults: list[str] = []
         self._stores, self._git = stores(), Git(root)
+        self._chats = chats
+        self._of_files: dict[Path, list[Recording]] = {}
         self._found: list[tuple[float, Recording]] = []
         self._works: dict[Recording, Work] = {}
         self._worktrees_changed = 0
@@ -62,6 +66,11 @@ class Library:
         return works
 
     def _recordings(self) -> Iterator[Recording]:
+        if self._chats:
+            for path in self._chats.glob("*.jsonl"):
+                self._of_files[path] = self._of_files.get(path) or _recordings_in(path)
+                yield from self._of_files[path]
+            return
         for name, store in self._stores.items():
             try:
                 yield from store.recordings(self.folders)

@@ -1,11 +1,8 @@
 """One run of the user's own check. Its command never comes from a log or a project file."""
 
-import fcntl
-import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from apm_tui.evidence.protocol import Surroundings
@@ -17,6 +14,7 @@ from apm_tui.model import SETTLED, Run, Task
 from apm_tui.model.changes import CheckRun
 from apm_tui.support.children import Child
 from apm_tui.support.file_kinds import is_code
+from apm_tui.support.locks import one_at_a_time
 from apm_tui.support.plain import digest
 
 _COULD_NOT_START = (126, 127)  # a shell's exit statuses
@@ -40,7 +38,9 @@ class Verification:
         self.log = max(logs, key=lambda log: log.modified, default=None)
 
     def go(self, is_automatic: bool = False) -> Result:
-        with self._turn():
+        self.lines = ["Waiting for another run of the check to end…"]
+        with one_at_a_time(self.journal.lock_path("check"), self.cancelled):
+            self.lines = ()
             if is_automatic and self._was_tried():
                 return Result(no_verdict="another dashboard has run it")
             place = (
@@ -62,23 +62,6 @@ class Verification:
         return self.log is not None and self.journal.get(TRIED, self.run.key, self.log.task_key) == report_mark(
             self.log, self.command
         )
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """One at a time for a project, across all running copies."""
-        path = self.journal.database.path.with_suffix(".check")
-        with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            path.touch(mode=0o600)
-        with open(path if path.exists() else os.devnull, "rb") as lock:
-            while not self.cancelled.is_set():
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    self.lines = ["Waiting for another run of the check to end…"]
-                    self.cancelled.wait(0.2)
-            yield
 
     def _run_in(self, place: Workplace) -> Result:
         if self.cancelled.is_set():

@@ -1,4 +1,4 @@
-"""Finding one's way: search, graph, timeline, runs and documents."""
+"""Finding one's way: search, graph, timeline and documents."""
 
 import os
 import shlex
@@ -18,7 +18,6 @@ from apm_tui.ui.screens.dialogs import Choice, Pager, matching
 from apm_tui.ui.screens.graph import Graph
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.canvas import joined
-from apm_tui.ui.widgets.lists import age
 from apm_tui.ui.widgets.look import Look
 from apm_tui.ui.widgets.text_view import paragraphs
 
@@ -88,7 +87,7 @@ async def timeline(desk: Desk) -> None:
 
 
 def _moment_row(moment: Moment, look: Look) -> tuple[Text, Text]:
-    colours = {"arrived": look.accent, "approved": look.good, "delivered": look.good}
+    colours = {"arrived": look.accent, "approved": look.code, "delivered": look.code, "automatic": look.code}
     colours |= {"changes asked": look.warn, "held": look.warn}
     said = Text.assemble((f"{moment.what:<10}", colours.get(moment.what, "")), " ", moment.detail)
     if moment.waited is not None:
@@ -98,18 +97,6 @@ def _moment_row(moment: Moment, look: Look) -> tuple[Text, Text]:
 
 def _span(seconds: float) -> str:
     return f"{seconds:.0f}s" if seconds < 60 else duration(seconds)
-
-
-async def switch_run(desk: Desk) -> None:
-    look, choices = desk.look, []
-    for run in desk.board.workspace.runs:
-        done, total = run.progress
-        name = run.id if run.title == run.id else f"{run.id}  {run.title}"
-        facts = f"{run.words.framework}  {done}/{total}  {age(run.modified):>3}"
-        left = joined(Text("●" if run is desk.run else " ", look.accent), name)
-        choices.append(Choice(left, joined(look.badge(list(run.flags)), Text(facts, look.muted)), run))
-    if chosen := await desk.pick("Switch run", matching(choices), "type to narrow"):
-        _open_run(desk, chosen)
 
 
 async def documents(desk: Desk) -> None:

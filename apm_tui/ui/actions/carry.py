@@ -87,11 +87,13 @@ async def approve(desk: Desk) -> None:
         await _deliver(desk, Delivery(desk.run, action, is_approval=True), offer_panes=action.new_chat)
 
 
-async def request_changes(desk: Desk) -> None:
+async def request_changes(desk: Desk, quote: str = "") -> None:
     from apm_tui.ui.screens.note import Note
 
     run, action = desk.run, desk.action
     draft = desk.unsent_notes.get(action.key) or quoted_flags(run, action)
+    if quote:  # kept at once, so that the user can go back for another
+        draft = desk.unsent_notes[action.key] = f"{draft.rstrip()}\n{quote}".lstrip()
     title = f"Request changes from {action.objection_chat or action.chat}"
     with desk.delivering():
         note = await desk.ask(Note(title, action.objection, draft, "deliver"))
@@ -154,7 +156,7 @@ async def _agrees(desk: Desk, concern: Concern, agreed: set[str]) -> bool:
 
 
 def _listed(desk: Desk, relays: list[Action]) -> Preface:
-    rows = []
+    rows = Preface()
     for action in relays:
         unbound = Text("" if desk.courier.is_bound(action.chat) else "not bound", desk.look.warn)
         badge = desk.look.badge(desk.run.urgent_flags_on(action))

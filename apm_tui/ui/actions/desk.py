@@ -10,12 +10,14 @@ from textual import events
 from apm_tui.config.keymap import first_key
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.delivery.policy import Courier, NotDeliveredError
+from apm_tui.delivery.relay import Relay
 from apm_tui.model import Action, Run
 from apm_tui.multiplexers.protocol import Multiplexer, MultiplexerError
 from apm_tui.project.live import Live
 from apm_tui.ui.host import Host
 from apm_tui.ui.screens.dashboard import Dashboard
 from apm_tui.ui.screens.dialogs import Ask, Choices, Dialog
+from apm_tui.ui.widgets.bars import FEEDBACK_SECONDS
 from apm_tui.ui.widgets.look import Look
 from apm_tui.ui.widgets.text_view import Preface
 
@@ -40,10 +42,12 @@ class Desk:
     def __init__(self, host: Host, board: Dashboard, live: Live, multiplexer: Multiplexer | None) -> None:
         self.host, self.board, self.live, self.project = host, board, live, live.project
         self.courier = Courier(live.project, lambda: live.reading, multiplexer)
+        self.relay = Relay(self.courier)
         self.copied = ""
         self.unsent_notes: dict[str, str] = {}  # by the action's key
         self.visited_flags: set[str] = set()
-        self._is_delivering = self._is_looking = False
+        self.is_delivering = self._is_looking = False
+        self.is_unattended = asyncio.Event()  # wakes the loop of automatic relay
         self._keys_may_pass = asyncio.Event()
 
     @property
@@ -70,8 +74,8 @@ class Desk:
     def key(self, action: str) -> str:
         return first_key(self.board.keys[action])
 
-    def say(self, message: str, is_trouble: bool = False) -> None:
-        self.board.footer.say(message, is_trouble)
+    def say(self, message: str, is_trouble: bool = False, seconds: float = FEEDBACK_SECONDS) -> None:
+        self.board.footer.say(message, is_trouble, seconds)
 
     async def perform(self, command: Command) -> None:
         """Returns once the handler has ended, opened a dialog or begun to wait: only then is the next key due."""
@@ -123,13 +127,13 @@ class Desk:
 
     @contextmanager
     def delivering(self) -> Iterator[None]:
-        if self._is_delivering:
+        if self.is_delivering:
             raise CannotError("Still busy with the last delivery")
-        self._is_delivering = True
+        self.is_delivering = True
         try:
             yield
         finally:
-            self._is_delivering = False
+            self.is_delivering = False
 
     def look_at_chats(self) -> None:
         """While the multiplexer is slow to answer, further calls are dropped."""

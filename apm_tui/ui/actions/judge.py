@@ -1,25 +1,19 @@
-"""Going through flags, running the checks again, and comparing attempts."""
+"""Going through flags, and comparing attempts."""
 
 import difflib
 from concurrent.futures import ThreadPoolExecutor
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
-from apm_tui.evidence.repository.checkouts import Checkouts, Workplace
-from apm_tui.evidence.repository.rerun import note_check
+from apm_tui.evidence.repository.checkouts import Checkouts
 from apm_tui.journal.database import LockedError
-from apm_tui.journal.facts import CHECK_COMMAND
 from apm_tui.journal.history import version_name
 from apm_tui.model import Flag, Page, Run
-from apm_tui.support.children import Child
 from apm_tui.ui.actions.desk import CannotError, Desk
 from apm_tui.ui.screens.dialogs import Pager
-from apm_tui.ui.screens.rerun import RerunScreen
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.reader import LoadedDiff
 from apm_tui.ui.widgets.subject import Subject, holds
-
-_COULD_NOT_START = (126, 127)  # a shell's exit statuses
 
 
 def next_flag(desk: Desk) -> None:
@@ -30,13 +24,31 @@ def next_flag(desk: Desk) -> None:
     flag = next(flag for key, flag in flags.items() if key not in visited)
     visited.add(flag.key)
     _open(desk, flag)
-    position = f"Flag {len(visited)} of {len(flags)}"
-    if any(each.severity == "note" for each in flags.values()):
-        position += ", counting notes"
+    alike = [each for each in flags.values() if _kind_of(each) == _kind_of(flag)]
+    position = f"{_kind_of(flag)} {alike.index(flag) + 1} of {len(alike)}"
     desk.say(f"{position}; {desk.key('dismiss')} {'restores' if flag.dismissed else 'dismisses'} it")
 
 
+def _kind_of(flag: Flag) -> str:
+    """Each kind is counted apart, as in the header."""
+    if flag.urgent:
+        return "Flag"
+    if flag.dismissed:
+        return "Dismissed flag"
+    return "Quiet flag" if flag.open else "Note"
+
+
 def _open(desk: Desk, flag: Flag) -> None:
+    """A command or a diff is shown in the review; any other evidence is a line of a file."""
+    if (flag.file or flag.command_id) and desk.run.task(flag.task_key):
+        desk.board.select_task(flag.task_key, reading=True)
+        if desk.board.reader.subject.reviewed:
+            desk.board.reader.reveal_in_review(flag)
+            return
+    open_at_its_line(desk, flag)
+
+
+def open_at_its_line(desk: Desk, flag: Flag) -> None:
     board, page = desk.board, None
     if desk.run.task(flag.task_key):
         board.select_task(flag.task_key, reading=True)
@@ -88,41 +100,6 @@ class DiffLoader:
         self._thread.submit(ask_git)
 
 
-async def set_check(desk: Desk) -> str:
-    from apm_tui.ui.screens.note import Note
-
-    journal = desk.project.journal
-    about = "Your own command, such as: make test. It is kept with your data, not in the project."
-    command = await desk.ask(Note("Check command", about, journal.get(CHECK_COMMAND) or "", "save"))
-    if command is not None:
-        journal.put(CHECK_COMMAND, command or None)
-    return command or ""
-
-
-async def rerun(desk: Desk) -> None:
-    run, project, task = desk.run, desk.project, desk.board.reader.subject.task
-    log = next(iter(desk.board.reader.subject.logs), None)
-    if not (command := project.journal.get(CHECK_COMMAND) or await set_check(desk)):
-        return
-    place = Workplace(project.root, False)
-    if task:
-        place = await desk.off_thread(lambda: Checkouts(project.surroundings, run).workplace(task))
-    try:
-        child = Child(["sh", "-c", command], place.folder)
-    except (OSError, ValueError) as error:
-        raise CannotError(f"Could not run it in {place.folder}: {error}") from error
-
-    def ended(status: int, last_line: str) -> None:
-        if task and not place.holds_the_work:
-            desk.say(f"{task.branch} is not checked out anywhere, so this says nothing about {task.id}", True)
-        elif status in _COULD_NOT_START:
-            desk.say(f"The command could not start; {desk.key('set_check')} changes it", True)
-        elif task:
-            note_check(project.journal, run, task, log, command, status, last_line)
-
-    await desk.ask(RerunScreen(f"{command}  in {place.folder.name}", child, ended))
-
-
 def _attempt_before(run: Run, page: Page) -> str | None:
     """Where each attempt has a log of its own."""
     for log in (log for log in run.logs if log.page == page):
@@ -136,10 +113,11 @@ async def compare(desk: Desk) -> None:
     run, page = desk.run, desk.board.reader.page
     owners: list[tuple[str, ...]] = [(log.task,) for log in run.logs if log.page == page]
     owners += [message.tasks for message in run.messages if message.page == page]
+    owners.append(())  # a document, such as the Spec
 
     def changes() -> str:
         earlier = _attempt_before(run, page)
-        if earlier is None and owners:
+        if earlier is None:
             versions = desk.project.journal.versions(run.key, version_name(page, owners[0]))
             earlier = next((version.text for version in reversed(versions) if version.text != page.text), None)
         if earlier is None:
@@ -151,4 +129,4 @@ async def compare(desk: Desk) -> None:
         text = await desk.off_thread(changes)
     except LockedError as error:
         raise CannotError("Another program has locked the journal; try again in a moment") from error
-    await desk.ask(Pager(f"{page.label}: the attempt before, and now", Page(label="", text=text, syntax="diff")))
+    await desk.ask(Pager(f"{page.label}: before, and now", Page(label="", text=text, syntax="diff")))

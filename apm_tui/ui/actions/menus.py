@@ -9,7 +9,7 @@ from rich.text import Text
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.keymap import shown
 from apm_tui.journal.facts import ASSISTANT
-from apm_tui.ui.actions import carry, why
+from apm_tui.ui.actions import carry, overview, why
 from apm_tui.ui.actions.desk import CannotError, Command, Desk, Handler
 from apm_tui.ui.screens.dialogs import Choice, Pager, matching
 from apm_tui.ui.widgets.canvas import joined
@@ -21,6 +21,10 @@ from apm_tui.workflows.protocol import KitError
 _SIGNS = (
     "⚑ flag to look at  ⚐ note, or flag on accepted work  ✦ log with findings  2.1+ batch"
     "  (2.1) message that is not offered  2.1? one that needs a look"
+)
+_STANDINGS = (
+    "A claim of success is contradicted (an error flag), doubted (a warning), pending (still being checked),"
+    " unproven (only its word) or backed (a check was seen to pass on this code)."
 )
 
 
@@ -34,7 +38,7 @@ async def show_help(desk: Desk, commands: Sequence[Command]) -> None:
             rows.append((Text(f"{keys:>10}  ", look.accent), Text(command.does)))
         rows.append((Text(), Text()))
     states = joined(*(look.glyph(state) + f"\xa0{state}" for state in GLYPHS), gap="  ")
-    rows += [*paragraphs("Signs", style="bold"), (Text(), states), *paragraphs(_SIGNS)]
+    rows += [*paragraphs("Signs", style="bold"), (Text(), states), *paragraphs(_SIGNS, " ", _STANDINGS)]
     await desk.ask(Pager("Keys", preface=rows))
 
 
@@ -51,6 +55,8 @@ async def palette(desk: Desk, commands: Sequence[Command]) -> None:
         for action in run.commands:
             does = action.summary[0].upper() + action.summary[1:]
             choices.append(offer(does, action.text, partial(carry.send, action=action)))
+        if run.bars_a_new_one:
+            choices.append(offer("Archive this run", "", overview.archive))
         if len(run.assistants) > 1:
             for name in run.assistants:
                 choices.append(offer(f"Write commands for {name}", "assistant", partial(_use_assistant, name=name)))

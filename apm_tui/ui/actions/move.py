@@ -8,9 +8,11 @@ def cursor(action: str) -> Handler:
     def handle(desk: Desk) -> None:
         board = desk.board
         board.is_carrying = False
-        pane = board.reader if board.is_reading else board.listing
-        pane.move(movement(action, pane.size.height))
-        if not board.is_reading:
+        if board.is_reading:
+            board.reader.step(movement(action, board.reader.size.height))
+            board.advise()
+        else:
+            board.listing.move(movement(action, board.listing.size.height))
             board.selected()
 
     return handle
@@ -21,7 +23,11 @@ def scroll_reader(rows: int) -> Handler:
 
 
 def through_tabs(step: int) -> Handler:
-    return lambda desk: desk.board.reader.turn(step)
+    def handle(desk: Desk) -> None:
+        desk.board.reader.turn(step)
+        desk.board.advise()
+
+    return handle
 
 
 def to_list(index: int) -> Handler:
@@ -47,12 +53,11 @@ def next_action(desk: Desk) -> None:
     desk.board.follow_next()
 
 
-def open_row(desk: Desk) -> None:
-    desk.board.open_row()
-
-
 def back(desk: Desk) -> None:
-    if desk.board.is_reading:
+    if desk.relay.cancel(desk.run):
+        desk.host.refresh_view()
+        desk.say("Cancelled; that message is left to you")
+    elif desk.board.is_reading:
         desk.board.activate(reading=False)
     elif desk.board.is_on_stage:
-        desk.board.tracker.fold(True)
+        desk.board.fold(True)

@@ -1,6 +1,6 @@
 """Every action of the dashboard. The keys, help, the palette and docs/keys.md all come from here."""
 
-from apm_tui.ui.actions import browse, carry, judge, menus, move, panes, why
+from apm_tui.ui.actions import browse, carry, judge, menus, move, overview, panes, review, unattended, verify, why
 from apm_tui.ui.actions.desk import Command, Desk
 
 
@@ -27,11 +27,14 @@ COMMANDS = (
     Command("show_text", "Carry", "Show the copied text, to select by hand", carry.show_text, why.nothing_copied),
     Command("bind", "Carry", "Bind an agent to a terminal pane", panes.bind, why.no_panes),
     Command("jump", "Carry", "Jump to the agent's pane", panes.jump, why.no_panes),
+    Command("auto", "Carry", "Automatic relay: start, pause or resume", unattended.toggle, why.no_panes),
     Command("next_flag", "Judge", "Go to the next flag", judge.next_flag, why.no_flags),
     Command("dismiss", "Judge", "Dismiss the flag, or restore it", judge.dismiss, why.no_flag_shown),
-    Command("rerun", "Judge", "Run the project's checks", judge.rerun, why.no_run),
-    Command("set_check", "Judge", "Change the check command", judge.set_check, why.never),
-    Command("compare", "Judge", "Compare with the attempt before", judge.compare, why.no_run),
+    Command("rerun", "Judge", "Run the project's checks", verify.rerun, why.no_run),
+    Command("set_check", "Judge", "Change the check command", verify.set_check, why.never),
+    Command("compare", "Judge", "Compare with the attempt or version before", judge.compare, why.no_run),
+    Command("opinion", "Judge", "Ask your model for a second opinion, or cancel", verify.second_opinion, why.no_claim),
+    Command("close_request", "Judge", "Close your request for changes", review.close_request, why.no_request),
     Command("down", "Move", "Down", move.cursor("down"), why.no_run),
     Command("up", "Move", "Up", move.cursor("up"), why.no_run),
     Command("page_down", "Move", "A page down", move.cursor("page_down"), why.no_run),
@@ -46,14 +49,15 @@ COMMANDS = (
     Command("logs", "Move", "Memory Logs", move.to_list(2), why.no_run),
     Command("next_pane", "Move", "Next pane", move.through_panes(1), why.no_run),
     Command("previous_pane", "Move", "Previous pane", move.through_panes(-1), why.no_run),
-    Command("open", "Move", "Open in the reader, or unfold a stage", move.open_row, why.no_run),
-    Command("back", "Move", "Go back, or fold a stage", move.back, why.no_run),
+    Command("open", "Move", "Open a row or its evidence, or unfold a stage", review.open_row, why.no_run),
+    Command("back", "Move", "Go back, fold a stage, or cancel a countdown", move.back, why.no_run),
     Command("next_tab", "Move", "Next reader tab", move.through_tabs(1), why.no_run),
     Command("previous_tab", "Move", "Previous reader tab", move.through_tabs(-1), why.no_run),
     Command("search", "Look", "Search", browse.search, why.no_run),
     Command("graph", "Look", "Dependency graph", browse.graph, why.no_tasks),
     Command("timeline", "Look", "Timeline", browse.timeline, why.no_run),
-    Command("switch_run", "Look", "Switch run", browse.switch_run, why.no_run),
+    Command("switch_run", "Look", "Overview of all runs, to switch between them", overview.switch_run, why.no_run),
+    Command("findings", "Look", "Findings, open issues and accepted flags", overview.findings, why.no_run),
     Command("documents", "Look", "Spec, Plan, other documents and problems", browse.documents, why.no_run),
     Command("raw", "Look", "Raw or rendered text", browse.raw, why.never),
     Command("edit", "Look", "Open in $EDITOR", browse.edit, why.no_file),

@@ -1,6 +1,8 @@
 """Why an action cannot act now. Each returns the reason, or nothing."""
 
 from apm_tui.ui.actions.desk import Desk
+from apm_tui.ui.actions.verify import claims_in_view
+from apm_tui.ui.widgets.evidence import requests_about
 
 
 def never(desk: Desk) -> str:
@@ -80,3 +82,15 @@ def no_tasks(desk: Desk) -> str:
 def already_started(desk: Desk) -> str:
     under_way = [run for run in desk.board.workspace.runs if run.bars_a_new_one]
     return f"A run of {under_way[0].words.framework} is already under way here" if under_way else ""
+
+
+def no_claim(desk: Desk) -> str:
+    if (reason := no_run(desk)) or claims_in_view(desk):
+        return reason
+    return "No log that claims success is shown"
+
+
+def no_request(desk: Desk) -> str:
+    if (reason := no_run(desk)) or requests_about(desk.run, desk.board.reader.subject):
+        return reason
+    return "No request for changes is open here"

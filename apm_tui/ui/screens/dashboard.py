@@ -13,9 +13,11 @@ from textual.screen import Screen
 from apm_tui.config.keymap import first_key
 from apm_tui.model import Action, Page, Run, Workspace
 from apm_tui.project.locating import LOOKED_FOR
+from apm_tui.ui.screens import room
 from apm_tui.ui.widgets import subject
-from apm_tui.ui.widgets.bars import RUN_HINTS, WELCOME_HINTS, Footer, Header
+from apm_tui.ui.widgets.bars import Footer, Header
 from apm_tui.ui.widgets.canvas import Canvas, Label, joined
+from apm_tui.ui.widgets.hints import WELCOME_HINTS, hints_for
 from apm_tui.ui.widgets.lists import Buses, Logs, RunRows, Tracker
 from apm_tui.ui.widgets.next import Next
 from apm_tui.ui.widgets.reader import Reader
@@ -33,12 +35,14 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.tracker, self.buses, self.logs, self.reader = Tracker(), Buses(), Logs(), Reader()
         self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
         self.lists: list[RunRows[Any]] = [self.tracker, self.buses, self.logs]
+        self.column, self.away = Vertical(*self.lists, id="lists"), Label(id="away")
         self.listing: RunRows[Any] = self.tracker
         self.is_reading = False
         self.workspace = Workspace(root="")
         self.run: Run | None = None
         self.pinned: Callable[[Run], Subject | None] | None = None  # a subject that no list has selected
         self.is_carrying = False  # from a delivery until the user moves: the selection then follows the turn
+        self.on_entry_clicked: Callable[[], object] = lambda: None
         self._is_painted = False
 
     @property
@@ -58,8 +62,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         return self.reader.page
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.next, self.welcome)
-        yield Horizontal(Vertical(*self.lists, id="lists"), self.reader, id="body")
+        yield from (self.header, self.next, self.away, self.welcome)
+        yield Horizontal(self.column, self.reader, id="body")
         if self.coach:
             yield self.hint
         yield self.footer
@@ -68,7 +72,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         for pane in self.lists:
             pane.on_pick = partial(self.pick, pane)
         self.next.on_pick = lambda again: self.follow_next(read=again)
-        self.reader.on_pick = lambda again: self.activate(reading=True)
+        self.reader.on_pick = lambda again: self.on_entry_clicked() if again else self.activate(reading=True)
         self._fit(*self.app.size)
 
     def on_resize(self, event: events.Resize) -> None:
@@ -122,7 +126,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
         self.run = self.header.run = run
         self.set_class(run is None, "empty")
-        self.footer.hints = RUN_HINTS if run else WELCOME_HINTS
+        if run is None:
+            self.footer.hints = WELCOME_HINTS
         self.header.redraw()
         self.footer.redraw()
         if run is None:
@@ -140,7 +145,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             # A narrow window has no room for the reader, and what has come back is there to be read.
             self.follow_next(read=self.is_narrow and self.next.current.kind == "deliver-report")
             self.is_carrying = True
-        self._title_lists()
+        self._arrange()
         self.read()
 
     def _open_on_current(self, run: Run) -> None:
@@ -159,14 +164,17 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.is_reading = self.is_reading if reading is None else reading
         self.set_class(self.is_reading, "reading")
         self.reader.set_class(self.is_reading, "active")
+        self.reader.shows_cursor = self.is_reading
+        self.reader.redraw()
         for each in self.lists:
             each.is_active = each is self.listing and not self.is_reading
             each.set_class(each is self.listing, "chosen")
             each.set_class(each.is_active, "active")
             each.redraw()
-        self._title_lists()
+        self._arrange()
+        self.advise()
 
-    def _title_lists(self) -> None:
+    def _arrange(self) -> None:
         if self.run is None:
             return
         look, words, is_narrow = self.header.look, self.run.words, self.is_narrow
@@ -174,21 +182,26 @@ class Dashboard(Screen[None], inherit_bindings=False):
         for pane, name in zip(self.lists, names, strict=True):
             shown = names if is_narrow else [name]
             titles = [Text(each, "bold" if each == name else look.muted) for each in shown]
-            pane.set_titles(joined(*titles, gap="  "))
-        rows = max(1, min(len(self.buses.items), self.app.size.height // 5)) + bool(words.bus_columns)
+            pane.set_titles(joined(*titles, gap="  "), self.tracker.flags_elsewhere() if pane is self.tracker else None)
+        height = self.app.size.height
         if is_narrow:
             self.buses.styles.height = None
+            self.set_class(room.share_narrow(self.listing, self.column, height), "peeking")
         else:
-            self.buses.set_height(rows)
+            room.release(self.column)
+            room.share_wide(self.tracker, self.buses, self.logs, height)
 
     def read(self, afresh: bool = False) -> None:
         if self.run and self._is_painted:
             found = self.pinned(self.run) if self.pinned else None
             self.reader.show(self.run, found or self.listing.subject() or subject.of_run(self.run), afresh)
-        self._advise()
+        self.advise()
 
-    def _advise(self) -> None:
-        """The coach speaks of the highlighted action, since that is what the keys act on."""
+    def advise(self) -> None:
+        """The footer and the coach speak of the highlighted action, since that is what the keys act on."""
+        if self.run:
+            self.footer.hints = hints_for(self.run, self.next.current, self.reader, self.is_reading)
+            self.footer.redraw()
         if self.run and self.coach:
             actions = sorted(self.run.actions, key=lambda action: action is not self.next.current)
             self.hint.show(Text(self.coach(self.run.model_copy(update={"actions": actions})), self.hint.look.warn))
@@ -216,7 +229,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         ]
         if own and self.next.current not in own:
             self.next.highlight(own[0])
-            self._advise()
+            self.advise()
 
     def follow_next(self, read: bool = False) -> None:
         if self.run and (action := self.next.current):
@@ -245,9 +258,13 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def open_row(self) -> None:
         if self.is_on_stage and not self.pinned:
-            self.tracker.fold()
+            self.fold()
         else:
             self.activate(reading=True)
+
+    def fold(self, folded: bool | None = None) -> None:
+        self.tracker.fold(folded)
+        self._arrange()
 
     def tick(self) -> None:
         for pane in self.query(Canvas):

@@ -13,9 +13,10 @@ from textual.screen import ModalScreen
 from apm_tui.model import Page
 from apm_tui.support.plain import one_line
 from apm_tui.ui.widgets.canvas import Label, joined
+from apm_tui.ui.widgets.entry_view import EntryView
 from apm_tui.ui.widgets.look import LOOKS, Look
 from apm_tui.ui.widgets.rows import movement
-from apm_tui.ui.widgets.text_view import Preface, TextView
+from apm_tui.ui.widgets.text_view import TOP, Preface
 
 T = TypeVar("T")
 
@@ -47,11 +48,18 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
             self.dismiss(answer)
 
 
-class _Body(TextView):
+class FittedView(EntryView):
+    """As high as its text, up to the window's height less a margin."""
+
+    def __init__(self, margin: int) -> None:
+        super().__init__()
+        self.margin = margin
+
     def draw(self, width: int, height: int) -> list[Text]:
-        rows = super().draw(width, 200)
-        self.set_height(max(1, min(len(rows) - 1, self.app.size.height - 5)))
-        return rows
+        most = self.app.size.height - self.margin
+        rows = len(self._rows(TOP, most + 1)) - (0 if self.lines.page.text else 1)
+        self.set_height(max(1, min(rows, most)))
+        return super().draw(width, height)
 
 
 class Ask(Dialog[str]):
@@ -59,7 +67,7 @@ class Ask(Dialog[str]):
 
     def __init__(self, title: str, body: Preface, answers: dict[str, str]) -> None:
         super().__init__(title)
-        self.body, self.answers = _Body(), answers
+        self.body, self.answers = FittedView(margin=5), answers
         self.body.preface = body
 
     def compose(self) -> ComposeResult:
@@ -80,22 +88,36 @@ class Ask(Dialog[str]):
             self.body.move(by)
 
 
-class Pager(Dialog[None]):
+class Pager(Dialog[object]):
+    """Its answer is what the entry under the cursor opens, where it has entries."""
+
     def __init__(
-        self, title: str, page: Page | None = None, preface: Preface | None = None, classes: str = "tall"
+        self,
+        title: str,
+        page: Page | None = None,
+        preface: Preface | None = None,
+        classes: str = "wide",
+        starts_at_end: bool = False,
     ) -> None:
         super().__init__(title, classes)
-        self.view = TextView()
+        self.view, self.starts_at_end = FittedView(margin=2), starts_at_end
         self.view.set_page(page or Page(label="", text=""), preface=preface)
+        self.view.cursor = next(iter(self.view.stops()), -1)
 
     def compose(self) -> ComposeResult:
-        with self.box("j k scroll  esc close"):
+        with self.box("enter open  esc close" if self.view.entry else "j k scroll  esc close"):
             yield self.view
+
+    def on_mount(self) -> None:
+        if self.starts_at_end:
+            self.call_after_refresh(self.view.move, movement("bottom", 1))
 
     async def press(self, event: events.Key, action: str) -> None:
         if by := movement(action, self.view.size.height):
-            self.view.move(by)
-        elif event.key in ("escape", "enter") or action in ("quit", "help", "timeline", "show_text", "compare"):
+            self.view.step(by)
+        elif event.key == "enter":
+            self.finish(self.view.entry.opens if self.view.entry else None)
+        elif event.key == "escape" or action in ("quit", "help", "timeline", "show_text", "compare", "findings"):
             self.finish()
 
 

@@ -11,9 +11,9 @@ from apm_tui.ui.widgets.editing import insert, type_into
 
 
 class Note(Dialog[str]):
-    def __init__(self, title: str, about: str, text: str, verb: str) -> None:
+    def __init__(self, title: str, about: str, text: str, verb: str, is_selected: bool = False) -> None:
         super().__init__(title)
-        self.about, self.verb = about, verb
+        self.about, self.verb, self.is_selected = about, verb, is_selected
         self.editor = TextArea(text, compact=True, highlight_cursor_line=False)
         self.editor.cursor_blink = False
 
@@ -24,7 +24,7 @@ class Note(Dialog[str]):
 
     def on_mount(self) -> None:
         self.set_focus(self.editor)
-        self.editor.move_cursor(self.editor.document.end)
+        self.editor.move_cursor(self.editor.document.end, select=self.is_selected)
 
     async def press(self, event: events.Key, action: str) -> None:
         if event.key == "enter":

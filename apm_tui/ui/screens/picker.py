@@ -25,7 +25,7 @@ class _Row:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         right = self.choice.right.copy()
-        right.truncate(options.max_width // 2, overflow="ellipsis")
+        right.truncate(options.max_width * 3 // 5, overflow="ellipsis")
         line = spread(self.choice.left, right, options.max_width)
         line.plain = printable(line.plain).replace("\n", " ")
         yield line

@@ -10,25 +10,27 @@ from apm_tui.model import Run, Workspace
 from apm_tui.support.plain import count
 from apm_tui.ui.widgets.canvas import Canvas, joined, spread, wrapped
 
-_FEEDBACK_SECONDS = 8
+FEEDBACK_SECONDS = 8
 _ROOMY = 80
 _BAR_SIZES = ((100, 14), (56, 8), (0, 0))  # from this width, so many cells
-
-# Labels by action.
-RUN_HINTS = {"copy": "copy", "send": "send", "approve": "approve", "request_changes": "changes"}
-RUN_HINTS |= {"next_flag": "flag", "search": "search", "help": "help"}
-WELCOME_HINTS = {"init": "init", "help": "help", "quit": "quit"}
 
 
 class Header(Canvas):
     run: Run | None = None
     workspace = Workspace(root="")
     mode = ""
+    relay = Text()  # its state, once it has been turned on
 
     def draw(self, width: int, height: int) -> list[Text]:
         if (run := self.run) is None:
             return [Text(" apm-tui", "bold")]
-        parts = (self._progress(run, width), self._flags(run), self._problems(run, width), self._state(width))
+        parts = (
+            self.relay,
+            self._progress(run, width),
+            self.look.badge(run.flags),
+            self._problems(run, width),
+            self._state(width),
+        )
         right = joined(*parts, gap="  ")
         details = Text("".join(f" · {detail}" for detail in _details(run, width)), self.look.muted)
         title = Text(f" {run.title}", "bold")
@@ -39,15 +41,7 @@ class Header(Canvas):
         done, total = run.progress
         if not total:
             return Text()
-        size = next(size for least, size in _BAR_SIZES if width >= least)
-        filled = size * done // total
-        bar = Text.assemble(("█" * filled, self.look.good), ("░" * (size - filled), self.look.frame))
-        return joined(bar, f"{done}/{total}")
-
-    def _flags(self, run: Run) -> Text:
-        quiet = sum(flag.open and not flag.urgent for flag in run.flags)
-        urgent = self.look.badge([flag for flag in run.flags if flag.urgent])
-        return joined(urgent, Text(f"⚐ {quiet}" if quiet else "", self.look.muted))
+        return self.look.progress(done, total, next(size for least, size in _BAR_SIZES if width >= least))
 
     def _problems(self, run: Run, width: int) -> Text:
         if not run.problems:
@@ -62,7 +56,7 @@ class Header(Canvas):
             return Text(f"checking, {left} left… " if width >= _ROOMY else "checking… ", look.warn)
         if self.mode != "live":
             return Text(f"{self.mode[:50]} ", look.warn)
-        return Text.assemble(("● ", look.good), ("live" if width >= 56 else "", look.muted))
+        return Text.assemble(("● ", look.accent), ("live" if width >= 56 else "", look.muted))
 
 
 def _details(run: Run, width: int) -> Iterator[str]:
@@ -88,14 +82,14 @@ class Footer(Canvas):
         super().__init__("footer")
         self.keys = keys
         self.feedback = Text()
-        self.hints = RUN_HINTS
+        self.hints: Mapping[str, str] = {}  # labels by action, the most fitting first
         self._timer: Timer | None = None
 
-    def say(self, message: str, is_trouble: bool = False) -> None:
-        self.feedback = Text(message, self.look.warn if is_trouble else self.look.good)
+    def say(self, message: str, is_trouble: bool = False, seconds: float = FEEDBACK_SECONDS) -> None:
+        self.feedback = Text(message, self.look.warn if is_trouble else self.look.code)
         if self._timer:
             self._timer.stop()
-        self._timer = self.set_timer(_FEEDBACK_SECONDS, lambda: self.say("")) if message else None
+        self._timer = self.set_timer(seconds, lambda: self.say("")) if message else None
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Text]:
@@ -110,5 +104,5 @@ class Footer(Canvas):
             if self.keys[action]
         ]
         while len(hints) > 1 and joined(*hints, gap="  ").cell_len >= width:
-            del hints[-2]  # help stays
+            del hints[max(0, len(hints) - 3)]  # the palette and help go last
         return Text(" ") + joined(*hints, gap="  ")

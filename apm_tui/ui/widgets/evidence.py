@@ -1,4 +1,4 @@
-"""What stands above a page in the reader: its flags, or what was checked."""
+"""What stands above a page in the reader: its flags, its standing, and what the user has asked of it."""
 
 from collections.abc import Iterator
 from posixpath import basename
@@ -6,15 +6,19 @@ from posixpath import basename
 from rich.text import Text
 
 from apm_tui.model import Flag, Log, Page, Run
-from apm_tui.support.plain import one_line, unmarked
+from apm_tui.model.changes import Objection
+from apm_tui.support.plain import listed, one_line
+from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.look import Look
-from apm_tui.ui.widgets.subject import Subject
+from apm_tui.ui.widgets.subject import Subject, holds
 from apm_tui.ui.widgets.text_view import Preface
 
 _MOST_FLAGS = 30
 
 
 def remarks_on(flag: Flag) -> Iterator[str]:
+    if flag.basis == "opinion":
+        yield "a model's opinion"
     if flag.dismissed:
         yield "dismissed"
     if flag.previous:
@@ -28,7 +32,15 @@ def flag_rows(flag: Flag, page_path: str, look: Look) -> Preface:
     )
     where = f"line {flag.line}" if flag.path == page_path else f"{basename(flag.path)}:{flag.line}"
     quote = Text.assemble((f"{where}  ", look.muted), f"“{flag.quote}”")
+    if flag.file or flag.command_id:
+        quote = Text(flag.quote)
     return [(Text("⚑ " if flag.open else "⚐ ", style), headline), *([(Text("  "), quote)] if flag.quote else [])]
+
+
+def request_entry(objection: Objection, look: Look) -> Entry:
+    """The user's own words come last in a note, after whatever it quotes."""
+    lead = Text.assemble(("? ", look.warn), ("You asked  ", look.muted))
+    return Entry(lead, Text(f"“{one_line(objection.note.strip().rpartition(chr(10))[2])}”"), objection)
 
 
 def evidence(run: Run, subject: Subject, page: Page, look: Look) -> Preface:
@@ -36,41 +48,37 @@ def evidence(run: Run, subject: Subject, page: Page, look: Look) -> Preface:
     task = subject.task
     log = next((log for log in subject.logs if log.page == page), None)
     if task:
-        facts = [f"{task.state} (inferred)" if task.inferred else task.state, task.agent, task.branch]
-        if task.depends_on:
-            facts.append(f"needs {', '.join(task.depends_on)}")
-        rows.append((look.glyph(task.state) + " ", Text(" · ".join(filter(None, facts)), look.muted)))
+        state = f"{task.state} (inferred)" if task.inferred else task.state
+        needs = f"needs {', '.join(task.depends_on)}" if task.depends_on else ""
+        rows.append((look.glyph(task.state) + " ", Text(listed(state, task.agent, task.branch, needs), look.muted)))
     if task and task.next_action:
         rows.append((Text("→ ", look.warn), Text(task.next_action)))
-    for flag in subject.flags[:_MOST_FLAGS]:
-        rows += flag_rows(flag, page.path, look)
     if log:
-        rows += _verdict(run, subject, log, look)
-    if log and task and task.criteria:
-        rows.append((Text("Plan asks  ", look.muted), Text(_run_on(task.criteria))))
-        rows.append((Text("Log says   ", look.muted), Text(_run_on(log.validation) or "(no checks listed)")))
+        rows.append(_verdict(run, log, look))
+    # Where there is a review, it has them all.
+    flags = [flag for flag in subject.flags if not subject.reviewed or holds(page, flag.path, flag.line)]
+    for flag in flags[:_MOST_FLAGS]:
+        rows += flag_rows(flag, page.path, look)
+    rows += [request_entry(each, look)._replace(opens=None) for each in requests_about(run, subject)]
     return [*rows, (Text(), Text())] if rows else rows
 
 
-def _run_on(markdown: str) -> str:
-    lines = (unmarked(line.strip().removeprefix("- ").removeprefix("* ")) for line in markdown[:2_000].split("\n"))
-    return one_line(" · ".join(filter(None, lines)), 300)
+def requests_about(run: Run, subject: Subject) -> list[Objection]:
+    if tasks := [task.id for task in (subject.task, *subject.reviewed) if task]:
+        return run.objections_to(*tasks)
+    paths = {page.path for page in subject.pages}
+    return [objection for objection in run.objections if paths.intersection(objection.paths)]
 
 
-def _verdict(run: Run, subject: Subject, log: Log, look: Look) -> Preface:
+def _verdict(run: Run, log: Log, look: Look) -> tuple[Text, Text]:
+    said = f"Claims {log.status}."
     if log.superseded:
-        return [(Text("· "), Text("An earlier attempt; a later one has replaced it.", look.muted))]
-    if log.previous:
-        return [(Text("· "), Text("The previous attempt; a follow-up is under way.", look.muted))]
-    if log.claim == "none":
-        return [(Text("· "), Text("This log makes no claim of success or failure.", look.muted))]
-    if log.claim != "success" or any(flag.severity != "note" for flag in subject.flags):
-        return []
-    if sources := run.awaited(log.owner):
-        return [(Text("· "), Text(f"Not checked yet: {', '.join(sources)}…", look.muted))]
-    evidence = run.evidence_on(log.owner)
-    done = ", ".join(basis for basis, found in evidence.items() if found.status == "done")
-    checked = "; ".join([done, *(found.reason for found in evidence.values() if found.reason)])
-    return [
-        (Text("✓ ", look.good), Text.assemble(("No contradiction found", look.good), (f" in {checked}", look.muted)))
-    ]
+        said = "An earlier attempt; a later one has replaced it."
+    elif log.previous:
+        said = "The previous attempt; a follow-up is under way."
+    elif log.claim == "none":
+        said = "This log makes no claim of success or failure."
+    elif standing := run.standing_of(log):
+        reasons = (found.passed or found.reason for found in run.evidence_on(log.owner).values())
+        return look.standing(standing, is_headline=True) + "  ", Text("; ".join(filter(None, reasons)), look.muted)
+    return Text("· "), Text(said, look.muted)

@@ -8,9 +8,11 @@ from typing import NamedTuple, TypeVar
 from rich.text import Text
 
 from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Stage, State, Task
+from apm_tui.model.commands import Activity
 from apm_tui.support.plain import duration, one_line
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.canvas import fitted, joined, spread
+from apm_tui.ui.widgets.look import GLYPHS
 from apm_tui.ui.widgets.rows import Rows
 from apm_tui.ui.widgets.subject import Subject
 
@@ -30,6 +32,10 @@ class RunRows(Rows[T]):
         for flag in run.flags:
             self.flags[flag.task_key or flag.path].append(flag)
         self.replace(self.listed())
+
+    @property
+    def wanted_rows(self) -> int:
+        return max(1, len(self.items))
 
     def listed(self) -> list[T]:
         raise NotImplementedError
@@ -132,10 +138,19 @@ class Tracker(RunRows[TrackerRow]):
         name = Text(task.title, look.muted if task.state in SETTLED else "")
         if task.next_action:
             name.append(f"  → {task.next_action}", look.warn)
-        left = joined(indent, look.glyph(task.state), Text(task.id, look.state(task.state)), name)
+        standing = self.run.standings.get(task.key) if task.state in ("review", "done") else None
+        style = look.good if standing == "backed" else look.state(task.state)
+        left = joined(indent, Text(f"{GLYPHS[task.state]} {task.id}", style), name)
         agent_width = 24 if width > 56 else 16
-        agent = Text(one_line(task.agent, agent_width) if width > 44 else "", look.muted)
-        return spread(left, joined(look.badge(self.flags[task.key]), agent), width)
+        agent = Text(one_line(task.agent, agent_width) if width > (64 if standing else 44) else "", look.muted)
+        word = look.standing(standing) if width > 44 or task.state == "review" else Text()
+        return spread(left, joined(word, look.badge(self.flags[task.key]), agent), width)
+
+    def flags_elsewhere(self) -> Text:
+        """Those that no row shows, so that the list adds up to the header."""
+        keys = {task.key for task in self.run.tasks} if self.run.flags else set()
+        badge = self.look.badge([flag for flag in self.run.flags if flag.task_key not in keys])
+        return joined(badge, Text("on no task", self.look.muted)) if badge else badge
 
     def subject(self) -> Subject | None:
         if task := self.current_task:
@@ -154,12 +169,14 @@ class Buses(RunRows[BusRow]):
     def __init__(self) -> None:
         super().__init__("buses")
         self.chats: Mapping[str, str] = {}
+        self.activities: Mapping[str, Activity] = {}
 
     def key_of(self, item: BusRow) -> Hashable:
         return item.agent.name, *(message.summary for message in item.messages if not self.run.words.bus_columns)
 
     def listed(self) -> list[BusRow]:
         run = self.run
+        self.activities = run.activities
         if run.words.bus_columns:
             return [
                 BusRow(agent, [m for m in run.messages if m.agent.lower() == agent.name.lower()])
@@ -168,6 +185,21 @@ class Buses(RunRows[BusRow]):
         rows = [BusRow(Agent(name=message.agent), [message]) for message in run.messages]
         rows.sort(key=lambda row: bool(row.messages[0].spent))
         return rows + [BusRow(agent, []) for agent in run.agents if all(m.agent != agent.name for m in run.messages)]
+
+    @property
+    def wanted_rows(self) -> int:
+        active = sum(item.agent.name in self.activities for item in self.items)
+        return max(1, len(self.items) + active) + bool(self.run.words.bus_columns)
+
+    def below(self, item: BusRow, width: int) -> Text | None:
+        if (activity := self.activities.get(item.agent.name)) is None:
+            return None
+        look, doing = self.look, one_line(activity.doing, 120)
+        context = f"{activity.share:.0%} full" if activity.share else f"{activity.tokens / 1000:.0f}k tokens"
+        if activity.is_compacted:
+            context += ", compacted"
+        style = look.warn if activity.needs_handoff else look.muted
+        return spread(Text(f"  {doing or 'between turns'}", look.muted), Text(context, style), width)
 
     def _column(self, width: int) -> int:
         return max(7, min(8, (width - 20) // 3))
@@ -222,9 +254,12 @@ class Logs(RunRows[Log]):
 
     def line(self, item: Log, width: int) -> Text:
         look = self.look
-        colour = {"success": look.good, "partial": look.warn, "failed": look.bad}.get(item.claim, look.muted)
+        colour = {"success": "", "partial": look.warn, "failed": look.bad}.get(item.claim, look.muted)
         status = Text("previous", look.muted) if item.previous else Text(item.status[:16] or "no claim", colour)
-        left = joined(item.task, status, look.badge(self.flags[item.owner]), item.title)
+        if not item.previous and (standing := self.run.standing_of(item)):
+            status = look.standing(standing)
+        badge = look.badge([] if item.superseded else self.flags[item.owner])
+        left = joined(item.task, status, badge, item.title)
         return spread(left, Text(f"{'✦ ' if item.findings else ''}{age(item.modified)}", look.muted), width)
 
     def subject(self) -> Subject | None:

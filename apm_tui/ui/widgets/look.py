@@ -1,5 +1,6 @@
 """Colours and glyphs. Every state has a glyph or a word, so colour is never the only sign."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -9,6 +10,7 @@ from textual.filter import LineFilter
 from textual.theme import Theme
 
 from apm_tui.model import Flag, State
+from apm_tui.model.standing import Standing
 from apm_tui.support.plain import with_ascii_signs
 
 GLYPHS: dict[State, str] = {
@@ -21,6 +23,9 @@ GLYPHS: dict[State, str] = {
     "skipped": "–",
     "unknown": "?",
 }
+
+
+_STANDING_SIGNS = {"contradicted": "⚑", "doubted": "⚑", "pending": "…", "unproven": "?", "backed": "✓"}
 
 
 class Look(NamedTuple):
@@ -37,10 +42,13 @@ class Look(NamedTuple):
     selected: str
     background: str
     frame: str
+    added: str = ""  # backgrounds in a diff
+    removed: str = ""
 
     def state(self, state: State) -> str:
+        """None is green: that is for what was seen to pass."""
         colours = {
-            "done": self.good,
+            "done": self.text,
             "active": self.accent,
             "review": self.warn,
             "blocked": self.bad,
@@ -51,16 +59,34 @@ class Look(NamedTuple):
     def glyph(self, state: State) -> Text:
         return Text(GLYPHS[state], self.state(state))
 
+    def standing(self, standing: Standing | None, is_headline: bool = False) -> Text:
+        if standing is None:
+            return Text()
+        style = {"contradicted": self.bad, "doubted": self.warn, "backed": self.good}.get(standing, self.muted)
+        if is_headline:
+            return Text(f"{_STANDING_SIGNS[standing]} {standing.title()}", f"bold {style}")
+        return Text(standing, style)
+
+    def outcome(self, outcome: str) -> str:
+        return {"passed": self.good, "failed": self.bad}.get(outcome, self.muted)
+
     def flag(self, flag: Flag) -> str:
         if not flag.open or flag.previous:
             return self.muted
         return self.bad if flag.severity == "error" else self.warn
 
-    def badge(self, flags: list[Flag]) -> Text:
+    def badge(self, flags: Sequence[Flag]) -> Text:
         """Urgent flags are filled; those on accepted work or an earlier attempt are hollow."""
-        if urgent := [flag for flag in flags if flag.urgent]:
-            return Text(f"⚑ {len(urgent)}", f"bold {self.bad}")
-        return Text("⚐" if any(flag.open for flag in flags) else "", self.muted)
+        urgent, quiet = sum(flag.urgent for flag in flags), sum(flag.open and not flag.urgent for flag in flags)
+        parts = [Text(f"⚑ {urgent}", f"bold {self.bad}")] if urgent else []
+        if quiet:
+            parts.append(Text(f"⚐ {quiet}", self.muted))
+        return Text(" ").join(parts)
+
+    def progress(self, done: int, total: int, cells: int) -> Text:
+        filled = cells * done // total if total else 0
+        bar = Text.assemble(("█" * filled, self.accent), ("░" * (cells - filled), self.frame))
+        return Text.assemble(bar, " " if cells else "", f"{done}/{total}")
 
     def theme(self) -> Theme:
         is_terminal = self.name == "terminal"
@@ -102,6 +128,8 @@ LOOKS = {
             "on #2b3450",
             "#161922",
             "#3d4560",
+            "on #1b3028",
+            "on #38212b",
         ),
         Look(
             "light",
@@ -115,6 +143,8 @@ LOOKS = {
             "on #dbe4f7",
             "#fbfaf7",
             "#b4bac8",
+            "on #e0f2e0",
+            "on #fbe3e5",
         ),
         Look(
             "terminal", "default", "dim", "blue", "green", "yellow", "red", "cyan", "reverse", "default", "bright_black"

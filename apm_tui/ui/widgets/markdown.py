@@ -4,14 +4,17 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from apm_tui.documents.document import is_fence
 from apm_tui.documents.front_matter import find_front_matter
 from apm_tui.documents.tables import is_rule, split_row
 from apm_tui.model import Page
-from apm_tui.ui.widgets.canvas import fitted, wrapped
+from apm_tui.support.plain import unmarked
+from apm_tui.ui.widgets.canvas import wrapped
 from apm_tui.ui.widgets.look import Look
+from apm_tui.ui.widgets.tables import as_record, column_widths, in_columns
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 _LONGEST = 1_500  # longer lines are drawn in pieces
 _TABLE_ROWS = 60
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_FIELD = re.compile(r"([\w -]{1,40}):(?: +(.*))?")
 _ITEM = re.compile(r"(\s*)(?:(?P<bullet>[-*+])|(?P<number>\d{1,4}[.)])|>)\s(?:\[(?P<tick>[ xX])\] )?(?P<text>.*)")
 
 
@@ -81,20 +85,24 @@ class Lines:
             number = f"{self.numbers[index]:>{len(str(self.numbers[-1]))}} " if self.page.path else ""
             return wrapped(Text(source), width, Text(number, look.muted))
         if index in self._front:
-            return wrapped(Text(self._fields(), look.muted), width) if index == self._front.start else []
+            return self._fields(width, look) if index == self._front.start else []
         if is_fence(source):
             return []
         if self._is_fenced(index):
             return wrapped(Text(source, look.code), width, Text("  "))
         return self._prose(index, source, width, look)
 
-    def _fields(self) -> str:
-        """The front matter run together, with a row for each item of a list."""
-        parts = []
+    def _fields(self, width: int, look: Look) -> list[Text]:
+        """The front matter in words, with a row for each item of a list. What is false or empty is left out."""
+        rows: list[list[Text]] = [[]]
         for text in self.texts[self._front.start : self._front.stop]:
-            if field := text.strip(" -").replace(": ", ":\xa0", 1):
-                parts.append(("\n• " if text.lstrip().startswith("- ") else "  ") + field)
-        return "".join(parts).lstrip()
+            if text.lstrip().startswith("- "):
+                rows.append([])
+            if field := _field(text.strip(" -"), look):
+                rows[-1].append(field)
+        gap, leads = Text(" · ", look.muted), [Text(), *(Text("• ", look.muted) for _ in rows[1:])]
+        texts = [Text.assemble(*(part for field in row for part in (gap, field)))[len(gap) :] for row in rows]
+        return [line for text, lead in zip(texts, leads, strict=True) if text for line in wrapped(text, width, lead)]
 
     def _prose(self, index: int, source: str, width: int, look: Look) -> list[Text]:
         if heading := _HEADING.match(source):
@@ -119,16 +127,36 @@ class Lines:
         widths: dict[int, int] = {}
         for row in (split_row(text) for text in self.texts[first : last + 1] if not is_rule(text)):
             for column, cell in enumerate(row):
-                widths[column] = max(widths.get(column, 0), Text(cell.replace("**", "").replace("`", "")).cell_len)
-        total = sum(widths.values()) + 3 * (len(widths) - 1)
+                widths[column] = max(widths.get(column, 0), cell_len(cell.replace("**", "").replace("`", "")))
+        fitting = column_widths(list(widths.values()), width)
+        has_heading = first < last and is_rule(self.texts[first + 1])
         if is_rule(self.texts[index]):
-            return [Text("─" * max(1, min(width, total)), look.frame)]
+            return [Text("─┼─".join("─" * each for each in fitting), look.frame)] if fitting else []
         cells = [inline(cell, look) for cell in split_row(self.texts[index])]
-        if total <= width:
-            cells = [fitted(cell, max(widths[column], cell.cell_len)) for column, cell in enumerate(cells)]
-        row_text = Text(" │ ", look.frame).join(cells)
-        row_text.style = ""
-        return wrapped(row_text, width)
+        if fitting:
+            for name in cells if has_heading and index == first else ():
+                name.stylize("bold")
+            return in_columns(cells, fitting, look)
+        if has_heading and index == first and last > first + 1:
+            return []
+        return as_record(cells, self._column_names(first), width, look)
+
+    def _column_names(self, row: int) -> list[str]:
+        while row > 0 and self.texts[row - 1].lstrip().startswith("|"):
+            row -= 1
+        has_heading = row + 1 < len(self.texts) and is_rule(self.texts[row + 1])
+        return list(map(unmarked, split_row(self.texts[row]))) if has_heading else []
+
+
+def _field(line: str, look: Look) -> Text:
+    if not (field := _FIELD.fullmatch(line)):
+        return Text(line)
+    name, value = field[1].replace("_", " ").capitalize(), (field[2] or "").strip(" \"'")
+    if value.lower() in ("", "false", "null", "[]"):
+        return Text()
+    if value.lower() == "true":
+        return Text(name, look.warn)
+    return Text.assemble((f"{name}\xa0", look.muted), value)
 
 
 def _item_mark(item: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """Whose turn it is. The highlighted row is what the carrying keys act on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from rich.text import Text
 from textual import events
@@ -20,6 +20,7 @@ class Next(Canvas):
         super().__init__("next")
         self.current: Action | None = None
         self.on_pick: Callable[[bool], object] = lambda again: None
+        self.relay_notes: Mapping[str, Text] = {}  # what automatic relay does with each action, by its key
         self._row_actions: list[Action] = []
 
     def show(self, run: Run) -> None:
@@ -52,10 +53,18 @@ class Next(Canvas):
         shown = actions[first : first + most]
         more = f"{position + 1} of {len(actions)}" if len(actions) > most else ""
         self.set_titles(joined(Text("Next", "bold"), Text(more, self.look.muted), gap="  "))
-        rows = [(action, row) for action in shown for row in self._rows(self.run, action, shown, width)]
+        rows = [
+            (action, row)
+            for action in shown
+            for row in self._rows(self.run, action, shown, width) + self._relay_rows(action, width)
+        ]
         self._row_actions = [action for action, _ in rows]
         self.set_height(len(rows))
         return [row for _, row in rows]
+
+    def _relay_rows(self, action: Action, width: int) -> list[Text]:
+        note = self.relay_notes.get(action.key) if action.pending else None
+        return wrapped(note, width, Text("  "))[:2] if note else []
 
     def _why_empty(self) -> str:
         if self.run and self.run.archived:
@@ -99,13 +108,16 @@ class Next(Canvas):
 
     def _marks(self, run: Run, action: Action, width: int) -> Text:
         look = self.look
-        approval = {"approved": Text("approved", look.good), "stale": Text("approval stale", look.warn)}
+        approval = {"approved": Text("approved", look.code), "stale": Text("approval stale", look.warn)}
         notes = ["copied"] if action.progress == "copied" else []
+        if action.is_objected:
+            notes = ["changes asked"]
         if action.inferred and action.pending:
             notes.append("inferred")
         marks = [approval.get(action.approval, Text()), *(Text(note, look.muted) for note in notes)]
         shown = [mark for mark in marks if mark][: 3 if width > 76 else 1]
-        return joined(look.badge(run.urgent_flags_on(action)), *shown, gap="  ")
+        verdict = joined(look.standing(run.standing_of_report(action)), look.badge(run.urgent_flags_on(action)))
+        return joined(verdict, *shown, gap="  ")
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

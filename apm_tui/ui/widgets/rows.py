@@ -19,6 +19,7 @@ class Rows(Canvas, Generic[T]):
         self.items: Sequence[T] = ()
         self.cursor = self.top = 0
         self.is_active = True
+        self._row_items: list[int] = []
         self.on_pick: Callable[[bool], object] = lambda again: None  # by mouse
 
     def key_of(self, item: T) -> Hashable:
@@ -29,6 +30,10 @@ class Rows(Canvas, Generic[T]):
 
     def heading(self, width: int) -> list[Text]:
         return []
+
+    def below(self, item: T, width: int) -> Text | None:
+        """A second row, for an item that has one."""
+        return None
 
     @property
     def current(self) -> T | None:
@@ -58,20 +63,32 @@ class Rows(Canvas, Generic[T]):
         heading = self.heading(width)
         height -= len(heading)
         self.top = max(0, self.cursor - height + 1, min(self.top, self.cursor, len(self.items) - height))
-        lines, cursor = [], "▌" if self.is_active else "▏"
-        for index, item in enumerate(self.items[self.top : self.top + height], self.top):
+        rows = self._rows(width, height)
+        while self.top < self.cursor and [index for index, _ in rows[: max(1, height)]][-1] < self.cursor:
+            self.top += 1
+            rows = self._rows(width, height)
+        self._row_items = [index for index, _ in rows]
+        return heading + [line for _, line in rows] or [Text(f" {self.empty}", self.look.muted)]
+
+    def _rows(self, width: int, height: int) -> list[tuple[int, Text]]:
+        """Each with the index of its item."""
+        rows, cursor, look = [], "▌" if self.is_active else "▏", self.look
+        for index, item in enumerate(self.items[self.top : self.top + max(1, height)], self.top):
             mark = cursor if index == self.cursor else " "
-            lines.append(Text.assemble((mark, self.look.accent), fitted(self.line(item, width - 2), width - 1)))
+            line = Text.assemble((mark, look.accent), fitted(self.line(item, width - 2), width - 1))
             if index == self.cursor and self.is_active:
-                lines[-1].stylize(self.look.selected, 1)
-        return heading + lines or [Text(f" {self.empty}", self.look.muted)]
+                line.stylize(look.selected, 1)
+            rows.append((index, line))
+            if below := self.below(item, width - 2):
+                rows.append((index, Text(" ") + below))
+        return rows
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        index = -1 if offset is None else self.top + offset.y - len(self.heading(self.size.width))
-        if self.top <= index < len(self.items):
-            again = index == self.cursor and self.is_active
-            self.move(index - self.cursor)
+        row = -1 if offset is None else offset.y - len(self.heading(self.size.width))
+        if 0 <= row < len(self._row_items):
+            again = self._row_items[row] == self.cursor and self.is_active
+            self.move(self._row_items[row] - self.cursor)
             self.on_pick(again)
 
     def on_mouse_scroll_down(self) -> None:

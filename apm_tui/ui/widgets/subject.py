@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Stage, Task
 from apm_tui.support.plain import count
 
+# Tabs that the reader fills in by itself.
+REVIEW, RAN = Page(label="Review", text=""), Page(label="Ran", text="")
 DIFF = Page(label="Diff", text="Asking git…", syntax="diff")
 
 
@@ -18,6 +20,10 @@ class Subject:
     logs: tuple[Log, ...] = ()
     flags: tuple[Flag, ...] = ()
     first: Page | None = None  # the tab to open on
+    reviewed: tuple[Task, ...] = ()  # those that its Review tab is about
+
+    def log_of(self, task: Task) -> Log:
+        return next(log for log in self.logs if log.task_key == task.key)
 
 
 def holds(page: Page, path: str, line: int) -> bool:
@@ -29,8 +35,13 @@ def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
     is_latest = [other for other in run.tasks if other.id == task.id][-1].key == task.key
     messages = [message for message in run.messages if is_latest and task.id in message.tasks]
     gates = [page for action in run.actions if is_latest and task.id in action.tasks for page in action.material]
-    pages = [
-        *(log.page for log in logs),
+    has_review = bool(logs) and logs[0].claim != "none"
+    pages = [*(log.page for log in logs)]
+    if has_review:
+        pages = [REVIEW, *pages, RAN]
+    if task.branch or (logs and run.reviewed):
+        pages.append(DIFF)
+    pages += [
         *(message.page for message in sorted(messages, key=lambda m: m.kind != "task")),
         *task.pages,
     ]
@@ -39,15 +50,15 @@ def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
         for page in gates
         if all((page.path, page.text) != (other.path, other.text) for other in pages) and page.label != "Log"
     ]
-    pages += [DIFF] if task.branch or (logs and run.reviewed) else []
     has_news = logs and (task.state in ("review", *SETTLED) or not logs[0].previous)
     waiting = next((message.page for message in messages if not message.spent), None)
     flags = tuple(flag for flag in run.flags if flag.task_key == task.key)
     if first is None and has_news:
         is_data = logs[0].page.syntax != "markdown" and task.pages
-        first = task.pages[0] if is_data else logs[0].page
-    first = first or waiting
-    return Subject(task.key, f"{task.id} {task.title}", tuple(dict.fromkeys(pages)), task, tuple(logs), flags, first)
+        first = task.pages[0] if is_data else pages[0]
+    first = first or waiting or next((page for page in pages if page is not DIFF), None)
+    title, reviewed = f"{task.id} {task.title}", (task,) if has_review else ()
+    return Subject(task.key, title, tuple(dict.fromkeys(pages)), task, tuple(logs), flags, first, reviewed)
 
 
 def of_page(run: Run, page: Page, title: str = "") -> Subject:
@@ -61,7 +72,10 @@ def of_action(run: Run, action: Action) -> Subject:
         return of_task(run, tasks[0], None if action.kind == "deliver-report" else next(iter(action.material), None))
     what = Page(label="Next", text=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
     logs = tuple(log for log in run.logs if log.page in action.material)
-    return Subject(action.slot, action.summary, action.material or (what,), None, logs, tuple(run.flags_on(action)))
+    claiming = {log.task_key for log in logs if log.claim != "none"}
+    reviewed = tuple(task for task in run.tasks_of(action) if task.key in claiming)
+    pages = (REVIEW, *action.material, RAN) if reviewed else action.material or (what,)
+    return Subject(action.slot, action.summary, pages, None, logs, tuple(run.flags_on(action)), None, reviewed)
 
 
 def of_problems(run: Run) -> Subject:
@@ -85,6 +99,7 @@ def _stage_line(run: Run, stage: Stage) -> str:
 def of_run(run: Run) -> Subject:
     done, total = run.progress
     open_flags = [flag for flag in run.flags if flag.open]
+    urgent = sum(flag.urgent for flag in open_flags)
     workers = {task.agent for task in run.tasks if task.agent}
     findings = [log for log in run.logs if log.findings]
     lines = [
@@ -96,7 +111,7 @@ def of_run(run: Run) -> Subject:
         f"**Workers:** {', '.join(sorted(workers)) or 'none'}",
         f"**Follow-ups seen:** {run.follow_ups}",
         f"**Logs with findings:** {', '.join(log.task for log in findings) or 'none'}",
-        f"**Open flags:** {len(open_flags)}",
+        f"**Flags:** {urgent} to look at, {len(open_flags) - urgent} on accepted or earlier work",
         *(f"- {flag.task} {flag.message}" for flag in open_flags[:50]),
     ]
     summaries = (page for page in run.documents if page.label in ("Session summary", "Overview"))

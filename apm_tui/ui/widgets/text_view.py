@@ -7,9 +7,10 @@ from rich.text import Text
 
 from apm_tui.model import Page
 from apm_tui.ui.widgets.canvas import Canvas, wrapped
+from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.markdown import Lines
 
-Preface = list[tuple[Text, Text]]  # a lead and the text that hangs from it
+Preface = list[tuple[Text, Text] | Entry]  # a pair is a lead, and the text that hangs from it
 
 
 class Position(NamedTuple):
@@ -31,7 +32,7 @@ class TextView(Canvas):
         self.preface: Preface = []
         self.marked: dict[int, str] = {}  # line number to style
         self.at = TOP
-        self._cache: dict[tuple[int, int, str], list[Text]] = {}
+        self._cache: dict[tuple[int, int, str, bool], list[Text]] = {}
 
     def set_page(
         self, page: Page, raw: bool = False, preface: Preface | None = None, marked: dict[int, str] | None = None
@@ -57,18 +58,29 @@ class TextView(Canvas):
         return self.size.height
 
     @property
+    def text_width(self) -> int:
+        return max(12, self.size.width) - 2
+
+    @property
+    def is_roomy(self) -> bool:
+        return True
+
+    @property
     def line_at_top(self) -> int:
         return self.lines.numbers[max(0, self.at.piece - len(self.preface))]
 
     def _piece(self, index: int) -> list[Text]:
-        width = max(12, self.size.width) - 2
-        key = (index, width, self.look.name)
+        width = self.text_width
+        key = (index, width, self.look.name, self.is_roomy)
         if key not in self._cache:
             if len(self._cache) > 1_000:
                 self._cache.clear()
             if index < len(self.preface):
-                lead, text = self.preface[index]
-                rows = [Text.assemble(" ", row) for row in wrapped(text, width, lead)]
+                above = self.preface[index]
+                rows = (
+                    above.rows(width, self.is_roomy) if isinstance(above, Entry) else wrapped(above[1], width, above[0])
+                )
+                rows = [Text.assemble(" ", row) for row in rows]
             else:
                 index -= len(self.preface)
                 style = self.marked.get(self.lines.numbers[index])

@@ -6,7 +6,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import Log, Problem, Run
 from apm_tui.workflows.apm.layout import V04_FOLDER, home_of, run_folders, watched
-from apm_tui.workflows.protocol import Options, Workflow
+from apm_tui.workflows.protocol import Ending, Options, Workflow
 
 
 def _read(files: Files, options: Options) -> list[Run]:
@@ -28,6 +28,12 @@ def _start(root: Path, assistants: list[str]) -> str:
     return install(root, assistants).summary
 
 
+def _plan_end(root: Path) -> Ending:
+    from apm_tui.workflows.apm.kit.archive import ending
+
+    return ending(root, None)
+
+
 WORKFLOW = Workflow(
     name="APM",
     looks_for=".apm/ with plan.md, tracker.md or Implementation_Plan.md",
@@ -38,4 +44,5 @@ WORKFLOW = Workflow(
     home_of=home_of,
     read_log=_read_log,
     start=_start,
+    plan_end=_plan_end,
 )

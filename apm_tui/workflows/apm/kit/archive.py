@@ -15,7 +15,7 @@ from apm_tui.support.plain import digest
 from apm_tui.workflows.apm.kit import disk
 from apm_tui.workflows.apm.layout import ARCHIVING, version_in
 from apm_tui.workflows.apm.runs import read_runs
-from apm_tui.workflows.protocol import KitError, Options
+from apm_tui.workflows.protocol import Ending, KitError, Options
 
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}")
 # metadata.json is a project file like any other, so its list may only name an assistant's APM files.
@@ -31,6 +31,21 @@ class Archive(NamedTuple):
     removes: list[str]
     keeps: list[str]  # listed as installed, but edited or not APM's
     resumed: bool
+
+
+def ending(root: Path, name: str | None) -> Ending:
+    plan = plan_archive(root, name)
+    verb = "Completing the move" if plan.resumed else "Moving"
+    description = [f"{verb} to .apm/archives/{plan.name}/: {', '.join(plan.moves)}"]
+    for title, paths in (("Removing installed files", plan.removes), ("Keeping, as edited or not APM's", plan.keeps)):
+        if paths:
+            description.append("\n  ".join([f"{title}:", *paths]))
+
+    def finish() -> str:
+        carry_out(root, plan_archive(root, plan.name))  # things may have changed while the user was asked
+        return f"Archived as {plan.name}. `apm-tui init` starts the next run."
+
+    return Ending(description, finish)
 
 
 def plan_archive(root: Path, name: str | None) -> Archive:

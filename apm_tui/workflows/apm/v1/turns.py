@@ -116,6 +116,7 @@ class Turns:
                 "kind": "deliver-report",
                 "chat": "manager",
                 "text": text,
+                "has_findings": file.document.front.get("important_findings").true,
                 "material": (*action.material, *(logs[task_id] for task_id in file.ids if task_id in logs)),
                 "objection": f"{text}\n\nNote from the user for this review (not an agent id):",
             }

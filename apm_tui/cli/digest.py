@@ -1,0 +1,68 @@
+"""`apm-tui digest`."""
+
+import re
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+
+from apm_tui.cli.as_json import Json, flag_json, print_json
+from apm_tui.cli.common import chosen_run, full_view, project_at, say
+from apm_tui.model import Flag, Run
+from apm_tui.model.standing import WORST_FIRST
+from apm_tui.project.digest import TaskDigest, digest_of
+from apm_tui.support.plain import count, listed
+
+
+def digest(options: Namespace) -> int:
+    run = chosen_run(full_view(project_at(options.path)), options)
+    tasks = digest_of(run)
+    if options.json:
+        print_json({"run": run.id, "title": run.title, "tasks": list(map(_as_json, tasks))})
+    else:
+        say("\n".join(_as_markdown(run, tasks)))
+    return 0
+
+
+def _as_json(each: TaskDigest) -> Json:
+    return each.task.model_dump(include={"id", "title", "state"}) | {
+        "standing": each.standing,
+        "evidence": each.evidence,
+        "findings": each.findings,
+        "issues": each.issues,
+        "flags": list(map(flag_json, each.flags)),
+        "accepted": list(map(flag_json, each.accepted)),
+    }
+
+
+def _text(words: str) -> str:
+    """In a pull request, an agent's words must not become a link, an image, a mention or "closes #12"."""
+    return re.sub(r"#(?=\d)", "＃", re.sub(r"([\\`*\[\]<>|~])", r"\\\1", words)).replace("@", "＠")
+
+
+def _flag(flag: Flag) -> str:
+    return listed(flag.message, f"“{flag.quote}”" if flag.quote else "", gap=": ") + (
+        f" ({flag.rule}, dismissed)" if flag.dismissed else f" ({flag.rule})"
+    )
+
+
+def _as_markdown(run: Run, tasks: list[TaskDigest]) -> Iterator[str]:
+    done, total = run.progress
+    standings = Counter(each.standing for each in tasks)
+    tally = ", ".join(f"{standings[name]} {name}" for name in reversed(WORST_FIRST) if standings[name])
+    yield f"# {_text(run.title)}\n"
+    yield listed(f"{done} of {count(total, 'task')} done", tally, gap="; claims of success: ") + ".\n"
+    yield "| Task | State | Standing | Evidence |\n|---|---|---|---|"
+    for each in tasks:
+        evidence = "; ".join([*dict.fromkeys(flag.rule for flag in (*each.flags, *each.accepted)), *each.evidence])
+        cells = (f"{each.task.id} {each.task.title}", each.task.state, each.standing, evidence)
+        yield f"| {' | '.join(map(_text, cells))} |"
+    sections = {
+        "Open flags": [(each, _flag(flag)) for each in tasks for flag in each.flags],
+        "Important findings": [(each, item) for each in tasks for item in each.findings],
+        "Open issues": [(each, item) for each in tasks for item in each.issues],
+        "Accepted flags": [(each, _flag(flag)) for each in tasks for flag in each.accepted],
+    }
+    for title, items in sections.items():
+        if items:
+            yield f"\n## {title}\n"
+            yield from (f"- **{_text(each.task.id)}** {_text(item)}" for each, item in items)

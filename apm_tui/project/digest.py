@@ -1,0 +1,63 @@
+"""What a run leaves to be remembered: each task's standing and evidence, its findings, and the flags let pass."""
+
+import re
+from typing import NamedTuple
+
+from apm_tui.documents.document import Document
+from apm_tui.model import Flag, Log, Run, Task
+from apm_tui.support.plain import one_line, unmarked
+
+_FINDINGS = r"^\W*(?:important )?findings?\b|compatibility|descobert|achado|hallazgo|phát hiện|发现"
+_ISSUES = r"^\W*(?:open |known |remaining |outstanding )?(?:issues?|problemas?|vấn đề|问题)\W*$"
+_NOTHING = re.compile(
+    r"(?i)\W*(?:(?:none|n/?a|nothing|nenhum|ningun|não há|không|无)|no (?:\w+ ){0,3}(?:issues?|findings?|concerns?)|$)"
+)
+_SETTLED = re.compile(
+    r"(?i)(?<!not )(?<!be )(?<!yet )\b(?:resolved|fixed|solved|resolvid[oa]|resuelt[oa])\b|已解决|已修复"
+)
+_ITEM = re.compile(r"(?m)^(?:[-*+]|\d+[.)]|#{3,6}) +|\n\s*\n(?=\S)")
+_MOST_ITEMS = 12
+
+
+class TaskDigest(NamedTuple):
+    task: Task
+    log: Log | None
+    standing: str
+    evidence: list[str]
+    findings: list[str]
+    issues: list[str]
+    accepted: list[Flag]  # dismissed, or still open on work that was accepted
+    flags: list[Flag]  # those that await the user
+
+
+def digest_of(run: Run) -> list[TaskDigest]:
+    logs = {log.task_key: log for log in sorted(run.logs, key=lambda log: (log.attempt, log.modified))}
+    flags: dict[str, list[Flag]] = {}
+    for flag in (flag for flag in run.flags if not flag.group and not flag.previous):
+        flags.setdefault(flag.task_key, []).append(flag)
+    return [_of_task(run, task, logs.get(task.key), flags.get(task.key, [])) for task in run.tasks]
+
+
+def _of_task(run: Run, task: Task, log: Log | None, flags: list[Flag]) -> TaskDigest:
+    document = Document(log.page.path, log.page.text) if log else Document("", "")
+    return TaskDigest(
+        task,
+        log,
+        standing=(log and run.standing_of(log)) or "",
+        evidence=[
+            f"{'we ran' if found.check else 'it ran'} {found.passed}"
+            for found in run.evidence_on(task.key).values()
+            if found.passed
+        ],
+        findings=_items(document, _FINDINGS),
+        issues=[item for item in _items(document, _ISSUES) if not _SETTLED.search(item)],
+        accepted=[flag for flag in flags if flag.dismissed or (flag.open and flag.quiet)],
+        flags=[flag for flag in flags if flag.urgent],
+    )
+
+
+def _items(document: Document, title: str) -> list[str]:
+    headings = [each for each in document.headings if each.level == 2 and re.search(title, each.title, re.I)]
+    bodies = [body for body in map(document.body, headings) if not _NOTHING.match(body[:80])]
+    items = (one_line(unmarked(item), 600) for body in bodies for item in _ITEM.split(body[:20_000]))
+    return [item for item in items if item.strip("-* ")][:_MOST_ITEMS]

@@ -1,0 +1,43 @@
+"""The Ran tab: an attempt's checks, with its other commands folded."""
+
+from rich.text import Text
+
+from apm_tui.assistants import ASSISTANTS
+from apm_tui.model import Evidence
+from apm_tui.model.commands import OUTCOME_SIGNS, Ran
+from apm_tui.support.plain import clock, count, listed, one_line
+from apm_tui.ui.widgets.entries import Entry
+from apm_tui.ui.widgets.look import Look
+
+
+class OtherCommands:
+    """What Enter folds and unfolds."""
+
+
+OTHER_COMMANDS = OtherCommands()
+
+
+def ran_entries(title: str, found: Evidence | None, is_unfolded: bool, look: Look) -> list[Entry]:
+    if found is None or (attempt := found.attempt) is None:
+        reason = "only a claim of success is set against its transcript" if found is None else found.reason
+        return [Entry(Text(), Text(listed(title, reason or "looking for its transcript…"), look.muted))]
+    others = [ran for ran in attempt.commands if not ran.checks]
+    name = ASSISTANTS[attempt.assistant].name if attempt.assistant in ASSISTANTS else attempt.assistant
+    partial = "" if attempt.is_whole else "part of the work is not on record"
+    heading = listed(title, f"{count(len(attempt.checks), 'check')} in {name}", partial)
+    entries = [Entry(Text(), Text(heading, look.muted), is_heading=bool(title))]
+    entries += [_entry(ran, look) for ran in attempt.checks]
+    if others:
+        fold = Text(count(len(others), "other command"), look.muted)
+        entries.append(Entry(Text("▾ " if is_unfolded else "▸ ", look.muted), fold, OTHER_COMMANDS, is_heading=True))
+    return entries + [_entry(ran, look) for ran in others] if is_unfolded else entries
+
+
+def _entry(ran: Ran, look: Look) -> Entry:
+    style = look.outcome(ran.outcome)
+    lead = Text.assemble((f"{OUTCOME_SIGNS[ran.outcome]} ", style), (f"{clock(ran.at)}  ", look.muted))
+    text = Text(one_line(ran.command, 200))
+    if not ran.checks:
+        return Entry(lead, text, ran, most_rows=1)
+    result = Text(listed(one_line(ran.result, 120), "by a subagent" if ran.by_subagent else ""), style)
+    return Entry(lead, text, ran, Text(ran.outcome, style), result, most_rows=2)

@@ -1,0 +1,237 @@
+"""The Review tab: a claim's standing, the evidence for and against it, and what changed."""
+
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import NamedTuple
+
+from rich.text import Text
+
+from apm_tui.model import Evidence, Flag, Log, Run, Task
+from apm_tui.model.changes import ChangedFile, Changes, CheckRun, Objection
+from apm_tui.model.commands import Attempt, Ran
+from apm_tui.support.plain import clock, count, listed, one_line, unmarked
+from apm_tui.ui.widgets.canvas import joined
+from apm_tui.ui.widgets.entries import Entry
+from apm_tui.ui.widgets.evidence import remarks_on, request_entry
+from apm_tui.ui.widgets.look import Look
+
+_MOST_FLAGS = 30
+_LABELS = {"text": "It admits", "opinion": "A model", "transcript": "It ran", "records": "Records", "repository": "Git"}
+_WHY_UNPROVEN = "no check was seen to pass"
+
+
+class FileOfChange(NamedTuple):
+    changes: Changes
+    file: ChangedFile
+
+
+class Review:
+    def __init__(self, run: Run, task: Task, log: Log, look: Look) -> None:
+        self.run, self.task, self.log, self.look = run, task, log, look
+        self.evidence = run.evidence_on(task.key)
+        self.flags = [flag for flag in run.flags if flag.task_key == task.key][:_MOST_FLAGS]
+        self.attempt = run.attempt(task.key)
+        self.changes = next((found.changes for found in self.evidence.values() if found.changes), None)
+
+    def entries(self, is_one_of_several: bool) -> list[Entry]:
+        shown_elsewhere = ("rerun-failed", "outside-plan", "open-objection")
+        flags = [flag for flag in self.flags if flag.rule not in shown_elsewhere or not self._has_own_row(flag)]
+        evidence = [
+            *self._asked_and_said(),
+            *self._what_it_ran(),
+            *(self._flag(flag) for flag in flags if flag.basis == "transcript"),
+            *self._what_we_ran(),
+            *(self._flag(flag) for flag in flags if flag.basis != "transcript"),
+            *self._expectations(),
+            *self._other_sources(),
+            *map(self._request, self.run.objections_to(self.task.id)),
+        ]
+        evidence[0] = evidence[0]._replace(is_heading=True)
+        return [self._headline(is_one_of_several), *evidence, *self._files()]
+
+    def _has_own_row(self, flag: Flag) -> bool:
+        return flag.rule != "rerun-failed" or any(found.check for found in self.evidence.values())
+
+    def _lead(self, sign: str, label: str, style: str = "") -> Text:
+        return Text.assemble((f"{sign} ", style), (f"{label:<11}", self.look.muted))
+
+    def _headline(self, is_one_of_several: bool) -> Entry:
+        log, look, standing = self.log, self.look, self.run.standing_of(self.log)
+        number = max(log.attempt, self.changes.earlier_attempts + 1 if self.changes else 1)
+        facts = listed(
+            self.task.id if is_one_of_several else "",
+            _WHY_UNPROVEN if standing == "unproven" and not self._has_a_pass() else "",
+            f"claims {unmarked(log.status)}",
+            "a follow-up is under way" if log.previous else "",
+            "✦ findings" if log.findings else "",
+            self.task.agent,
+            f"attempt {number}" if number > 1 else "",
+        )
+        word = look.standing(standing, is_headline=True) if standing else Text("· Falls short", f"bold {look.warn}")
+        next_action = Text(f"→ {self.task.next_action}", look.warn) if self.task.next_action else None
+        return Entry(word + "  ", Text(facts, look.muted), detail=next_action, is_heading=is_one_of_several)
+
+    def _has_a_pass(self) -> bool:
+        return any(found.passed for found in self.evidence.values())
+
+    def _asked_and_said(self) -> Iterator[Entry]:
+        if self.task.criteria:
+            plan = next(iter(self.task.pages), None)
+            yield Entry(self._lead(" ", "Plan asks"), Text(_run_on(self.task.criteria)), plan)
+        said = Text(_run_on(self.log.validation)) or Text("(no checks listed)", self.look.muted)
+        yield Entry(self._lead(" ", "Log says"), said, self.log.page)
+
+    def _what_it_ran(self) -> Iterator[Entry]:
+        found, muted = self.evidence.get("transcript"), self.look.muted
+        if found is None or any(flag.basis == "transcript" and flag.open for flag in self.flags):
+            return
+        if self.attempt and self.attempt.checks:
+            passes = [ran for ran in self.attempt.checks if ran.outcome == "passed"]
+            ran = (passes or self.attempt.checks)[-1]
+            lead = self._lead("✓", "It ran", self.look.good) if found.passed else self._lead("?", "It ran", muted)
+            remark = Text("files have changed since", muted) if passes and not found.passed else None
+            yield Entry(lead, joined(_command(ran, self.look), remark or "", gap="  "), ran, Text(clock(ran.at), muted))
+        else:
+            yield Entry(self._lead("·", "It ran", muted), Text(_without_checks(found, self.attempt), muted))
+
+    def _what_we_ran(self) -> Iterator[Entry]:
+        found, look = self.evidence.get("our check"), self.look
+        if found and found.status == "pending":
+            yield Entry(self._lead("…", "We run", look.muted), Text(found.reason.removeprefix("running "), look.muted))
+        elif found and found.reason:
+            yield Entry(self._lead("?", "We ran", look.warn), Text(found.reason, look.warn), found.check)
+        elif found and found.check:
+            yield self._check_run(found.check)
+
+    def _check_run(self, check: CheckRun) -> Entry:
+        look, flag = self.look, next((flag for flag in self.flags if flag.rule == "rerun-failed"), None)
+        result = listed(f"exited with {check.status}" if check.status else "passed", check.commit, gap=" at ")
+        if check.is_stale:
+            sign, style, result = "?", look.muted, f"stale; it {result}"
+        elif check.status:
+            sign, style = "⚑", look.flag(flag) if flag else look.bad
+        else:
+            sign, style = "✓", look.good
+        text = joined(one_line(check.command, 60), Text(result, style), gap="  ")
+        seconds = Text(f"{check.seconds:.0f} s", look.muted)
+        return Entry(
+            self._lead(sign, "We ran", style), text, check, seconds, self._detail(flag) if flag else None, flag
+        )
+
+    def _flag(self, flag: Flag) -> Entry:
+        style, label = self.look.flag(flag), _LABELS.get(flag.basis, flag.basis.title())
+        ran = next((ran for ran in (self.attempt.commands if self.attempt else ()) if ran.id == flag.command_id), None)
+        opens: object = flag
+        gist, right, detail = Text(flag.message, style), "", self._detail(flag, flag.quote)
+        if ran and flag.rule == "check-failed":
+            gist, right, detail = _command(ran, self.look), clock(ran.at), self._detail(flag)
+        elif flag.basis in ("text", "opinion"):
+            gist, right, detail = Text(f"“{flag.quote}”", style), f"line {flag.line}", self._detail(flag)
+        elif flag.file:
+            label, opens = "Tests" if flag.rule.startswith("tests") else "Checks", self._file_named(flag.file) or flag
+            what, quote = flag.message.rpartition("its work ")[2], flag.quote.removeprefix(f"{flag.file}: ")
+            gist, detail = Text(what, style), self._detail(flag, quote)
+            if " → " in quote:
+                gist = joined(what.rpartition(" in ")[2], Text(_what_differs(quote), style), gap="  ")
+                detail = self._detail(flag, what)
+        lead = self._lead("⚑" if flag.open else "⚐", label, style)
+        right = "dismissed" if flag.dismissed else right
+        return Entry(lead, gist, ran or opens, Text(right, self.look.muted), detail, flag)
+
+    def _detail(self, flag: Flag, said: str | None = None) -> Text:
+        about = ", ".join([flag.rule, *remarks_on(flag)])
+        return Text(listed(flag.message if said is None else said, about), self.look.muted)
+
+    def _file_named(self, path: str) -> FileOfChange | None:
+        files = (file for file in self.changes.files if file.path == path) if self.changes else ()
+        return next((FileOfChange(self.changes, file) for file in files if self.changes), None)
+
+    def _expectations(self) -> Iterator[Entry]:
+        for path, how in self.changes.expectations if self.changes else ():
+            detail = Text(f"an expected value has changed in {path}", self.look.muted)
+            yield Entry(
+                self._lead("·", "Expects", self.look.muted),
+                Text(_what_differs(how)),
+                self._file_named(path),
+                detail=detail,
+            )
+
+    def _other_sources(self) -> Iterator[Entry]:
+        """What is still at work, or could not be checked."""
+        look = self.look
+        for basis, found in self.evidence.items():
+            if basis in ("transcript", "our check"):
+                continue
+            label, is_opinion = _LABELS.get(basis, basis.title()), basis == "opinion"
+            if found.status == "pending" and basis != "text":
+                yield Entry(self._lead("…", label, look.muted), Text(found.reason or "not checked yet", look.muted))
+            elif found.reason:
+                style = look.warn if is_opinion else look.muted
+                yield Entry(self._lead("?" if is_opinion else "·", label, style), Text(found.reason, style))
+            elif is_opinion and not found.flags:
+                yield Entry(self._lead("·", label, look.muted), Text("finds no contradiction in the log", look.muted))
+
+    def _request(self, objection: Objection) -> Entry:
+        changes, since = self.changes, ""
+        if changes and changes.earlier_attempts:
+            changed = [*(file.path for file in changes.files if file.is_new), *changes.undone]
+            since = f"{count(len(changed), 'file')} changed" if changed else "nothing changed"
+        flag = next((f for f in self.flags if f.rule == "open-objection" and f.quote == one_line(objection.note)), None)
+        entry = request_entry(objection, self.look)._replace(right=Text(since, self.look.muted))
+        if flag is None:
+            return entry
+        lead = self._lead("⚑", "You asked", self.look.flag(flag))
+        return entry._replace(lead=lead, detail=self._detail(flag), flag=flag)
+
+    def _files(self) -> Iterator[Entry]:
+        changes, look = self.changes, self.look
+        if changes is None:
+            return
+        added, removed = sum(file.added for file in changes.files), sum(file.removed for file in changes.files)
+        number = count(len(changes.files), "file")
+        total = Text.assemble(
+            (f"over {number}" if changes.is_cut else number, "bold"), "  ", _size(added, removed, look)
+        )
+        since = f"● since attempt {changes.earlier_attempts}" if changes.earlier_attempts else ""
+        yield Entry(Text(), total, right=Text(since, look.muted), is_heading=True)
+        for file in changes.files:
+            dot = "●" if file.is_new else " "
+            right = joined(
+                Text(", ".join(file.remarks[:2]), look.warn),
+                _size(file.added, file.removed, look),
+                Text(dot if since else "", look.accent),
+                gap="  ",
+            )
+            lead = Text(f"  {file.letter} ", look.muted)
+            yield Entry(lead, Text(file.path), FileOfChange(changes, file), right)
+        for path in changes.undone:
+            yield Entry(Text("    "), Text(path, look.muted), right=joined(Text("put back", look.muted), " ●"))
+
+
+def _what_differs(change: str) -> str:
+    """`assert ttl == 300 → assert ttl >= 0` without the words that both sides open with."""
+    before, _, after = (side.split() for side in change.partition(" → "))
+    shared = len(commonprefix([before[:-1], after[:-1]]))
+    return f"{' '.join(before[shared:])}  →  {' '.join(after[shared:])}"
+
+
+def _size(added: int, removed: int, look: Look) -> Text:
+    return Text(listed(f"+{added}" if added else "", f"-{removed}" if removed else "", gap=" "), look.muted)
+
+
+def _command(ran: Ran, look: Look) -> Text:
+    """The result goes first, where it is never cut off."""
+    return joined(
+        Text(one_line(ran.result, 70), look.outcome(ran.outcome)), Text(f"$ {one_line(ran.command, 120)}"), gap="  "
+    )
+
+
+def _without_checks(found: Evidence, attempt: Attempt | None) -> str:
+    if attempt:
+        return f"no check, among {count(len(attempt.commands), 'command')}"
+    return found.reason or "looking for its transcript"
+
+
+def _run_on(markdown: str) -> str:
+    lines = (unmarked(line.strip().removeprefix("- ").removeprefix("* ")) for line in markdown[:2_000].split("\n"))
+    return one_line(" · ".join(filter(None, lines)), 300)
