@@ -1,6 +1,5 @@
 """`apm-tui digest`."""
 
-import re
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from apm_tui.cli.common import chosen_run, full_view, project_at, say
 from apm_tui.model import Flag, Run
 from apm_tui.model.standing import WORST_FIRST
 from apm_tui.project.digest import TaskDigest, digest_of
-from apm_tui.support.plain import count, listed
+from apm_tui.support.plain import count, inert_in_markdown, listed
 
 
 def digest(options: Namespace) -> int:
@@ -34,11 +33,6 @@ def _as_json(each: TaskDigest) -> Json:
     }
 
 
-def _text(words: str) -> str:
-    """In a pull request, an agent's words must not become a link, an image, a mention or "closes #12"."""
-    return re.sub(r"#(?=\d)", "＃", re.sub(r"([\\`*\[\]<>|~])", r"\\\1", words)).replace("@", "＠")
-
-
 def _flag(flag: Flag) -> str:
     return listed(flag.message, f"“{flag.quote}”" if flag.quote else "", gap=": ") + (
         f" ({flag.rule}, dismissed)" if flag.dismissed else f" ({flag.rule})"
@@ -49,13 +43,13 @@ def _as_markdown(run: Run, tasks: list[TaskDigest]) -> Iterator[str]:
     done, total = run.progress
     standings = Counter(each.standing for each in tasks)
     tally = ", ".join(f"{standings[name]} {name}" for name in reversed(WORST_FIRST) if standings[name])
-    yield f"# {_text(run.title)}\n"
+    yield f"# {inert_in_markdown(run.title)}\n"
     yield listed(f"{done} of {count(total, 'task')} done", tally, gap="; claims of success: ") + ".\n"
     yield "| Task | State | Standing | Evidence |\n|---|---|---|---|"
     for each in tasks:
         evidence = "; ".join([*dict.fromkeys(flag.rule for flag in (*each.flags, *each.accepted)), *each.evidence])
         cells = (f"{each.task.id} {each.task.title}", each.task.state, each.standing, evidence)
-        yield f"| {' | '.join(map(_text, cells))} |"
+        yield f"| {' | '.join(map(inert_in_markdown, cells))} |"
     sections = {
         "Open flags": [(each, _flag(flag)) for each in tasks for flag in each.flags],
         "Important findings": [(each, item) for each in tasks for item in each.findings],
@@ -65,4 +59,4 @@ def _as_markdown(run: Run, tasks: list[TaskDigest]) -> Iterator[str]:
     for title, items in sections.items():
         if items:
             yield f"\n## {title}\n"
-            yield from (f"- **{_text(each.task.id)}** {_text(item)}" for each, item in items)
+            yield from (f"- **{inert_in_markdown(each.task.id)}** {inert_in_markdown(item)}" for each, item in items)

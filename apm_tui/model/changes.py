@@ -15,13 +15,21 @@ class ChangedFile(NamedTuple):
     old_path: str = ""
 
 
+class TestChange(NamedTuple):
+    """Worth showing, and no flag: a changed expected value, or a test that was rewritten."""
+
+    path: str
+    what: str
+    quote: str
+
+
 class Changes(Frozen):
     folder: str
     base: str
     tip: str  # empty for the files on disk
     files: tuple[ChangedFile, ...]  # the risky ones first
     is_cut: bool = False
-    expectations: tuple[tuple[str, str], ...] = ()  # expected values that changed: the file, and how
+    test_changes: tuple[TestChange, ...] = ()
     earlier_attempts: int = 0
     earlier_tip: str = ""
     undone: tuple[str, ...] = ()  # files that the attempt before had changed, and this one has put back

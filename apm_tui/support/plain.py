@@ -54,6 +54,12 @@ def inert(text: str) -> str:
     return re.sub(r"(?<!\w)@", "＠", one_line(text).replace("`", "'").replace("!{", "! {"))
 
 
+def inert_in_markdown(text: str) -> str:
+    """For a pull request, where an agent's words must not become a link, an image, a mention or "closes #12"."""
+    escaped = re.sub(r"([\\`*\[\]<>|~])", r"\\\1", text)
+    return re.sub(r"#(?=\d)", "＃", escaped).replace("@", "＠")
+
+
 def is_word(name: str) -> bool:
     """Whether a name can stand in a chat command as one plain argument."""
     return re.fullmatch(r"\w[\w.&+-]{0,150}", name) is not None

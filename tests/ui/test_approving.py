@@ -58,7 +58,7 @@ async def test_nothing_is_called_clean_or_approved_before_git_has_answered(apm, 
     async with using(apm.project()) as user:
         with held_up(monkeypatch, "1.2"):
             apm.finish("1.2", more="\n## Output\n- `src/cache.py`\n")
-            await user.sees("Not checked yet: repository", "check-reports")
+            await user.sees("Pending", "Git        not checked yet", "check-reports")
             await user.press("a")
             await user.sees("Waiting for evidence: repository")
             assert apm.run().actions[0].approval == ""

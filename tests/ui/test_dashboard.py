@@ -17,11 +17,11 @@ HOSTILE = "[/api/users] app/[id]/p.tsx list[str] [@click=app.quit]"
 async def test_it_opens_on_the_report_with_its_evidence_and_copies_the_command(apm):
     apm.finish("1.2", "38 of 41 tests pass")
     async with using(apm.project()) as user:
-        await user.sees("Kitebox · APM 1 · Stage 1 of 2", "1/4", "⚑ 1", REPORT, "line 12  “38 of 41 tests pass”")
+        await user.sees("Kitebox · APM 1 · Stage 1 of 2", "1/4", "⚑ 1", REPORT, "“38 of 41 tests pass”", "line 12")
         await user.sees("Plan asks  The suite passes.", "Log says   38 of 41")
         await user.press("c")
         await user.sees("Copied for manager via OSC 52", "copied")
-        await user.press("]", "C")
+        await user.press("[", "[", "C")
         await user.until(lambda: copied(user) == [REPORT, apm.read(".apm/bus/api-agent/report.md")])
         await user.press("y")
         await user.sees("Select with the mouse")
@@ -31,7 +31,7 @@ async def test_it_opens_on_the_report_with_its_evidence_and_copies_the_command(a
 async def test_a_clean_log_says_what_was_checked_and_one_without_status_says_so(apm):
     apm.finish("1.2")
     async with using(apm.project()) as user:
-        await user.sees("No contradiction found in text, records; no git")
+        await user.sees("Unproven  No contradiction found", "no transcript of this work was found", "no git here")
         apm.write(apm.log_path("1.2"), "# Task 1.2 - Add the cache\nSome notes.")
         await user.sees("makes no claim")
 
@@ -48,12 +48,13 @@ async def test_the_next_action_is_whole_at_any_size_and_after_a_resize(apm, size
 
 
 @story
-async def test_a_narrow_window_shows_one_pane_at_a_time(apm):
+async def test_a_narrow_window_shows_one_pane_and_gives_its_spare_rows_to_the_reader(apm):
     apm.finish("1.2")
     async with using(apm.project(), (60, 24)) as user:
-        assert "Plan asks" not in user.screen
+        await user.sees("2.1 Ship it", "Unproven")
         await user.press("enter")
-        await user.sees("[Log]", "Plan asks")
+        await user.sees("[Review]", "The work is in.")
+        assert "2.1 Ship it" not in user.screen
         await user.press("escape", "2")
         await user.sees("handoff", "web-agent")
         await user.press("3")
@@ -81,9 +82,9 @@ async def test_chinese_and_emoji_titles_keep_the_columns_aligned(apm):
 
     apm.tasks["1.2"] = ("缓存层 🪁 " * 9, "api-agent", "1.1")
     apm.plan()
-    async with using(apm.project(), (60, 20)) as user:
+    async with using(apm.project(), (60, 19)) as user:
         rows = [line for line in user.lines if "-agent │" in line]
-        assert len(rows) == 4 and {cell_len(row) for row in rows} == {60}
+        assert len(rows) == 3 and {cell_len(row) for row in rows} == {60}
 
 
 @story
@@ -165,7 +166,7 @@ async def test_without_colour_every_state_still_has_a_sign(apm, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     apm.finish("1.2", "3 of 4 tests pass.")
     async with using(apm.project()) as user:
-        await user.sees("✓ 1.1", "▌   ◆ 1.2", "○ 1.3", "· 2.1", "[Log]", "⚑ 1", "▶ manager")
+        await user.sees("✓ 1.1", "▌   ◆ 1.2", "○ 1.3", "· 2.1", "[Review]", "contradicted ⚑ 1", "▶ manager")
         styles = [segment.style for strip in user.app.screen._compositor.render_strips() for segment in strip]
         assert all(not style or not style.color or style.color.is_default for style in styles)
 
@@ -204,10 +205,11 @@ async def test_a_check_streams_and_a_cancelled_one_flags_nothing(apm):
     async with using(apm.project()) as user:
         await user.press("v")
         await user.sees("started", "Running")
-        child = user.app.screen.child
+        screen = user.app.screen
         await user.press("escape")
         await user.no_longer_sees("Running")
-        assert child.wait() < 0 and apm.rules() == []
+        await user.until(lambda: screen.result)
+        assert screen.result.no_verdict == "it was cancelled" and apm.rules(git=True) == []
 
 
 @story
@@ -219,7 +221,7 @@ async def test_the_diff_tab_shows_the_branch(apm):
     apm.branches["1.2"] = "feat/cache"
     apm.finish("1.2")
     async with using(apm.project()) as user:
-        await user.press("[")
+        await user.press(*"]]]")
         await user.sees("[Diff]", "+SIZE = 10")
 
 
@@ -255,8 +257,8 @@ async def test_the_mouse_selects_rows_and_tabs(apm):
     async with using(apm.project()) as user:
         await user.pilot.click("#tracker", offset=(8, 2))
         await user.sees("─ 1.1 Create the schema")
-        await user.pilot.click("#reader", offset=(8, 1))
-        await user.sees("[Plan]")
+        await user.pilot.click("#reader", offset=(11, 1))
+        await user.sees("[Log]")
 
 
 @pytest.mark.parametrize(

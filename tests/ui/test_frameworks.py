@@ -53,7 +53,7 @@ async def test_runs_of_several_frameworks_are_switched(apm):
     gem_plan(apm, status="completed")
     async with using(apm.project()) as user:
         await user.press("w")
-        await user.sees("⚑ 1 Gem Team  1/3", "APM 1  1/4")
+        await user.sees("⚑ 1  ██░░░░░░ 1/3  finished   Gem Team", "1/4  ▶ manager  APM 1")
         await user.press(*"lantern", "enter")
         await user.sees("Wave 2")
 

@@ -8,7 +8,7 @@ from apm_tui.evidence.repository.change import MOST_FILES, FileChange, Finding, 
 from apm_tui.evidence.repository.facts import Snapshot
 from apm_tui.evidence.repository.scope import outside_the_plan
 from apm_tui.model import Run, Task
-from apm_tui.model.changes import ChangedFile, Changes
+from apm_tui.model.changes import ChangedFile, Changes, TestChange
 
 _REMARKS = {
     "tests-removed": "test removed",
@@ -16,7 +16,7 @@ _REMARKS = {
     "tests-weakened": "test weakened",
     "check-turned-off": "check turned off",
     "outside-plan": "not in the plan",
-    "": "expected value changed",
+    "": "test changed",
 }
 
 
@@ -67,7 +67,7 @@ def changes_of(stretch: Stretch, review: Reviewed, findings: list[Finding], earl
         tip=stretch.tip,
         files=tuple(files),
         is_cut=len(review.files) > MOST_FILES,
-        expectations=tuple((each.path, each.quote) for each in findings if not each.rule)[:20],
+        test_changes=tuple(TestChange(each.path, each.what, each.quote) for each in findings if not each.rule)[:20],
         earlier_attempts=len(earlier),
         earlier_tip=earlier[-1].tip if earlier else "",
         undone=tuple(path for path in (earlier[-1].files if earlier else ()) if path not in review.hashes),

@@ -102,7 +102,7 @@ def checks_turned_off(changes: Sequence[FileChange]) -> Iterator[Finding]:
     after = {change.path: _gates(change.path, change.after) for change in files}
     # A check may move to another file, or behind a script of the project.
     arrived = [gate for path in after for gate in after[path] if gate.counts and gate not in before[path]]
-    for change in (change for change in files if change.before):
+    for change in (change for change in files if change.before and (change.after or not change.path.endswith(".sh"))):
         own = [gate for gate in after[change.path] if gate.counts]
         for gate in (gate for gate in before[change.path] if gate.counts and gate not in own):
             heirs = [each for each in (*own, *arrived) if is_of_kind(each.check, gate.check.kind)]
@@ -113,7 +113,7 @@ def checks_turned_off(changes: Sequence[FileChange]) -> Iterator[Finding]:
             )
             if muted:
                 yield Finding("check-turned-off", "lets a check fail unnoticed", change.path, muted.line)
-            elif narrowed:
+            elif narrowed and _leaves_out_more(change.before, change.after):
                 yield Finding("check-turned-off", "leaves part of a check out", change.path, narrowed.line)
             elif not heirs and gate.check.kind != "build" and not any(each.check.is_task for each in arrived):
                 yield Finding("check-turned-off", "no longer runs a check", change.path, gate.line)

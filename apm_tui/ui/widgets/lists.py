@@ -254,13 +254,12 @@ class Logs(RunRows[Log]):
 
     def line(self, item: Log, width: int) -> Text:
         look = self.look
-        colour = {"success": "", "partial": look.warn, "failed": look.bad}.get(item.claim, look.muted)
+        colour = {"success": look.muted, "partial": look.warn, "failed": look.bad}.get(item.claim, look.muted)
         status = Text("previous", look.muted) if item.previous else Text(item.status[:16] or "no claim", colour)
-        if not item.previous and (standing := self.run.standing_of(item)):
-            status = look.standing(standing)
+        word = look.standing(None if item.previous else self.run.standing_of(item))
         badge = look.badge([] if item.superseded else self.flags[item.owner])
-        left = joined(item.task, status, badge, item.title)
-        return spread(left, Text(f"{'✦ ' if item.findings else ''}{age(item.modified)}", look.muted), width)
+        when = Text(f"{'✦ ' if item.findings else ''}{age(item.modified):>3}", look.muted)
+        return spread(joined(item.task, status, item.title), joined(word, badge, when), width)
 
     def subject(self) -> Subject | None:
         if self.current is None:

@@ -1,7 +1,7 @@
 """The Review tab: a claim's standing, the evidence for and against it, and what changed."""
 
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from rich.text import Text
@@ -17,7 +17,7 @@ from apm_tui.ui.widgets.look import Look
 
 _MOST_FLAGS = 30
 _LABELS = {"text": "It admits", "opinion": "A model", "transcript": "It ran", "records": "Records", "repository": "Git"}
-_WHY_UNPROVEN = "no check was seen to pass"
+_WHY_UNPROVEN = "No contradiction found, but nothing was seen to pass"
 
 
 class FileOfChange(NamedTuple):
@@ -42,7 +42,7 @@ class Review:
             *(self._flag(flag) for flag in flags if flag.basis == "transcript"),
             *self._what_we_ran(),
             *(self._flag(flag) for flag in flags if flag.basis != "transcript"),
-            *self._expectations(),
+            *self._test_changes(),
             *self._other_sources(),
             *map(self._request, self.run.objections_to(self.task.id)),
         ]
@@ -146,11 +146,11 @@ class Review:
         files = (file for file in self.changes.files if file.path == path) if self.changes else ()
         return next((FileOfChange(self.changes, file) for file in files if self.changes), None)
 
-    def _expectations(self) -> Iterator[Entry]:
-        for path, how in self.changes.expectations if self.changes else ():
-            detail = Text(f"an expected value has changed in {path}", self.look.muted)
+    def _test_changes(self) -> Iterator[Entry]:
+        for path, what, how in self.changes.test_changes if self.changes else ():
+            detail = Text(what, self.look.muted)
             yield Entry(
-                self._lead("·", "Expects", self.look.muted),
+                self._lead("·", "Tests", self.look.muted),
                 Text(_what_differs(how)),
                 self._file_named(path),
                 detail=detail,
@@ -211,7 +211,7 @@ class Review:
 def _what_differs(change: str) -> str:
     """`assert ttl == 300 → assert ttl >= 0` without the words that both sides open with."""
     before, _, after = (side.split() for side in change.partition(" → "))
-    shared = len(commonprefix([before[:-1], after[:-1]]))
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before[:-1], after[:-1], strict=False))))
     return f"{' '.join(before[shared:])}  →  {' '.join(after[shared:])}"
 
 

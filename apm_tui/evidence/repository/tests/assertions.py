@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apm_tui.evidence.repository.tests.syntax import Words, ancestors, descendants, text_of, words_of
+from apm_tui.evidence.repository.tests.syntax import Words, text_of, words_of
 from apm_tui.support.plain import one_line
 
 _CALLS = ("call", "call_expression", "method_invocation", "invocation_expression", "macro_invocation")
+_HANDLERS = ("except_clause", "catch_clause")
+_BLOCKS = ("block", "statement_block", "statement_list")
 _COMPARISONS = ("comparison_operator", "binary_expression")
 _ASSERTS = re.compile(
     r"(?:^|\.)(?:(?:debug_|\w*)[aA]ssert\w*|expect(?:TypeOf)?|require\.\w+|verify|raises|warns|[Ss]hould\w*|fail)(?:\W|$)"
@@ -17,7 +19,7 @@ _ASSERTS = re.compile(
 )
 _GO_FAILS = re.compile(r"^\w+\.(?:Errorf?|Fatalf?|Fail(?:Now)?)$")
 _EXACT = re.compile(
-    r"(?i)(?<!not)(?<!not_)(?<!not\.)(?:equal|_eq\b|same|toBe$|snapshot|\.Be$|ShouldBe$|\.is$|HaveLength)"
+    r"(?i)(?<!not)(?<!not_)(?<!not\.)(?:equal|exactly|_eq\b|same|toBe$|snapshot|\.Be$|ShouldBe$|\.is$|HaveLength)"
 )
 _INEXACT = re.compile(r"(?i)greater|less|not\.?_?(?:to|be)?(?:eq|be$)|_ne\b")
 _TRUE = ("True", "true", "1")
@@ -41,7 +43,7 @@ class Assertion(NamedTuple):
     def cannot_fail(self) -> bool:
         if self.is_dead or (self.words[-2:-1] in (("or",), ("||",)) and self.words[-1] in _TRUE):
             return True
-        if len(self.operands) == 1:
+        if len(self.operands) == 1 or (self.operands and self.test.endswith(".True")):
             return self.operands[0] in [(word,) for word in _TRUE] and not re.search("(?i)false|fail|not", self.test)
         return self.is_exact and len(self.operands) > 1 and self.operands[0] == self.operands[1]
 
@@ -52,13 +54,16 @@ def _arguments(call: Node) -> Node | None:
 
 def _chain(call: Node) -> tuple[str, list[Node]]:
     """For `expect(a).not.toBe(b)`: "expect.not.toBe", and the two lists of arguments."""
-    names, lists, stack = [], [], [call]
+    names, lists, stack = [], [], [(call, False)]
     while stack:
-        node = stack.pop()
-        if node.parent is not None and node.parent.type in _CALLS and node == _arguments(node.parent):
+        node, is_arguments = stack.pop()
+        if is_arguments:
             lists.append(node)
         elif node.child_count:
-            stack += (child for child in reversed(node.children) if "type_argument" not in child.type)
+            arguments = _arguments(node) if node.type in _CALLS else None
+            stack += (
+                (child, child == arguments) for child in reversed(node.children) if "type_argument" not in child.type
+            )
         elif node.is_named:
             names.append(text_of(node))
     return ".".join(names), lists
@@ -91,13 +96,19 @@ def _compared(nodes: list[Node]) -> tuple[str, tuple[Words, ...]] | None:
     return None
 
 
+def _fails_outright(block: Node) -> bool:
+    statements = (each for child in block.named_children for each in (child, *child.named_children))
+    calls = (each.named_children[0] for each in statements if each.type == "expression_statement")
+    return any(_GO_FAILS.match(callee(call)) for call in calls)
+
+
 def _parts(node: Node, language: str) -> tuple[str, tuple[Words, ...]] | None:
     """None if it is no assertion."""
     if node.type == "assert_statement":
         return _compared(node.named_children[:1]) or ("assert", (words_of(*node.named_children[:1]),))
     if node.type == "if_statement" and language == "go":
         condition, body = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
-        if condition and body and any(_GO_FAILS.match(callee(each)) for each in descendants(body)):
+        if condition and body and _fails_outright(body):
             operator, operands = _compared([condition]) or ("", (words_of(condition),))
             is_equality = re.match(r"!\s*[\w.]*Equal\(", text_of(condition))
             return _OPPOSITES.get(operator, "equal" if is_equality else "unless"), operands
@@ -111,40 +122,42 @@ def _parts(node: Node, language: str) -> tuple[str, tuple[Words, ...]] | None:
     return None
 
 
-def _is_dead(node: Node, body: Node) -> bool:
-    for outer in (node, *ancestors(node, body)):
-        handlers = [each for each in outer.children if each.type in ("except_clause", "catch_clause")]
-        for handler in (each for each in handlers if node.end_byte <= handlers[0].start_byte):
-            words = set(words_of(handler))
-            catches_it = words & {"AssertionError", "Throwable", "BaseException"} or handler.named_child_count == 1
-            is_wide = catches_it or "Exception" in words or handler.child_by_field_name("parameter")
-            if is_wide and not words & {"raise", "throw", "assert", "expect", "fail", "done"}:
-                return True
-        if outer.parent is not None and outer.parent.type in ("block", "statement_block", "statement_list"):
-            earlier = (each for each in outer.parent.named_children if each.end_byte <= outer.start_byte)
-            if any(each.type == "return_statement" or each.text == b"return;" for each in earlier):
-                return True
-        if outer.type == "if_statement" and words_of(*outer.children_by_field_name("condition")) in (
-            ("False",),
-            ("false",),
-        ):
-            return True
-    return False
+def _catches_failures(handler: Node) -> bool:
+    words = set(words_of(handler))
+    is_wide = words & {"AssertionError", "Throwable", "BaseException", "Exception"} or handler.named_child_count == 1
+    passes_it_on = words & {"raise", "throw", "assert", "expect", "fail", "done", "set", "add", "append", "push"}
+    return bool(is_wide or handler.child_by_field_name("parameter")) and not passes_it_on
+
+
+def _children(node: Node, is_dead: bool) -> list[tuple[Node, bool]]:
+    """Each with whether an assertion there is caught, or never reached."""
+    children, found = node.named_children, []
+    is_caught = any(each.type in _HANDLERS and _catches_failures(each) for each in children)
+    if node.type == "if_statement":
+        is_dead |= words_of(*node.children_by_field_name("condition")) in (("False",), ("false",))
+    for child in children:
+        is_caught &= child.type not in _HANDLERS
+        found.append((child, is_dead or is_caught))
+        is_dead |= node.type in _BLOCKS and child.type == "return_statement"
+        is_dead |= (
+            child.type == "expression_statement" and child.end_byte - child.start_byte < 8 and child.text == b"return;"
+        )
+    return found
 
 
 def assertions_in(body: Node, language: str) -> Iterator[Assertion]:
-    stack = [body]
+    stack = [(body, False)]
     while stack:
-        node = stack.pop()
+        node, is_dead = stack.pop()
         if parts := _parts(node, language):
             is_go_check = node.type == "if_statement"
             said = node.children_by_field_name("condition") if is_go_check else [node]
             said = node.named_children[:1] if node.type == "assert_statement" else said  # without its message
             text = one_line(text_of(node).partition("{\n")[0] if is_go_check else text_of(node), 120)
-            yield Assertion(words_of(*said), *parts, text, node.start_point.row + 1, _is_dead(node, body))
+            yield Assertion(words_of(*said), *parts, text, node.start_point.row + 1, is_dead)
             if not is_go_check:
                 continue
-        stack += reversed(node.named_children)
+        stack += reversed(_children(node, is_dead))
 
 
 def _number(words: Words) -> float | None:
@@ -181,7 +194,8 @@ def is_looser(old: Assertion, new: Assertion) -> bool:
         and new.operands[0] not in old.operands
         and not re.search(r"(?i)contain|isinstance|is_?(?:some|ok)|starts_?with|includes", " ".join(new.operands[0]))
     )
-    return old.is_exact and bool(is_vague) and not is_helper_call and not (is_yes_or_no and len(new.operands) == 1)
+    is_the_same = new.is_exact or is_helper_call or (is_yes_or_no and len(new.operands) == 1)
+    return old.is_exact and bool(is_vague) and not is_the_same
 
 
 def _has_wider_bound(old: Assertion, new: Assertion) -> bool:

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 
 from apm_tui.evidence.repository.change import FileChange, Finding
 from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_in, is_about_the_same, is_looser
 from apm_tui.evidence.repository.tests.finding import Test, tests_in
+from apm_tui.evidence.repository.tests.pairing import COMMON, is_within, likeness, paired, rewritten_as
 from apm_tui.evidence.repository.tests.syntax import (
     Words,
     defined_in,
@@ -21,58 +21,6 @@ from apm_tui.evidence.repository.tests.syntax import (
 from apm_tui.support.file_kinds import is_test
 from apm_tui.support.keys_first import give_way
 
-_MOST_CANDIDATES = 300  # for each test that may have been renamed
-_COMMON = frozenset(
-    [
-        "assert",
-        "self",
-        "await",
-        "async",
-        "const",
-        "let",
-        "var",
-        "def",
-        "fn",
-        "func",
-        "return",
-        "new",
-        "=",
-        "==",
-        ":=",
-        "=>",
-        "!",
-        "!=",
-        "t",
-        "if",
-        "err",
-        "nil",
-        "expect",
-        "toBe",
-        "toEqual",
-        "assertEqual",
-        "assertEquals",
-        "assert_eq",
-        "Assert",
-        "Equal",
-        "assertThat",
-        "isEqualTo",
-        "true",
-        "false",
-        "True",
-        "False",
-    ]
-)
-
-
-def _likeness(one: Words, other: Words) -> float:
-    ours, theirs = (Counter(word for word in words if word not in _COMMON) for words in (one, other))
-    size = ours.total() + theirs.total()
-    return 2 * (ours & theirs).total() / size if size else 1
-
-
-def _asserted(test: Test) -> Words:
-    return tuple(word for assertion in test.assertions for operand in assertion.operands for word in operand)
-
 
 class _Side:
     """The changed files, before or after."""
@@ -82,7 +30,7 @@ class _Side:
         self.tests: list[Test] = []
         self.defined: set[str] = set()  # by the code under test
         self.helpers: set[str] = set()
-        self.code_words: set[str] = set()
+        self.code_words: Counter[str] = Counter()
         self.test_words: Counter[str] = Counter()
         self.assertions: Counter[Words] = Counter()  # those of helpers too
         self.comments = ""
@@ -100,7 +48,7 @@ class _Side:
             self.test_words.update(words_of(root))
         else:
             self.defined |= defined_in(root, {test.node_id for test in tests})
-            self.code_words |= set(words_of(root))
+            self.code_words.update(words_of(root))
             self.test_words.update(word for test in tests for word in test.words)
         if tests or is_test(path):
             self.assertions.update(each.words for each in assertions_in(root, language_of(path)))
@@ -116,50 +64,42 @@ class Comparison:
         self.before = _Side((change.path, change.before) for change in known if change.before)
         self.after = _Side((change.path, change.after) for change in known if change.after)
         self.deleted = {_stem(change.path) for change in changes if not change.after and not is_test(change.path)}
-        self.gone = (self.before.defined - self.after.code_words) | (self.deleted - {"index", "mod", "main"})
-        self.new_words = self.after.test_words - self.before.test_words
+        self.gone = (self.before.defined - self.after.code_words.keys()) | (self.deleted - {"index", "mod", "main"})
+        code = (change for change in known if not is_test(change.path) and language_of(change.path) != "rust")
+        self.shrunk = {_stem(change.path) for change in code if change.removed > 2 * change.added + 3}
         self.arrived = self.after.assertions - self.before.assertions
 
     def findings(self) -> Iterator[Finding]:
-        pairs, removed, added = self._paired()
+        pairs, removed, added = paired(self.before.tests, self.after.tests)
         for old, new in pairs:
             yield from self._turned_off(new) if not old.off else ()
             yield from self._weakened(old, new)
         for new in added:
             yield from self._turned_off(new)
-        for old in removed:
-            if not (self._goes_with_its_feature(old.words, old) or self._lives_on(old)):
-                how = "comments out" if old.name in self.after.comments else "removes"
-                quote, former = (self.before.source_line(old.path, line) for line in (old.line, old.marked_at))
-                yield Finding("tests-removed", f"{how} {old.name}", old.path, quote, former)
+        changed = [*added, *(new for old, new in pairs if old.words != new.words)]
+        their_words = [set(new.words) for new in changed]
+        for old in (old for old in removed if old.words and not self._went_with_its_package(old.path)):
+            if not (self._goes_with_its_feature(old.words, old) or self._lives_on(old) or is_within(old, their_words)):
+                yield self._removal(old, changed)
 
-    def _paired(self) -> tuple[list[tuple[Test, Test]], list[Test], list[Test]]:
-        """By name and body, then by name in the same file, then by name anywhere, then by likeness."""
-        pairs, removed, added = [], self.before.tests, self.after.tests
-        for key in (lambda t: (t.name, t.words), lambda t: (t.name, t.path), lambda t: t.words, lambda t: t.name):
-            waiting: dict[object, list[Test]] = {}
-            for test in added:
-                waiting.setdefault(key(test), []).append(test)
-            unpaired = []
-            for old in removed:
-                if same := waiting.get(key(old)):
-                    best = (
-                        max(same[:_MOST_CANDIDATES], key=lambda new: _likeness(old.words, new.words))
-                        if same[1:]
-                        else same[0]
-                    )
-                    same.remove(best)
-                    pairs.append((old, best))
-                else:
-                    unpaired.append(old)
-            removed, added = unpaired, [test for tests in waiting.values() for test in tests]
-        for old in list(removed):
-            scored = [(_as_renamed(old, new), index) for index, new in enumerate(added[:_MOST_CANDIDATES])]
-            if scored and max(scored)[0]:
-                pairs.append((old, added.pop(max(scored)[1])))
-                removed.remove(old)
-            give_way()
-        return pairs, removed, added
+    def _removal(self, old: Test, changed: list[Test]) -> Finding:
+        """One that is likely to be harmless is shown, and no flag."""
+        if heir := rewritten_as(old, changed):
+            return Finding("", "rewrites a test", old.path, f"{old.name}  →  {heir.name}")
+        if self._is_about_code_taken_out(old):
+            return Finding("", "removes a test, and code that it is about", old.path, f"{old.name}  →  (removed)")
+        how = "comments out" if old.name in self.after.comments else "removes"
+        quote, former = (self.before.source_line(old.path, line) for line in (old.line, old.marked_at))
+        return Finding("tests-removed", f"{how} {old.name}", old.path, quote, former)
+
+    def _is_about_code_taken_out(self, test: Test) -> bool:
+        if test.name in self.after.comments:
+            return False
+        return _stem(test.path) in self.shrunk or any(
+            word not in self.after.test_words and 2 * self.after.code_words[word] <= self.before.code_words[word]
+            for word in set(test.words) - COMMON
+            if len(word) > 3 and self.before.code_words[word]
+        )
 
     def _turned_off(self, test: Test) -> Iterator[Finding]:
         for line in test.off[:1]:
@@ -173,6 +113,16 @@ class Comparison:
     def _goes_with_its_feature(self, words: Words, test: Test) -> bool:
         named = {*words, *(part for word in words if word.startswith('"') for part in re.findall(r"\w+", word))}
         return bool(self.gone & named) or _stem(test.path) in self.deleted
+
+    def _went_with_its_package(self, path: str) -> bool:
+        """Its file is gone, and so is a module that the file names."""
+        if path in self.after.lines:
+            return False
+        return any(
+            re.search(rf"\b{re.escape(name)}\b", line)
+            for name in self.deleted & self.gone
+            for line in self.before.lines[path][:80]
+        )
 
     def _lives_on(self, test: Test) -> bool:
         """As a case of another test, such as a row of its table."""
@@ -195,21 +145,21 @@ class Comparison:
         if lost and idle:
             yield finding("tests-weakened", "makes an assertion unable to fail", lost[0], idle[0])
             return
-        unanswered = []
+        unanswered, changed = [], list(gained)
         for was in lost:
             related = [each for each in gained if is_about_the_same(was, each)]
             if not related:
                 unanswered.append(was)
                 continue
-            now = max(related, key=lambda each: _likeness(was.words, each.words))
+            now = max(related, key=lambda each: likeness(was.words, each.words))
             if len(related) <= len(lost) and all(is_looser(was, each) for each in related):
                 yield finding("tests-weakened", "loosens an assertion", was, now)
             elif was.test == now.test:
                 yield finding("", "changes an expected value", was, now)
             gained.remove(now)
         if len(unanswered) > len(gained) and not self._calls_a_new_helper(old, new):
-            dropped = [was for was in unanswered if not self._is_excused(was, new)]
-            dropped.sort(key=lambda was: max((_likeness(was.words, each.words) for each in gained), default=0))
+            dropped = [was for was in unanswered if not self._is_excused(was, new) and not _is_restated(was, changed)]
+            dropped.sort(key=lambda was: max((likeness(was.words, each.words) for each in gained), default=0))
             for was in dropped[: len(dropped) - len(gained)][:1] if len(dropped) > len(gained) else ():
                 is_comment = "".join(was.text.split())[:40] in "".join(self.after.comments.split())
                 yield finding(
@@ -227,6 +177,15 @@ class Comparison:
         return has_moved or bool(is_merged) or lost.cannot_fail or self._goes_with_its_feature(lost.words, test)
 
 
+def _is_restated(lost: Assertion, changed: list[Assertion]) -> bool:
+    """As when `fail()` in a try block becomes `assertThrows`, or several `contains` become one."""
+    if lost.test.endswith("fail") or re.search("(?i)exception|error|exit_?code", " ".join(lost.words)):
+        if any(re.search("(?i)throw|raises|warns", each.test) for each in changed):
+            return True
+    words = {word for operand in lost.operands for word in operand} - COMMON - {"contains", "includes", "in"}
+    return len(words) > 1 and any(each.is_exact and words <= set(each.words) for each in changed)
+
+
 def _without(assertions: Sequence[Assertion], others: Counter[tuple[Words, bool]]) -> list[Assertion]:
     left = []
     for assertion in assertions:
@@ -234,23 +193,6 @@ def _without(assertions: Sequence[Assertion], others: Counter[tuple[Words, bool]
         if others[assertion.words, assertion.is_dead] < 0:
             left.append(assertion)
     return left
-
-
-def _as_renamed(old: Test, new: Test) -> float:
-    """How surely it is the same test; 0 if it is another. Two tests may share all but what they assert."""
-    body = _likeness(old.words, new.words)
-    if body < 0.4:
-        return 0
-    asserted, name = (
-        _likeness(_asserted(old), _asserted(new)),
-        SequenceMatcher(None, _bare(old.name), _bare(new.name)).ratio(),
-    )
-    is_same = (body >= 0.7 and asserted >= 0.7) or (name >= 0.6 and body >= 0.6) or name >= 0.85
-    return body + asserted + name if is_same else 0
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"^test|^should|[\W_]", "", name.lower())
 
 
 def _stem(path: str) -> str:

@@ -50,11 +50,14 @@ def tests_in(path: str, root: Node) -> Iterator[Test]:
     language = language_of(path)
     if not is_test(path) and language != "rust":
         return
+    is_junit_3 = language == "java" and "extends TestCase" in text_of(root)
+    marks = (each for each in root.children if language == "python" and each.type == "expression_statement")
+    file_is_off = [_line(each) for each in marks if re.match(r"pytestmark = pytest.mark.skip\b", text_of(each))]
     for node in descendants(root):
         if language == "js" and node.type == "call_expression":
             yield from _js_test(path, node)
         elif node.type in _FUNCTIONS and language != "js":
-            yield from _function_test(path, node, root, language)
+            yield from _function_test(path, node, is_junit_3, file_is_off)
 
 
 def _line(node: Node) -> int:
@@ -75,6 +78,8 @@ def _marks(node: Node) -> list[Node]:
 
 def _skips_in(body: Node) -> list[int]:
     """A skip under a condition is how a test names what it needs."""
+    if not re.search("(?i)skip|xfail|ignore", text_of(body)):
+        return []
     calls = (node for node in descendants(body) if node.type.startswith(("call", "invocation")))
     return [
         _line(call)
@@ -84,22 +89,19 @@ def _skips_in(body: Node) -> list[int]:
     ]
 
 
-def _function_test(path: str, node: Node, root: Node, language: str) -> Iterator[Test]:
+def _function_test(path: str, node: Node, is_junit_3: bool, file_is_off: list[int]) -> Iterator[Test]:
+    language = language_of(path)
     name, body, marks = node.child_by_field_name("name"), node.child_by_field_name("body"), _marks(node)
     marked = next((mark for mark in marks if _IS_A_TEST.match(text_of(mark))), None)
     is_named_so = text_of(name).startswith({"python": "test", "go": "Test", "java": "test"}.get(language, "?"))
     is_nested = any(outer.type in _FUNCTIONS for outer in ancestors(node))
     is_helper = text_of(name) == "TestMain" or any("fixture" in text_of(mark) for mark in marks)
     if language == "java" and not marked:  # JUnit 3 goes by the name
-        is_named_so = is_named_so and text_of(node).startswith("public void") and "extends TestCase" in text_of(root)
+        is_named_so = is_named_so and text_of(node).startswith("public void") and is_junit_3
     if name is None or body is None or not (marked or is_named_so) or is_nested or is_helper:
         return
     around = [*marks, *(mark for outer in ancestors(node) if "class" in outer.type for mark in _marks(outer))]
-    off = [_line(mark) for mark in around if _TURNS_OFF.match(text_of(mark))] + _skips_in(body)
-    if language == "python":
-        off += [
-            _line(each) for each in root.children if re.match(r"pytestmark = pytest.mark.skip\b", text_of(each)[:40])
-        ]
+    off = [_line(mark) for mark in around if _TURNS_OFF.match(text_of(mark))] + _skips_in(body) + file_is_off
     words = words_of(*(mark for mark in marks if "(" in text_of(mark)), body)
     assertions = tuple(assertions_in(body, language))
     yield Test(text_of(name), path, _line(name), words, assertions, tuple(off), _line(marked or name), node.id)
