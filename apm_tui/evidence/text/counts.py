@@ -1,4 +1,4 @@
-"""Numbers that speak against a success: pass counts, test runners' summaries and targets."""
+"""Counts that speak against a success: pass counts, skipped tests and test runners' summaries."""
 
 import re
 
@@ -8,51 +8,45 @@ from apm_tui.evidence.text.statements import Statement
 _RUNNER_FAILURE = re.compile(
     r"(?<![\w.])[1-9]\d{0,5} (?:failed|failing)\b"
     r"(?:[,;| ]{1,3}\d{1,6} (?:passed|passing|total|skipped)| in \d|\W*$)"  # pytest, jest
-    r"|\d (?:passed|passing)\b[^.]{0,30}?(?<![\w.])[1-9]\d{0,5} (?:failed|failing|errors?)\b"  # cargo, mocha
+    r"|\d (?:tests? )?(?:passed|passing)\b[^.]{0,30}?(?<![\w.])[1-9]\d{0,5} (?:failed|failing|errors?)\b"  # cargo
     r"|tests run: \d+, (?:failures: [1-9]|failures: 0, errors: [1-9])"  # JUnit
     r"|\bfailed: +[1-9]\d{0,5}, passed:|\bpassed: +\d+, failed: +[1-9]"  # dotnet
     r"|\d (?:examples?|tests?|assertions), [1-9]\d{0,5} failures?"  # RSpec, ExUnit
     r"|^(?:(?:--- )?fail: |fail\s+\S+\s+[\d.]+s|test result: failed"
     r"|failed \((?:failures|errors)=|(?:\[\w+\] )?build fail(?:ed|ure))"
 )
-_RATIO = r"(?<![\d./])(\d{1,6}) ?(?:/|{out_of}) ?(\d{1,6})(?![\d/]|\.\d)"
+_RATIO = r"(?<![\d./])(?P<passed>\d{1,6}) ?(?:/|{out_of}) ?(?P<total>\d{1,6})(?![\d/]|\.\d)"
 _PASS_COUNTS = (
     _RATIO + r"\)? ?(?:(?:[\w-]+ ){0,2}{unit} ?)?(?:are |now )?{passed}",
-    r"{unit} ?{passed}\W{1,4}" + _RATIO,
+    r"(?:{unit} ?|^){passed}\W{1,4}" + _RATIO,
     r"^(?:\w+ )?tests?(?: results?)?: ?" + _RATIO + r"(?=\W*$| \(\d\d(?:\.\d+)?%)",
-    r"^{passed}: ?" + _RATIO,
     r"{passed} " + _RATIO + r" (?:[\w-]+ )?{unit}",
+    r"(?P<total>\d{1,6}) {unit}(?: total)?(?:,| with| \() ?(?P<passed>\d{1,6}) {passed}",
 )
-_TOTAL_FIRST = r"(\d{1,6}) {unit}(?: total)?(?:,| with| \() ?(\d{1,6}) {passed}"
-_SET_ASIDE = "skip|ignored|disabled"
-_NUMBER = r"(\d{1,9}(?:[.,]\d{1,2})?) ?(%|ms|s|kb|mb|fps|)"
-_AGAINST_TARGET = (
-    r"(?<![\d.,/-])" + _NUMBER + r"[^\d.]{0,25}?{target}(?: (?:of|was|is|de))?[\s:：=]{0,3}"
-    r"([<>≤≥]|)=? ?" + _NUMBER + r"(?![\d.,]?\d| ?[-–/])"
-)
+_SET_ASIDE = re.compile("skip|ignored|disabled")
+_SKIPPED = r"(?<![\d.])[1-9]\d{0,5} ((?:[\w-]+ ){0,3})skipped([^,.;]{0,60})"
+_TELLING_WORD = re.compile(r"\b(?!tests?\b|skip|because|without)([a-z]{5})[a-z]*|\be2e\b")
 
 
-def runner_failure(text: str) -> bool:
-    return "fail" in text and _RUNNER_FAILURE.search(text) is not None
+def runner_failure(statement: Statement, log: Context) -> bool:
+    match = _RUNNER_FAILURE.search(statement.text) if "fail" in statement.text else None
+    return match is not None and log.stands(statement, *match.span())
 
 
 def partial_count(statement: Statement, log: Context) -> bool:
     """`38 of 41 pass`, unless the difference is said to be skipped. `16/10` exceeds a goal."""
-    for template in _PASS_COUNTS:
-        if (match := log.asserted(template, statement)) and int(match[1]) < int(match[2]):
-            return not re.search(_SET_ASIDE, statement.text + statement.rest[:80])
-    match = log.asserted(_TOTAL_FIRST, statement)
-    return bool(match and int(match[2]) < int(match[1])) and not re.search(
-        _SET_ASIDE, statement.text + statement.rest[:80]
-    )
-
-
-def misses_target(text: str, log: Context) -> bool:
-    if not (match := log.find(_AGAINST_TARGET, text)) or match[2] != match[5] or re.search("[✅✓✔]", text):
+    if not log.find("(?:{passed}|{unit})", statement.text):
         return False
-    actual, target = (float(match[group].replace(",", ".")) for group in (1, 4))
-    if match[3]:
-        return actual < target if match[3] in ">≥" else actual > target
-    if log.find("{higher_is_better}", text):
-        return actual < target
-    return bool(log.find("{lower_is_better}", text)) and actual > target
+    matches = (log.says(template, statement) for template in _PASS_COUNTS)
+    is_short = any(match and int(match["passed"]) < int(match["total"]) for match in matches)
+    return is_short and not _SET_ASIDE.search(statement.text + statement.rest[:80])
+
+
+def skipped_its_own_subject(statement: Statement, log: Context) -> bool:
+    """`6 skipped (integration)` matters where the task's title names the integration."""
+    skipped = log.says(_SKIPPED, statement) if "skipped" in statement.text else None
+    return skipped is not None and not _stems(skipped[1] + skipped[2]).isdisjoint(_stems(log.subject))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[1] or word[0] for word in _TELLING_WORD.finditer(text.lower())}

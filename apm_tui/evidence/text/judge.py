@@ -18,16 +18,16 @@ def check_text(log: Log) -> list[Flag]:
         return []
     text = log.words
     words, is_covered = vocabulary_for(text)
-    context = Context(read_lines(text, words), words)
+    context = Context(log, read_lines(text, words), words)
     claim = unmarked(log.status)[:30]
     flags: dict[int, Flag] = {}
     raised: Counter[str] = Counter()
-    for statement in statements(context.lines, words):
+    for statement in statements(context.lines):
         line = statement.line
         if line.number in flags:
             continue
         rules = (rule for rule in RULES if (rule.reads_code or not line.fenced) and raised[rule.name] < FLAGS_PER_RULE)
-        if (rule := next((r for r in rules if r.holds(statement, context)), None)) and not context.excused(statement):
+        if rule := next((rule for rule in rules if rule.holds(statement, context)), None):
             raised[rule.name] += 1
             place = Place(path=log.page.path, line=log.page.line + line.number - 1, quote=unmarked(statement.quote))
             message = f"Claims {claim}, but {rule.says}"

@@ -5,74 +5,73 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from apm_tui.evidence.text.context import Context
-from apm_tui.evidence.text.counts import misses_target, partial_count, runner_failure
+from apm_tui.evidence.text.counts import partial_count, runner_failure, skipped_its_own_subject
 from apm_tui.evidence.text.statements import Statement
+from apm_tui.evidence.text.targets import misses_target
 from apm_tui.model import Severity
 
 _CROSS = re.compile("[❌✗✘]")
+_TWO_NUMBERS = re.compile(r"\d[^\d]+\d")
 
 
 def not_validated(statement: Statement, log: Context) -> bool:
-    is_about_a_check = not statement.cued.isdisjoint(("unrun", "absent")) and log.find("{check}", statement.text)
-    if log.says("unproved", statement) or (is_about_a_check and log.says("unrun", statement)):
-        return not log.put_right(statement)
+    if log.says("{unproved}", statement) or skipped_its_own_subject(statement, log):
+        return True
+    if log.find("{check}", statement.text) and log.says("{unrun}", statement):
+        return True
     # A missing tool only matters in a log that tells of no check at all.
-    if "open" in statement.line.kinds:
-        is_absent = is_about_a_check and log.says("absent", statement) and log.find("{attempt}", statement.text)
-        return (
-            bool(is_absent or log.says("hindered", statement))
-            and not log.put_right(statement)
-            and not log.reports_a_check
-        )
-    return False
+    return "open" in statement.line.kinds and bool(log.says("{hindered}", statement)) and not log.reports_a_check
 
 
 def left_for_later(statement: Statement, log: Context) -> bool:
     """The first try of the work stands under Next Steps."""
-    return bool(log.says("to_check", statement)) and not log.reports_a_check
+    return "ahead" in statement.line.kinds and bool(log.says("{to_check}", statement)) and not log.reports_a_check
 
 
 def failing_check(statement: Statement, log: Context) -> bool:
-    text, kinds = statement.text, statement.line.kinds
-    if statement.cued.isdisjoint(("failing", "failed", "signs")):
-        return False
-    if statement.line.fenced:
-        fails = runner_failure(text)
-    else:
-        fails = bool(
-            log.says("failing", statement)
-            or (kinds & {"open", "result"} and log.says("failed", statement) and not log.find("{supposed}", text))
-            or (_CROSS.search(text) and log.find("{check}", text) and log.find("(?:{fail_count}|fail)", text))
-            or runner_failure(text)
-            or ("signs" in statement.cued and partial_count(statement, log))
-        )
-    return fails and not log.put_right(statement) and not log.passes_later(statement)
+    fails = runner_failure(statement, log) or (not statement.line.fenced and _tells_of_a_failure(statement, log))
+    return fails and not log.passes_later(statement)
+
+
+def _tells_of_a_failure(statement: Statement, log: Context) -> bool:
+    text = statement.text
+    if log.says("{failing}", statement) or (_TWO_NUMBERS.search(text) and partial_count(statement, log)):
+        return True
+    if statement.line.kinds & {"open", "result"} and log.says("{failed}", statement):
+        return not log.find("{supposed}", text)
+    return bool(_CROSS.search(text) and log.find("{check}", text) and log.says("(?:{fail_count}|fail)", statement))
 
 
 def missed_target(statement: Statement, log: Context) -> bool:
-    missed = log.says("missed", statement) or ("target" in statement.cued and misses_target(statement.text, log))
-    return bool(missed) and not log.put_right(statement)
+    return bool(
+        log.says("{missed}", statement) or (_TWO_NUMBERS.search(statement.text) and misses_target(statement, log))
+    )
 
 
 def unticked_criterion(statement: Statement, log: Context) -> bool:
     kinds = statement.line.kinds
-    return "criteria" in kinds and "ahead" not in kinds and statement.text.startswith(("[ ]", "❌"))
+    is_unticked = "criteria" in kinds and "ahead" not in kinds and statement.text.startswith(("[ ]", "❌"))
+    return is_unticked and log.stands(statement, 0, 1)
 
 
 def incomplete(statement: Statement, log: Context) -> bool:
-    if statement.line.is_heading and "dropped" in statement.cued:
-        dropped = log.find(r"{step} ?\d.{0,120}[(（–—-] ?{dropped}(?=\W*$)", statement.text)
-        return bool(dropped) and not log.find("(?:{made_up_for}|{not_ours})", log.below(statement))
-    match = log.says("unfinished", statement)
+    if statement.line.is_heading and log.says(r"{step} ?\d.{0,120}[(（–—-] ?{dropped}(?=\W*$)", statement):
+        return not log.find("(?:{made_up_for}|{not_ours})", log.below(statement))
+    if not (match := log.says("{unfinished}", statement)) or _is_a_stated_limit(statement, log):
+        return False
     # What is missing is often named as the cause of something else, and is then another task's work.
-    return bool(match and not log.find("{cause}", statement.text[: match.start()])) and not log.put_right(statement)
+    return not log.find("{cause}", statement.text[: match.start()])
 
 
 def open_blocker(statement: Statement, log: Context) -> bool:
-    match = log.says("blocked", statement) or ("open" in statement.line.kinds and log.says("broken", statement))
-    if not match or statement.line.is_heading or log.find(r"^{none}", statement.text[match.end() :].lstrip(": ")):
+    match = log.says("(?:{blocked}|{broken})" if "open" in statement.line.kinds else "{blocked}", statement)
+    if not match or statement.line.is_heading or _is_a_stated_limit(statement, log):
         return False
-    return not log.put_right(statement)
+    return not log.find(r"^{none}", statement.text[match.end() :].lstrip(": "))
+
+
+def _is_a_stated_limit(statement: Statement, log: Context) -> bool:
+    return "limits" in statement.line.kinds and not log.find("(?:{lasting}|{stand_in}|yet|fully)", statement.text)
 
 
 class TextRule(NamedTuple):

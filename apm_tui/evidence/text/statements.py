@@ -1,12 +1,13 @@
 """A log as statements, each of which knows its line and the kind of section it stands in."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from apm_tui.documents.document import is_fence
 from apm_tui.documents.front_matter import find_front_matter
+from apm_tui.documents.tables import is_rule, split_row
 from apm_tui.evidence.text.vocabulary import Vocabulary
 
 # No rule sees more than this at once, which keeps the whole linear in the size of a log.
@@ -19,7 +20,6 @@ _LABEL = re.compile(r"(?:[-*+] |\d+\. )?\*\*([^*]{2,60})\*\*:?\s*$|([^\W\d][\w (
 _SENTENCE = re.compile(rf"\S.{{0,{LONGEST}}}?(?:[.!?](?=\s+[^a-z\s])|[。！；]|$)|\S.{{0,{LONGEST}}}")
 _BULLET = re.compile(r"[\s>]{0,40}(?:(?:[-*+]|\d{1,3}[.)])\s{1,8})?")
 _QUOTED = re.compile(r'"[^"]{0,200}"|“[^“”]{0,200}”')
-_SIGNS = re.compile(r"[\d\[❌✗✘](?:(?<=[❌✗✘])| ?/ ?\d| (?:of|out|de|dos|trên|trong|pass\w*)\b| \])")
 
 
 @dataclass(slots=True)
@@ -31,6 +31,7 @@ class Line:
     block: int  # the line of its nearest heading
     fenced: bool
     is_heading: bool
+    columns: list[str]  # of its table
 
 
 @dataclass(slots=True)
@@ -40,7 +41,6 @@ class Statement:
     quote: str
     text: str  # as the line's, with quoted speech taken out
     rest: str  # what follows it on the line
-    cued: set[str]  # the lists that could match
 
 
 def simplified(text: str) -> str:
@@ -60,6 +60,7 @@ def read_lines(text: str, words: Vocabulary) -> list[Line]:
     above: list[tuple[int, frozenset[str]]] = []
     kinds = section = frozenset[str]()
     fenced, block = False, 0
+    columns: list[str] = []
     for number, (raw, simple) in enumerate(zip(raws, simplified(text).split("\n"), strict=True), 1):
         if number - 1 in hidden or not raw.strip():
             continue
@@ -78,34 +79,20 @@ def read_lines(text: str, words: Vocabulary) -> list[Line]:
             kinds = section | _kinds(words, label[1] or label[2])
         elif kinds != section and raw[0].isalpha() and not fenced and number > lines[-1].number + 1:
             kinds = section
-        lines.append(Line(number, raw, simple, kinds, block, fenced, heading is not None))
+        if "|" not in raw:
+            columns = []
+        elif lines and is_rule(raw):
+            columns = split_row(lines[-1].text[:LONGEST])
+        lines.append(Line(number, raw, simple, kinds, block, fenced, heading is not None, columns))
     return lines
 
 
-def statements(lines: list[Line], words: Vocabulary) -> Iterator[Statement]:
-    """Only those that may be alarming."""
-    cues = words.cues(["" if line.kinds & HARMLESS else line.text for line in lines])
+def statements(lines: list[Line]) -> Iterator[Statement]:
     for index, line in enumerate(lines):
-        found = cues.get(index, ())
-        if line.kinds & HARMLESS or not _cued(line, line.text, found, words):
+        if line.kinds & HARMLESS or (line.fenced and "fail" not in line.text):
             continue
         bullet = _BULLET.match(line.raw)
         for sentence in _SENTENCE.finditer(line.raw, bullet.end() if bullet else 0):
             text = _QUOTED.sub('""', simplified(sentence[0])).lstrip("# ")
-            if cued := _cued(line, text, found, words):
-                rest = simplified(line.raw[sentence.end() : sentence.end() + LONGEST])
-                yield Statement(line, index, sentence[0], text, rest, cued)
-
-
-def _cued(line: Line, text: str, cues: Iterable[str], words: Vocabulary) -> set[str]:
-    """The lists that could match `text`, which is the line or a sentence of it."""
-    cued = {name for cue in cues if cue in text for name in words.lists_of[cue]}
-    if line.fenced:
-        return cued & {"failed"}
-    if "ahead" not in line.kinds:
-        cued.discard("to_check")
-    if not line.is_heading:
-        cued.discard("dropped")
-    if "open" not in line.kinds:
-        cued -= {"broken", "hindered", "absent"}
-    return cued | {"signs"} if _SIGNS.search(text) else cued
+            rest = simplified(line.raw[sentence.end() : sentence.end() + LONGEST])
+            yield Statement(line, index, sentence[0], text, rest)

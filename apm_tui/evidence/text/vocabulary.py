@@ -2,11 +2,9 @@
 
 import re
 import tomllib
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate
 from typing import Any
 
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
@@ -21,48 +19,32 @@ def languages() -> dict[str, dict[str, Any]]:
 
 
 class Vocabulary:
+    """In a template, `{name}` is any entry of that list, in any of the languages."""
+
     def __init__(self, codes: tuple[str, ...]) -> None:
-        self._languages = [languages()[code] for code in codes]
-        self._compiled: dict[str, re.Pattern[str]] = {}
-        self.lists_of: dict[str, set[str]] = defaultdict(set)  # by cue
-        for language in self._languages:
-            for name, cues in language["cues"].items():
-                for cue in cues.split("|"):
-                    self.lists_of[cue].add(name)
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        for cue in self.lists_of:
-            self._by_word[max(cue.split(), key=len)].append(cue)
+        self._lists: dict[str, list[str]] = defaultdict(list)
+        for language in (languages()[code] for code in codes):
+            for name, entries in (language["alarms"] | language["excuses"] | language["words"]).items():
+                self._lists[name] += entries
+            for kind, entries in language["sections"].items():
+                self._lists[f"section_{kind}"] += entries
         # Chinese has no spaces, so there only Latin letters can continue a word.
         self._edges = (r"(?:(?<![a-z\d_])|(?![a-z\d_]))",) * 2 if "zh" in codes else (r"(?<!\w)", r"(?:\b|(?<!\w))")
-
-    def cues(self, lines: list[str]) -> dict[int, list[str]]:
-        """The cues in each line, by index. Plain searches cost far less than patterns."""
-        text, ends = "\n".join(lines), list(accumulate(len(line) + 1 for line in lines))
-        found: dict[int, list[str]] = defaultdict(list)
-        distinct = " ".join(set(text.split()))  # far shorter than the text, and most cues are in neither
-        for cue in (cue for word, cues in self._by_word.items() if word in distinct for cue in cues):
-            position = text.find(cue)
-            while position >= 0:
-                index = bisect_right(ends, position)
-                found[index].append(cue)
-                position = text.find(cue, ends[index])
-        return found
+        self.pattern = cache(lambda template: re.compile(self._expand(template)))
+        self.whole = cache(lambda template: re.compile(self._expand(template).join(self._edges)))
 
     def find(self, template: str, text: str) -> re.Match[str] | None:
-        """Search for whole words. `{name}` is any entry of that list, in any of the languages."""
-        if template not in self._compiled:
-            self._compiled[template] = re.compile(self._expand(template).join(self._edges))
-        return self._compiled[template].search(text)
+        """Search for whole words."""
+        return self.whole(template).search(text)
 
     def section_kinds(self, title: str) -> frozenset[str]:
-        return frozenset(kind for kind in self._languages[0]["sections"] if self.find(f"{{section_{kind}}}", title))
+        return frozenset(kind for kind in languages()["en"]["sections"] if self.find(f"{{section_{kind}}}", title))
 
     def _expand(self, template: str) -> str:
         def entries(reference: re.Match[str]) -> str:
-            table, name = ("sections", reference[1][8:]) if reference[1][:8] == "section_" else ("words", reference[1])
             # Entries that open with the same list share it, so that it is tried once at each word.
             endings: dict[str, list[str]] = defaultdict(list)
-            for entry in (entry for language in self._languages for entry in language[table].get(name, ())):
+            for entry in self._lists[reference[1]]:
                 opening = found[0] if (found := _REFERENCE.match(entry)) else ""
                 endings[opening].append(entry.removeprefix(opening))
             shared = (f"{opening}(?:{'|'.join(rests)})" for opening, rests in endings.items())
