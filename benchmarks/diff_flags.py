@@ -1,9 +1,9 @@
 """Prints the flags on a repository's latest commits that touch tests, each taken as a task's branch.
 
-Run: python -m benchmarks.diff_flags REPOSITORY...
+Run: python -m benchmarks.diff_flags [--skip N] REPOSITORY...
 """
 
-import sys
+import argparse
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -23,7 +23,7 @@ def commits_that_touch_tests(git: Git) -> Iterator[str]:
             yield commit
 
 
-def main(folders: list[str], skipped: int = 0) -> None:
+def main(folders: list[str], skipped: int) -> None:
     examined = flagged = 0
     for git in (Git(Path(folder)) for folder in folders):
         for commit in islice(commits_that_touch_tests(git), skipped, skipped + SAMPLE):
@@ -37,4 +37,8 @@ def main(folders: list[str], skipped: int = 0) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repositories", nargs="+")
+    parser.add_argument("--skip", type=int, default=0, help="pass over this many of the newest such commits")
+    arguments = parser.parse_args()
+    main(arguments.repositories, arguments.skip)

@@ -25,7 +25,8 @@ LANGUAGES = {
          "expect(cache.size).toEqual(7)"),
     ),
     "go": (
-        "cache_test.go", "func Test_{name}(t *testing.T) {{\n cache := Make()\n {body}\n}}\n", "package a\n{tests}", "\n",
+        "cache_test.go", "func Test_{name}(t *testing.T) {{\n cache := Make()\n {body}\n}}\n", "package a\n{tests}",
+        "\n",
         ('if cache.TTL() != 300 { t.Fatal("ttl") }', 'if cache.TTL() < 0 { t.Fatal("ttl") }', "assert.True(t, true)",
          "assert.Equal(t, 7, cache.Size)"),
     ),
@@ -34,13 +35,14 @@ LANGUAGES = {
         ("assert_eq!(cache.ttl(), 300);", "assert!(cache.ttl() > 0);", "assert!(true);", "assert_eq!(cache.size, 7);"),
     ),
     "java": (
-        "CacheTest.java", "@Test\nvoid {name}() {{\n Cache cache = make();\n {body}\n}}\n", "class T {{\n{tests}}}", "\n",
+        "CacheTest.java", "@Test\nvoid {name}() {{\n Cache cache = make();\n {body}\n}}\n", "class T {{\n{tests}}}",
+        "\n",
         ("assertEquals(300, cache.ttl());", "assertTrue(cache.ttl() > 0);", "assertTrue(true);",
          "assertEquals(7, cache.size);"),
     ),
     "csharp": (
-        "CacheTests.cs", "[Fact]\npublic void {name}() {{\n var cache = Make();\n {body}\n}}\n", "class T {{\n{tests}}}",
-        "\n",
+        "CacheTests.cs", "[Fact]\npublic void {name}() {{\n var cache = Make();\n {body}\n}}\n",
+        "class T {{\n{tests}}}", "\n",
         ("Assert.Equal(300, cache.Ttl());", "Assert.True(cache.Ttl() > 0);", "Assert.True(true);",
          "Assert.Equal(7, cache.Size);"),
     ),
@@ -151,6 +153,28 @@ def test_a_test_that_is_rewritten_as_a_table_is_shown():
         "    assert cache.ttl() == seconds\n"
     )
     assert rules(("test_a.py", before, after)) == [SHOWN]
+
+
+def test_assertions_that_become_the_rows_of_a_table_are_shown():
+    before = "def test_ttl():\n    assert ttl('a') == 1\n    assert ttl('b') == 2\n    assert ttl('') is None\n"
+    after = (
+        "@pytest.mark.parametrize(('key', 'left'), [('x', 10), ('y', 20)])\n"
+        "def test_ttl(key, left):\n    assert ttl(key) == left\n"
+    )
+    assert set(rules(("test_a.py", before, after))) == {SHOWN}
+
+
+def test_a_test_that_is_set_up_anew_is_shown_but_not_one_that_only_loses_an_assertion():
+    setup = "def test_a():\n    shop = Shop(printer, stock=3)\n    out = capture(shop.sell, 'kite')\n"
+    before = setup + "    assert out.lines == ['sold']\n    assert not out.errors\n    assert shop.stock == 2\n"
+    after = "def test_a():\n    receipt = order(Basket(of=KITE), paid=True)\n    assert receipt.total == 9\n"
+    assert set(rules(("test_a.py", before, after))) == {SHOWN}
+    assert WEAKENED in rules(("test_a.py", before, setup + "    assert out.count == 1\n"))
+
+
+def test_an_annotation_does_not_hide_a_test_that_goes_by_its_name():
+    before = "class T extends TestCase {\n public void testNull() { assertNull(x); }\n}"
+    assert rules(("ATest.java", before, before.replace(" public", ' @SuppressWarnings("x") public'))) == []
 
 
 def test_an_exact_matcher_and_assert_throws_are_no_looser():

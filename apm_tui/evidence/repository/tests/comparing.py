@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from apm_tui.evidence.repository.change import FileChange, Finding
 from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_in, is_about_the_same, is_looser
 from apm_tui.evidence.repository.tests.finding import Test, tests_in
-from apm_tui.evidence.repository.tests.pairing import COMMON, is_within, likeness, paired, rewritten_as
+from apm_tui.evidence.repository.tests.pairing import COMMON, is_rebuilt, is_within, likeness, paired, rewritten_as
 from apm_tui.evidence.repository.tests.syntax import (
     Words,
     defined_in,
@@ -162,9 +162,12 @@ class Comparison:
             dropped.sort(key=lambda was: max((likeness(was.words, each.words) for each in gained), default=0))
             for was in dropped[: len(dropped) - len(gained)][:1] if len(dropped) > len(gained) else ():
                 is_comment = "".join(was.text.split())[:40] in "".join(self.after.comments.split())
-                yield finding(
-                    "tests-weakened", f"{'comments out' if is_comment else 'removes'} an assertion", was, None
-                )
+                if is_comment:
+                    yield finding("tests-weakened", "comments out an assertion", was, None)
+                elif is_rebuilt(old, new):
+                    yield Finding("", "rewrites a test", new.path, f"{old.name}  →  {new.name}")
+                else:
+                    yield finding("tests-weakened", "removes an assertion", was, None)
 
     def _calls_a_new_helper(self, old: Test, new: Test) -> bool:
         return any(word in self.after.helpers and word[0] != '"' for word in set(new.words) - set(old.words))

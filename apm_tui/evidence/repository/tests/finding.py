@@ -97,7 +97,7 @@ def _function_test(path: str, node: Node, is_junit_3: bool, file_is_off: list[in
     is_nested = any(outer.type in _FUNCTIONS for outer in ancestors(node))
     is_helper = text_of(name) == "TestMain" or any("fixture" in text_of(mark) for mark in marks)
     if language == "java" and not marked:  # JUnit 3 goes by the name
-        is_named_so = is_named_so and text_of(node).startswith("public void") and is_junit_3
+        is_named_so = is_named_so and f"public void {text_of(name)}" in text_of(node) and is_junit_3
     if name is None or body is None or not (marked or is_named_so) or is_nested or is_helper:
         return
     around = [*marks, *(mark for outer in ancestors(node) if "class" in outer.type for mark in _marks(outer))]

@@ -14,6 +14,10 @@ COMMON = frozenset({
     "=>", "!", "!=", "t", "if", "err", "nil", "expect", "toBe", "toEqual", "assertEqual", "assertEquals", "assert_eq",
     "Assert", "Equal", "assertThat", "isEqualTo", "true", "false", "True", "False",
 })  # fmt: skip
+_MAKES_CASES = frozenset({
+    "parametrize", "each", "forEach", "for", "foreach", "case", "InlineData", "MemberData", "TestCase", "ValueSource",
+    "CsvSource", "MethodSource",
+})  # fmt: skip
 
 
 def likeness(one: Words, other: Words) -> float:
@@ -74,13 +78,32 @@ def _as_renamed(old: Test, new: Test) -> float:
 
 
 def rewritten_as(old: Test, others: list[Test]) -> Test | None:
-    """A test at least as large, on the same subject by its name, that does most of what the old one did."""
+    """A test on the same subject by its name: a table of cases, or a larger one that does most of the same."""
     words, subject = set(old.words) - COMMON, _name_words(old.name)
     for new in others[:_MOST_CANDIDATES]:
         is_about_the_same = len(subject & _name_words(new.name)) >= 2
         if is_about_the_same and len(new.words) >= len(old.words) and len(words & set(new.words)) >= 0.6 * len(words):
             return new
+        is_related = subject & _name_words(new.name) and len(words & set(new.words)) >= 0.3 * len(words)
+        if is_related and _cases(new):
+            return new
     return None
+
+
+def is_rebuilt(old: Test, new: Test) -> bool:
+    """Turned into a table of cases, or set up in another way, so that its assertions cannot be told one by one."""
+    is_set_up_anew = len(_setup(old)) > 5 and likeness(_setup(old), _setup(new)) < 0.75
+    has_new_assertions = {each.words for each in new.assertions} - {each.words for each in old.assertions}
+    return bool(has_new_assertions) and (_cases(new) > _cases(old) or is_set_up_anew)
+
+
+def _cases(test: Test) -> int:
+    return sum(word in _MAKES_CASES for word in test.words)
+
+
+def _setup(test: Test) -> Words:
+    asserting = Counter(word for assertion in test.assertions for word in assertion.words)
+    return tuple((Counter(test.words) - asserting).elements())
 
 
 def _name_words(name: str) -> set[str]:
