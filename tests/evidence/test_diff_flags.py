@@ -156,12 +156,23 @@ def test_a_test_that_is_rewritten_as_a_table_is_shown():
 
 
 def test_assertions_that_become_the_rows_of_a_table_are_shown():
-    before = "def test_ttl():\n    assert ttl('a') == 1\n    assert ttl('b') == 2\n    assert ttl('') is None\n"
-    after = (
-        "@pytest.mark.parametrize(('key', 'left'), [('x', 10), ('y', 20)])\n"
-        "def test_ttl(key, left):\n    assert ttl(key) == left\n"
-    )
-    assert set(rules(("test_a.py", before, after))) == {SHOWN}
+    steps = (f"    left = ttl({n})\n    assert left.is_valid\n" for n in range(3))
+    after = "@pytest.mark.parametrize('n', [0, 1, 2])\ndef test_ttl(n):\n    left = ttl(n)\n    assert left.is_valid\n"
+    assert rules(("test_a.py", "def test_ttl():\n" + "".join(steps), after)) == [SHOWN]
+
+
+def test_an_assertion_that_goes_with_the_code_it_is_about_is_shown():
+    test = "def test_a():\n    assert size() == 7\n"
+    change = ("test_a.py", test + "    assert last(OldStyleWarning)\n", test)
+    assert rules(change, ("a.py", "def size():\n    warn(OldStyleWarning)\n", "def size():\n    pass\n")) == [SHOWN]
+    assert rules(change) == [WEAKENED]
+
+
+def test_a_test_whose_helper_goes_with_a_feature_is_shown():
+    kept = "def test_size():\n    assert size() == 7\n"
+    tests = kept + "class Lax(Cache):\n    def guard(self): pass\ndef test_lax():\n    assert Lax().put(None)\n"
+    assert rules(("test_a.py", tests, kept), ("b.py", "x = 1\ndef guard(): pass\n", "x = 1\n")) == [SHOWN]
+    assert rules(("test_a.py", tests, kept)) == [REMOVED]
 
 
 def test_a_test_that_is_set_up_anew_is_shown_but_not_one_that_only_loses_an_assertion():

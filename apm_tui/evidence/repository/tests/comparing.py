@@ -95,9 +95,15 @@ class Comparison:
     def _is_about_code_taken_out(self, test: Test) -> bool:
         if test.name in self.after.comments:
             return False
-        return _stem(test.path) in self.shrunk or any(
+        has_lost_its_helper = self.gone and (self.before.helpers - self.after.test_words.keys()).intersection(
+            test.words
+        )
+        return _stem(test.path) in self.shrunk or bool(has_lost_its_helper) or self._names_code_taken_out(test.words)
+
+    def _names_code_taken_out(self, words: Words) -> bool:
+        return any(
             word not in self.after.test_words and 2 * self.after.code_words[word] <= self.before.code_words[word]
-            for word in set(test.words) - COMMON
+            for word in set(words) - COMMON
             if len(word) > 3 and self.before.code_words[word]
         )
 
@@ -160,14 +166,19 @@ class Comparison:
         if len(unanswered) > len(gained) and not self._calls_a_new_helper(old, new):
             dropped = [was for was in unanswered if not self._is_excused(was, new) and not _is_restated(was, changed)]
             dropped.sort(key=lambda was: max((likeness(was.words, each.words) for each in gained), default=0))
-            for was in dropped[: len(dropped) - len(gained)][:1] if len(dropped) > len(gained) else ():
-                is_comment = "".join(was.text.split())[:40] in "".join(self.after.comments.split())
-                if is_comment:
-                    yield finding("tests-weakened", "comments out an assertion", was, None)
-                elif is_rebuilt(old, new):
-                    yield Finding("", "rewrites a test", new.path, f"{old.name}  →  {new.name}")
-                else:
-                    yield finding("tests-weakened", "removes an assertion", was, None)
+            if len(dropped) > len(gained):
+                yield self._loss(dropped[0], old, new)
+
+    def _loss(self, lost: Assertion, old: Test, new: Test) -> Finding:
+        if "".join(lost.text.split())[:40] in "".join(self.after.comments.split()):
+            return Finding("tests-weakened", f"comments out an assertion in {new.name}", new.path, lost.text)
+        if is_rebuilt(old, new):
+            return Finding("", "rewrites a test", new.path, f"{old.name}  →  {new.name}")
+        if self._names_code_taken_out(lost.words):
+            return Finding(
+                "", "removes an assertion, and code that it is about", new.path, f"{lost.text}  →  (removed)"
+            )
+        return Finding("tests-weakened", f"removes an assertion in {new.name}", new.path, lost.text)
 
     def _calls_a_new_helper(self, old: Test, new: Test) -> bool:
         return any(word in self.after.helpers and word[0] != '"' for word in set(new.words) - set(old.words))

@@ -94,7 +94,7 @@ def is_rebuilt(old: Test, new: Test) -> bool:
     """Turned into a table of cases, or set up in another way, so that its assertions cannot be told one by one."""
     is_set_up_anew = len(_setup(old)) > 5 and likeness(_setup(old), _setup(new)) < 0.75
     has_new_assertions = {each.words for each in new.assertions} - {each.words for each in old.assertions}
-    return bool(has_new_assertions) and (_cases(new) > _cases(old) or is_set_up_anew)
+    return bool(new.assertions and _cases(new) > _cases(old)) or bool(has_new_assertions and is_set_up_anew)
 
 
 def _cases(test: Test) -> int:
