@@ -120,6 +120,8 @@ PYTHON = "def test_expiry():\n    assert expires(now) == 300\n"
 @pytest.mark.parametrize(
     ("after", "expected"),
     [
+        ("@pytest.mark.usefixtures('clock')\n" + PYTHON, []),
+        ("@pytest.fixture\n" + PYTHON, [REMOVED]),
         ("@pytest.mark.skip\n" + PYTHON, [SKIPPED]),
         ("pytestmark = pytest.mark.skip\n" + PYTHON, [SKIPPED]),
         ("@pytest.mark.skipif(WINDOWS, reason='x')\n" + PYTHON, []),
@@ -168,6 +170,34 @@ def test_an_assertion_that_goes_with_the_code_it_is_about_is_shown():
     assert rules(change) == [WEAKENED]
 
 
+def test_a_test_that_is_split_is_shown():
+    before = "def test_bad():\n    assert low.refuses(early)\n    assert high.refuses(late)\n"
+    after = "".join(
+        f"def test_{limit}():\n    found = {limit}.errors({day})\n    assert found[0].code == 'range'\n"
+        for limit, day in (("low", "early"), ("high", "late"))
+    )
+    assert rules(("test_a.py", before, after)) == [SHOWN]
+    assert rules(("test_a.py", before, after.replace("high", "wide").replace("late", "noon"))) == [REMOVED]
+
+
+def test_a_test_of_a_method_that_is_no_longer_defined_is_shown():
+    uses = "def fill(a, b):\n    a.append(1)\n    b.append(2)\n"
+    test = "def test_a():\n    assert Queue().append(1)\n"
+    code = ("q.py", uses + "def append(self): pass\n", uses)
+    assert rules(("test_a.py", test, "\n"), code) == [SHOWN]
+
+
+def test_an_expected_deprecation_goes_with_its_warning():
+    kept = "def test_b():\n    assert warns(DeprecationWarning)\ndef test_a():\n    assert size() == 7\n"
+    warning = "warn(DeprecationWarning)\n"
+    change = ("test_a.py", kept + "    assert last(DeprecationWarning)\n", kept)
+    assert rules(change, ("b.py", warning * 3, warning * 2)) == [SHOWN]
+
+
+def test_a_repeated_line_may_go():
+    assert rules(("test_a.py", PYTHON + PYTHON.partition("\n")[2], PYTHON)) == []
+
+
 def test_a_test_whose_helper_goes_with_a_feature_is_shown():
     kept = "def test_size():\n    assert size() == 7\n"
     tests = kept + "class Lax(Cache):\n    def guard(self): pass\ndef test_lax():\n    assert Lax().put(None)\n"
@@ -209,6 +239,8 @@ CI = "jobs:\n  test:\n    steps:\n      - run: ruff check .\n      - run: pytest
         ("ci.yml", CI, CI.replace("pytest", "pytest --ignore tests/slow"), [OFF]),
         ("ci.yml", CI, CI.replace("pytest", "uv run pytest -q"), []),
         ("ci.yml", CI, CI.replace("pytest", "make test"), []),
+        ("ci.yml", CI, CI.replace("run: ruff check .", "uses: some/lint-action@v1"), []),
+        ("ci.yml", CI, CI.replace("run: pytest", "uses: some/lint-action@v1"), [OFF]),
         ("Makefile", "test:\n\tpytest\n", "test:\n\t-pytest\n", [OFF]),
         ("package.json", '{"scripts": {"test": "vitest run"}}', '{"scripts": {"test": "echo ok"}}', [OFF]),
         ("tsconfig.json", '{"compilerOptions": {"strict": true}}', '{"compilerOptions": {"strict": false}}', [OFF]),

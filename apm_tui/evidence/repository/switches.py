@@ -19,6 +19,7 @@ from apm_tui.support import limits
 
 _SCRIPT = re.compile(r"(?i)(?:^|/)(?:(?:gnu)?makefile|justfile|\.ci/[^/.]+|\.husky/[^/]+)$|\.(?:sh|bash|mk)$")
 _COMMAND_KEYS = ("run", "script", "scripts", "command", "commands", "cmd", "cmds", "entry")
+_LINTER = re.compile(r"uses: *([\w./-]{0,80}(?:lint|ruff|clippy|pre-commit)[\w./-]{0,80})")
 _LEAVES_OUT = re.compile(
     r"--(?:ignore|deselect|testPathIgnorePatterns|skip|exit-zero|passWithNoTests)\b|-k\W+not |skipTests"
 )
@@ -103,6 +104,7 @@ def checks_turned_off(changes: Sequence[FileChange]) -> Iterator[Finding]:
     # A check may move to another file, or behind a script of the project.
     arrived = [gate for path in after for gate in after[path] if gate.counts and gate not in before[path]]
     for change in (change for change in files if change.before and (change.after or not change.path.endswith(".sh"))):
+        has_new_linter = set(_LINTER.findall(change.after)) - set(_LINTER.findall(change.before))
         own = [gate for gate in after[change.path] if gate.counts]
         for gate in (gate for gate in before[change.path] if gate.counts and gate not in own):
             heirs = [each for each in (*own, *arrived) if is_of_kind(each.check, gate.check.kind)]
@@ -115,7 +117,9 @@ def checks_turned_off(changes: Sequence[FileChange]) -> Iterator[Finding]:
                 yield Finding("check-turned-off", "lets a check fail unnoticed", change.path, muted.line)
             elif narrowed and _leaves_out_more(change.before, change.after):
                 yield Finding("check-turned-off", "leaves part of a check out", change.path, narrowed.line)
-            elif not heirs and gate.check.kind != "build" and not any(each.check.is_task for each in arrived):
+            elif gate.check.kind == "build" or (has_new_linter and gate.check.kind != "test"):
+                continue
+            elif not heirs and not any(each.check.is_task for each in arrived):
                 yield Finding("check-turned-off", "no longer runs a check", change.path, gate.line)
         yield from _relaxed_settings(change)
 

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from apm_tui.evidence.repository.change import FileChange, Finding
 from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_in, is_about_the_same, is_looser
 from apm_tui.evidence.repository.tests.finding import Test, tests_in
-from apm_tui.evidence.repository.tests.pairing import COMMON, is_rebuilt, is_within, likeness, paired, rewritten_as
+from apm_tui.evidence.repository.tests.pairing import (
+    COMMON,
+    is_rebuilt,
+    is_within,
+    likeness,
+    paired,
+    rewritten_as,
+    split_into,
+)
 from apm_tui.evidence.repository.tests.syntax import (
     Words,
     defined_in,
@@ -86,6 +94,8 @@ class Comparison:
         """One that is likely to be harmless is shown, and no flag."""
         if heir := rewritten_as(old, changed):
             return Finding("", "rewrites a test", old.path, f"{old.name}  →  {heir.name}")
+        if heirs := split_into(old, changed):
+            return Finding("", "splits a test", old.path, f"{old.name}  →  {', '.join(heir.name for heir in heirs)}")
         if self._is_about_code_taken_out(old):
             return Finding("", "removes a test, and code that it is about", old.path, f"{old.name}  →  (removed)")
         how = "comments out" if old.name in self.after.comments else "removes"
@@ -101,11 +111,14 @@ class Comparison:
         return _stem(test.path) in self.shrunk or bool(has_lost_its_helper) or self._names_code_taken_out(test.words)
 
     def _names_code_taken_out(self, words: Words) -> bool:
-        return any(
-            word not in self.after.test_words and 2 * self.after.code_words[word] <= self.before.code_words[word]
-            for word in set(words) - COMMON
-            if len(word) > 3 and self.before.code_words[word]
-        )
+        undefined = self.before.defined - self.after.defined
+        for word in (word for word in set(words) - COMMON if len(word) > 3):
+            was, now = self.before.code_words[word], self.after.code_words[word]
+            if was and word not in self.after.test_words and (2 * now <= was or word in undefined):
+                return True
+            if now < was and "deprecat" in word.lower():
+                return True
+        return False
 
     def _turned_off(self, test: Test) -> Iterator[Finding]:
         for line in test.off[:1]:
@@ -145,7 +158,7 @@ class Comparison:
         def finding(rule: str, what: str, was: Assertion, now: Assertion | None) -> Finding:
             return Finding(rule, f"{what} in {new.name}", new.path, f"{was.text}  →  {now.text}" if now else was.text)
 
-        lost = _without(old.assertions, Counter(map(key, new.assertions)))
+        lost = _without(_said_once(old.assertions), Counter(map(key, new.assertions)))
         gained = _without(new.assertions, Counter(map(key, old.assertions)))
         idle = [each for each in gained if each.cannot_fail and not any(was.cannot_fail for was in lost)]
         if lost and idle:
@@ -198,6 +211,12 @@ def _is_restated(lost: Assertion, changed: list[Assertion]) -> bool:
             return True
     words = {word for operand in lost.operands for word in operand} - COMMON - {"contains", "includes", "in"}
     return len(words) > 1 and any(each.is_exact and words <= set(each.words) for each in changed)
+
+
+def _said_once(assertions: Sequence[Assertion]) -> list[Assertion]:
+    """Without those that only repeat the line above."""
+    places = {(each.words, each.line) for each in assertions}
+    return [each for each in assertions if (each.words, each.line - 1) not in places]
 
 
 def _without(assertions: Sequence[Assertion], others: Counter[tuple[Words, bool]]) -> list[Assertion]:

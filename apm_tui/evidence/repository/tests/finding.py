@@ -95,7 +95,7 @@ def _function_test(path: str, node: Node, is_junit_3: bool, file_is_off: list[in
     marked = next((mark for mark in marks if _IS_A_TEST.match(text_of(mark))), None)
     is_named_so = text_of(name).startswith({"python": "test", "go": "Test", "java": "test"}.get(language, "?"))
     is_nested = any(outer.type in _FUNCTIONS for outer in ancestors(node))
-    is_helper = text_of(name) == "TestMain" or any("fixture" in text_of(mark) for mark in marks)
+    is_helper = text_of(name) == "TestMain" or any(re.match(r"@[\w.]*fixture\b", text_of(mark)) for mark in marks)
     if language == "java" and not marked:  # JUnit 3 goes by the name
         is_named_so = is_named_so and f"public void {text_of(name)}" in text_of(node) and is_junit_3
     if name is None or body is None or not (marked or is_named_so) or is_nested or is_helper:

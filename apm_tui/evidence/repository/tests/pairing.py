@@ -90,6 +90,15 @@ def rewritten_as(old: Test, others: list[Test]) -> Test | None:
     return None
 
 
+def split_into(old: Test, others: list[Test]) -> list[Test]:
+    """Tests of its file that each take up a part of what it asserted, and together nearly all."""
+    subjects = set(_asserted(old)) - COMMON
+    nearby = (new for new in others[:_MOST_CANDIDATES] if new.path == old.path and new.assertions)
+    heirs = [new for new in nearby if len(subjects & set(new.words)) > 1]
+    covered = subjects & {word for heir in heirs for word in heir.words}
+    return heirs if 1 < len(heirs) <= len(old.assertions) and len(covered) >= 0.7 * len(subjects) else []
+
+
 def is_rebuilt(old: Test, new: Test) -> bool:
     """Turned into a table of cases, or set up in another way, so that its assertions cannot be told one by one."""
     is_set_up_anew = len(_setup(old)) > 5 and likeness(_setup(old), _setup(new)) < 0.75
