@@ -66,10 +66,13 @@ class Examiner:
 
     def answer_now(self, reading: Workspace, is_hurried: bool = False) -> None:
         """For a command, which starts no threads. A hurried one leaves out the slow sources."""
-        self.ask(reading)
-        for queue in self.queues.values():
-            if queue.source.patience or not is_hurried:
-                queue.work()
+        for _ in range(2):  # an answer may write to the journal, and so change a question
+            self.ask(reading)
+            for queue in self.queues.values():
+                if queue.source.patience or not is_hurried:
+                    queue.work()
+            if self._round(reading) is self._submitted:
+                return
 
     def examined(self, reading: Workspace) -> Workspace:
         asked = self._round(reading).asked

@@ -67,6 +67,8 @@ async def test_each_fault_of_the_run_is_caught_or_shown(repo):
             lambda: {"not-merged", "open-objection"} == {f.rule for f in user.app.board.run.flags if f.urgent}
         )
         await user.press("X")
+        await user.sees("Close which request?")
+        await user.press("enter")
         await user.until(lambda: {"not-merged"} == {f.rule for f in user.app.board.run.flags if f.urgent})
 
 
@@ -135,7 +137,7 @@ async def test_the_ran_tab_lists_checks_folds_the_rest_and_opens_output(repo):
         await user.press("escape", "j", "enter")
         await user.sees("git status")
         await user.press("r")
-        await user.sees("Request changes", "$ pytest -q | tail")
+        await user.sees("Request changes", "a check failed", "test_expiry")
 
 
 @story

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from rich.text import Text
+
 from apm_tui.model import Flag, Page
 from apm_tui.model.changes import CheckRun, Objection
 from apm_tui.model.commands import Ran
 from apm_tui.support.plain import clock, count, listed, one_line
 from apm_tui.ui.actions import carry, judge, why
 from apm_tui.ui.actions.desk import CannotError, Desk
-from apm_tui.ui.screens.dialogs import Pager
+from apm_tui.ui.screens.dialogs import Choice, Pager
 from apm_tui.ui.widgets.evidence import requests_about
 from apm_tui.ui.widgets.ran import OTHER_COMMANDS
 from apm_tui.ui.widgets.review import FileOfChange
@@ -84,10 +86,16 @@ async def _go_through(desk: Desk, patches: dict[str, str]) -> None:
         await carry.request_changes(desk, quote)
 
 
-def close_request(desk: Desk) -> None:
+async def close_request(desk: Desk) -> None:
+    """The one under the cursor, else those of the task on screen, else any of the run's."""
     reader = desk.board.reader
     selected = reader.entry.opens if reader.entry and reader.shows_cursor else None
     requests = [selected] if isinstance(selected, Objection) else requests_about(desk.run, reader.subject)
+    if not requests:
+        choices = [Choice(Text(one_line(each.note)), Text(" ".join(each.tasks)), each) for each in desk.run.objections]
+        if (chosen := await desk.pick("Close which request?", choices)) is None:
+            return
+        requests = [chosen]
     desk.project.history.close(desk.run, *requests)
     desk.host.refresh_view()
     desk.say(f"Closed {count(len(requests), 'request')}: {one_line(requests[-1].note[-60:])}")

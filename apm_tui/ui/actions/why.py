@@ -2,7 +2,6 @@
 
 from apm_tui.ui.actions.desk import Desk
 from apm_tui.ui.actions.verify import claims_in_view
-from apm_tui.ui.widgets.evidence import requests_about
 
 
 def never(desk: Desk) -> str:
@@ -91,6 +90,6 @@ def no_claim(desk: Desk) -> str:
 
 
 def no_request(desk: Desk) -> str:
-    if (reason := no_run(desk)) or requests_about(desk.run, desk.board.reader.subject):
+    if (reason := no_run(desk)) or desk.run.objections:
         return reason
-    return "No request for changes is open here"
+    return "No request for changes is open"

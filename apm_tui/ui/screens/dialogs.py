@@ -55,8 +55,13 @@ class FittedView(EntryView):
         super().__init__()
         self.margin = margin
 
+    @property
+    def body_height(self) -> int:
+        """What it may grow to, so that text which fits is never scrolled out of view."""
+        return self.app.size.height - self.margin
+
     def draw(self, width: int, height: int) -> list[Text]:
-        most = self.app.size.height - self.margin
+        most = self.body_height
         rows = len(self._rows(TOP, most + 1)) - (0 if self.lines.page.text else 1)
         self.set_height(max(1, min(rows, most)))
         return super().draw(width, height)

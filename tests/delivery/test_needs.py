@@ -1,0 +1,81 @@
+import json
+import sys
+
+import pytest
+
+from apm_tui.delivery import needs
+from apm_tui.delivery.needs import Notifier, needs_in
+from apm_tui.delivery.stops import Hold
+
+
+@pytest.fixture
+def told(tmp_path, monkeypatch):
+    """A command that keeps each event, and its own arguments."""
+    monkeypatch.setattr(needs, "SETTLING", 0)
+    path = tmp_path / "told"
+    path.touch()
+    keeps = (
+        "import sys; open(sys.argv[1], 'a').write(sys.stdin.read()); open(sys.argv[1] + '2', 'w').write(sys.argv[2])"
+    )
+    return path, {"command": [sys.executable, "-c", keeps, str(path), "$(touch ran); $HOME"]}
+
+
+def attend(notifier, run, chats=None, holds=None):
+    return [notifier.tell(run, need) for need in notifier.see(run, needs_in(run, chats or {}, holds))]
+
+
+def events(path):
+    return list(map(json.loads, path.read_text().splitlines()))
+
+
+def test_each_cause_is_told_once_by_all_copies_as_json_and_with_no_shell(apm, told):
+    path, notify = told
+    apm.finish("1.2", "38 of 41 tests pass.")
+    run = apm.run(git=True)
+    for notifier in (Notifier(apm.project(notify=notify)) for _ in range(2)):
+        attend(notifier, run)
+        attend(notifier, run)
+    (event,) = events(path)
+    assert (event["cause"], event["chat"], event["tasks"]) == ("turn", "manager", ["1.2"])
+    assert (event["standing"], event["flags"][0]["rule"]) == ("contradicted", "failing-check")
+    assert path.with_name("told2").read_text() == "$(touch ran); $HOME"
+
+
+def test_a_dialog_that_comes_back_is_a_new_cause(apm, told):
+    path, notify = told
+    apm.dispatch("1.2")
+    run, notifier = apm.run(git=True), Notifier(apm.project(notify=notify))
+    for state in ("needs you", "needs you", "idle", "needs you"):
+        attend(notifier, run, {"api-agent": state}, {})
+    assert [event["cause"] for event in events(path)] == ["dialog", "dialog"]
+
+
+def test_a_cause_must_last_before_it_is_told(apm):
+    apm.dispatch("1.2")
+    run = apm.run(git=True)
+    assert Notifier(apm.project()).see(run, needs_in(run, {}, None)) == []
+
+
+def test_under_relay_only_a_stop_needs_the_user(apm):
+    apm.dispatch("1.2")
+    run = apm.run(git=True)
+    key = run.actions[0].key
+    assert needs_in(run, {}, {}) == needs_in(run, {}, {key: Hold("busy", needs_user=False)}) == []
+    (need,) = needs_in(run, {}, {key: Hold("a draft")})
+    assert need.cause == "stopped" and "a draft" in need.message
+
+
+def test_nobody_is_called_while_work_or_its_checking_goes_on(apm):
+    assert needs_in(apm.run(), {}, None) and not needs_in(apm.run(), {"manager": "working"}, None)
+    apm.finish("1.2")
+    project = apm.project()
+    assert needs_in(project.view(project.read()).runs[0], {}, None) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "fault"), [(["no-such-program"], "could not start"), (["sh", "-c", "echo no; exit 3"], "with 3: no")]
+)
+def test_a_command_that_fails_is_reported(apm, told, command, fault):
+    apm.dispatch("1.2")
+    (said,) = attend(Notifier(apm.project(notify={"command": command})), apm.run(git=True))
+    assert fault in said
