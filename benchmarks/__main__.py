@@ -8,8 +8,9 @@ from pathlib import Path
 
 from benchmarks.rules import rules
 from benchmarks.screens import Bench
+from benchmarks.transcripts import transcripts
 
-PARTS = ("start", "growth", "change", "keys", "idle", "rules")
+PARTS = ("start", "growth", "change", "keys", "soak", "idle", "transcripts", "rules")
 
 
 def main() -> None:
@@ -21,13 +22,25 @@ def main() -> None:
     if not options.peer:
         print("Backlog.md is left out: install the npm package backlog.md, or give --peer.\n")
     with tempfile.TemporaryDirectory(prefix="bench") as folder:
-        os.environ |= {"XDG_STATE_HOME": folder, "XDG_CONFIG_HOME": folder, "LANG": "C.UTF-8"}
+        os.environ |= {"HOME": folder, "XDG_STATE_HOME": folder, "XDG_CONFIG_HOME": folder, "LANG": "C.UTF-8"}
+        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_DATA_HOME"):
+            os.environ.pop(name, None)  # the user's own chats are not read
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled once, not at every start
         bench = Bench(Path(folder), options.peer and os.path.abspath(options.peer))
+        parts = {
+            "start": bench.start,
+            "growth": bench.growth,
+            "change": bench.change,
+            "keys": bench.keys,
+            "soak": bench.soak,
+            "idle": bench.idle,
+            "transcripts": lambda: transcripts(bench),
+            "rules": lambda: rules(options.logs),
+        }
         print("| Measure | Result |\n|---|---|")
         try:
             for part in options.only:
-                for name, result in rules(options.logs) if part == "rules" else getattr(bench, part)():
+                for name, result in parts[part]():
                     print(f"| {name} | {result} |", flush=True)
         finally:
             bench.tmux("kill-server")

@@ -13,7 +13,7 @@ from statistics import median, quantiles
 
 from apm_tui.config.settings import Settings
 from apm_tui.project.project import Project
-from benchmarks import workspaces
+from benchmarks import chats, workspaces
 from benchmarks.window import Tmux, Window
 from benchmarks.workspaces import MARKER, STAGE_SIZE
 
@@ -21,6 +21,7 @@ SIZES = (50, 200, 1_000, 2_000)
 LARGE = 1_000
 RUNS = 7
 KEY_PRESSES = 200
+SOAK_ROUNDS = 1_000  # of nine keys and one change
 IDLE_SECONDS = 20
 OURS = str(Path(sys.executable).with_name("apm-tui"))
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
@@ -32,8 +33,15 @@ Rows = Iterator[tuple[str, str]]
 class Bench:
     def __init__(self, folder: Path, peer: str | None) -> None:
         self.folder, self.peer, self.tmux = folder, peer, Tmux(folder)
-        self.apm = cache(lambda tasks: workspaces.apm_project(folder / f"apm-{tasks}", tasks))
+        self.apm = cache(self._with_all_evidence)
         self.backlog = cache(lambda tasks: workspaces.backlog_project(folder / f"backlog-{tasks}", tasks))
+
+    def _with_all_evidence(self, tasks: int) -> Path:
+        """The report under review has a transcript, and a run of the user's check."""
+        root = workspaces.apm_project(self.folder / f"apm-{tasks}", tasks)
+        chats.worker_chat(root, workspaces.log_path(tasks // STAGE_SIZE, STAGE_SIZE - 1))
+        subprocess.run([OURS, "verify", "--command", "true"], cwd=root, capture_output=True, check=False)
+        return root
 
     @contextmanager
     def settled(self, tasks: int) -> Iterator[Window]:
@@ -68,6 +76,19 @@ class Bench:
         path.write_text(path.read_text() + "\n")
         project.read()
         yield f"Files read again after one edit, {SIZES[-1]} tasks", str(project.reader.files.reads - before)
+
+    def soak(self) -> Rows:
+        path = self.apm(LARGE) / workspaces.log_path(LARGE // STAGE_SIZE, STAGE_SIZE - 1)
+        original, sizes = path.read_text(), []
+        with self.settled(LARGE) as window:
+            for number in range(1, SOAK_ROUNDS + 1):
+                window.press("k", "k", "]", "j", "j", "Enter", "j", "h", "]")
+                path.write_text(original + f"\nRound {number}.\n")
+                time.sleep(0.25)
+                if number % (SOAK_ROUNDS // 5) == 0:
+                    sizes.append(f"{window.megabytes():.0f}")
+        path.write_text(original)
+        yield f"Memory, {LARGE} tasks, after each fifth of 10,000 keys and changes", f"{', '.join(sizes)} MB"
 
     def idle(self) -> Rows:
         with self.settled(LARGE) as window:

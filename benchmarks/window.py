@@ -63,6 +63,9 @@ class Window:
         pages = sum(int(fields[21]) for fields in map(_stat, self.processes()) if fields)
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
+    def bytes_read(self) -> int:
+        return int(Path("/proc", self.pid, "io").read_text().split()[1])
+
     def idle(self, seconds: float) -> tuple[float, int]:
         """Percent of a core, with finished children and the tmux server, and bytes written to the terminal."""
         output = self.tmux.socket.with_name("output")

@@ -45,7 +45,7 @@ def _what_it_is(action: Action) -> str:
         return "a handoff is yours to make"
     if action.new_chat:
         return "a chat must be opened"
-    return "it needs your approval" if action.material or action.caution else "this step is yours"
+    return "it needs your approval" if action.material else "this step is yours"
 
 
 def _hold_on_prompt(run: Run, action: Action) -> Hold | None:

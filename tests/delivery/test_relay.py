@@ -17,11 +17,11 @@ PROMPT, REPORT = "/apm-4-check-tasks api-agent", "/apm-5-check-reports api-agent
 
 
 @pytest.fixture
-def unattended(apm):
+def unattended(request):
     started = []
 
-    def start(folder=apm, **options):
-        started.append(Unattended(folder, **options))
+    def start(folder=None, **options):
+        started.append(Unattended(folder or request.getfixturevalue("apm"), **options))
         return started[-1]
 
     yield start
