@@ -4,8 +4,14 @@ import gc
 import os
 import sys
 from argparse import Namespace
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, save_journal, settings
+from apm_tui.cli.head_start import head_start
+
+if TYPE_CHECKING:
+    from apm_tui.project.live import Live
 
 
 def _require_terminal() -> None:
@@ -15,12 +21,27 @@ def _require_terminal() -> None:
         )
 
 
+def _live(options: Namespace) -> "Live":
+    from apm_tui.project.live import Live
+    from apm_tui.project.locating import locate
+    from apm_tui.project.reader import Reader
+    from apm_tui.workflows.protocol import Options
+
+    reading, assistant = None, settings().assistant
+    if sys.stdout.isatty():
+        # It leaves the journal alone, since opening that may mend it and have something to tell.
+        await_reading = head_start(lambda: Reader(locate(options.path)).read(Options(logs=False, assistant=assistant)))
+        import_module("apm_tui.ui.launch")
+        reading = await_reading()
+    project = project_at(options.path)
+    is_of_use = reading and reading.runs and project.chosen_assistant == assistant
+    return Live(project, options.poll or project.settings.poll, reading if is_of_use else None)
+
+
 def open_dashboard(options: Namespace) -> int:
     gc.disable()  # until the modules are loaded, there is nothing to collect
-    from apm_tui.project.live import Live
-
-    project = project_at(options.path)
-    live = Live(project, poll=options.poll or project.settings.poll)
+    live = _live(options)
+    project = live.project
     if options.run or not sys.stdout.isatty():
         require_runs(project, live.reading)
         chosen_run(live.reading, options)

@@ -36,6 +36,8 @@ class Field(NamedTuple):
 
 
 def evened(text: str) -> str:
+    if text.isascii():
+        return text
     return _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text)).replace("｜", "|")
 
 
@@ -66,11 +68,10 @@ class Document:
             self._earlier_parts = {}
         return cast(T, self._derived[derive])
 
-    def part(self, read: Callable[..., T], *source: Hashable) -> T:
-        """`read(*source)`, taken over from the file's version before, so that an edit costs only what it touches."""
+    def part(self, source: Hashable, read: Callable[[], T]) -> T:
+        """Taken over from the file's version before if its `source` is the same, so an edit costs what it touches."""
         give_way()
-        key = (read, source)
-        found = self._parts[key] = self._earlier_parts.get(key) or read(*source)
+        found = self._parts[source] = self._earlier_parts.get(source) or read()
         return cast(T, found)
 
     def shed(self) -> None:
@@ -120,16 +121,21 @@ class Document:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        found: list[Heading] = []
-        unclosed: list[int] = []
-        for number, line in self.prose():
-            if "#" in line and (match := _HEADING.match(line)):
-                while unclosed and found[unclosed[-1]].level >= len(match[1]):
-                    index = unclosed.pop()
-                    found[index] = found[index]._replace(end=number - 1)
-                unclosed.append(len(found))
-                found.append(Heading(len(match[1]), one_line(match[2].rstrip("# \t"), 500), number, len(self.lines)))
-        return found
+        starts: list[tuple[int, str, int]] = []
+        fenced, hidden = False, self.front_matter.span
+        # Most lines are neither a heading nor a fence, and a large plan has tens of thousands.
+        marked = [(n, line) for n, line in enumerate(self.lines, 1) if "#" in line or "```" in line or "~~~" in line]
+        for number, line in marked:
+            give_way()
+            if is_fence(line):
+                fenced = not fenced
+            elif not fenced and number - 1 not in hidden and (match := _HEADING.match(line)):
+                starts.append((len(match[1]), one_line(match[2].rstrip("# \t"), 500), number))
+        found, next_start = [], [len(self.lines) + 1] * 7  # of a heading of each level, or a higher one
+        for level, title, number in reversed(starts):
+            found.append(Heading(level, title, number, next_start[level] - 1))
+            next_start[level:] = [number] * (7 - level)
+        return found[::-1]
 
     @property
     def title(self) -> str:
@@ -163,8 +169,11 @@ class Document:
             position = max(position, self.text.find(needle, position))
         return self.place(self.text.count("\n", 0, position) + 1)
 
+    def excerpt(self, first: int, last: int | None) -> str:
+        return "\n".join(self._written_lines[first - 1 : last])
+
     def page(self, label: str, first: int = 1, last: int | None = None) -> Page:
-        text = self.text if first == 1 and last is None else "\n".join(self._written_lines[first - 1 : last])
+        text = self.text if first == 1 and last is None else self.excerpt(first, last)
         is_markdown = self.path.lower().endswith(".md")
         return Page(label=label, text=text, path=self.path, line=first, syntax="markdown" if is_markdown else "text")
 

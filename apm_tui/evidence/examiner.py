@@ -1,7 +1,6 @@
 """Puts every run to every source, and lays their answers over it."""
 
 import threading
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -52,11 +51,12 @@ class Examiner:
             for queue, asked in questions.asked.items():
                 queue.ask(asked)
 
-    def wait_briefly(self) -> None:
-        """For the quick sources, so that a change and its flags reach the screen together."""
-        began = time.monotonic()
-        for queue in self.queues.values():
-            queue.wait(began + queue.source.patience - time.monotonic())
+    def ask_the_quick(self, reading: Workspace) -> None:
+        """And waits for them, so that a change and its flags reach the screen together. The others would delay it."""
+        for queue, asked in self._round(reading).asked.items():
+            if queue.source.patience:
+                queue.ask(asked)
+                queue.wait(queue.source.patience)
 
     def answer_afresh(self, seconds: float) -> bool:
         """Has the sources' threads look at git and the chats again, and waits. False if they take longer."""

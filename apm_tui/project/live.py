@@ -39,9 +39,9 @@ class Circumstances(NamedTuple):
 
 
 class Live:
-    def __init__(self, project: Project, poll: bool = False) -> None:
+    def __init__(self, project: Project, poll: bool = False, first_reading: Workspace | None = None) -> None:
         self.project, self.poll = project, poll
-        self.reading = project.read(logs=False)
+        self.reading = first_reading or project.read(logs=False)
         self.on_view: Callable[[Workspace], object] = lambda view: None
         self.on_error: Callable[[BaseException], object] = lambda error: None
         self.shown: Circumstances | None = None
@@ -161,8 +161,7 @@ class Live:
 
     def _take(self, reading: Workspace) -> None:
         self.project.observe(reading)
-        self.project.examiner.ask(reading)
-        self.project.examiner.wait_briefly()
+        self.project.examiner.ask_the_quick(reading)
         self.reading = reading
         give_way()
         self.publish()

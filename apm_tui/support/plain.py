@@ -7,8 +7,8 @@ import time
 # C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]")
+_DIGITS_OR_NOT = re.compile(r"([0-9]{1,18})|([^0-9]+)")
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
-_EMPHASIS = re.compile(r"\*\*|~~|`")
 
 
 _ASCII = str.maketrans(
@@ -29,7 +29,7 @@ def listed(*parts: str, gap: str = " · ") -> str:
 
 def printable(text: str) -> str:
     """Replace every character that a terminal would obey instead of show."""
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text)
 
 
 def uncoloured(text: str) -> str:
@@ -46,7 +46,7 @@ def unmarked(text: str) -> str:
     """Drop Markdown's links, bold and code marks, keeping their words."""
     if "](" in text:
         text = _LINK.sub(r"\1", text)
-    return _EMPHASIS.sub("", text).strip()
+    return text.replace("**", "").replace("~~", "").replace("`", "").strip()
 
 
 def inert(text: str) -> str:
@@ -71,7 +71,7 @@ def digest(*parts: str) -> str:
 
 def natural(text: str) -> list[tuple[int, str]]:
     """A sort key that puts 1.9 before 1.10."""
-    return [(int(digits or -1), rest) for digits, rest in re.findall(r"([0-9]{1,18})|([^0-9]+)", text)]
+    return [(int(digits or -1), rest) for digits, rest in _DIGITS_OR_NOT.findall(text)]
 
 
 def duration(seconds: float) -> str:

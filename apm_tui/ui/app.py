@@ -33,7 +33,7 @@ class Changed(Message):
 
 
 class ApmApp(Host, inherit_bindings=False):
-    CSS_PATH = [str(files("apm_tui.styles") / name) for name in ("dashboard.tcss", "dialogs.tcss")]  # noqa: RUF012
+    CSS_PATH = str(files("apm_tui.styles") / "dashboard.tcss")
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from apm_tui.evidence.text.context import Context
-from apm_tui.evidence.text.rules import RULES
+from apm_tui.evidence.text.rules import RULES, may_alarm
 from apm_tui.evidence.text.statements import read_lines, statements
 from apm_tui.evidence.text.vocabulary import vocabulary_for
 from apm_tui.model import Flag, Log, Place, raise_flag
@@ -24,7 +24,7 @@ def check_text(log: Log) -> list[Flag]:
     raised: Counter[str] = Counter()
     for statement in statements(context.lines):
         line = statement.line
-        if line.number in flags:
+        if line.number in flags or not may_alarm(statement, context):
             continue
         rules = (rule for rule in RULES if (rule.reads_code or not line.fenced) and raised[rule.name] < FLAGS_PER_RULE)
         if rule := next((rule for rule in rules if rule.holds(statement, context)), None):

@@ -14,6 +14,13 @@ _CROSS = re.compile("[❌✗✘]")
 _TWO_NUMBERS = re.compile(r"\d[^\d]+\d")
 
 
+def may_alarm(statement: Statement, log: Context) -> bool:
+    """One search in place of each rule's, since most statements are harmless."""
+    line, text = statement.line, statement.text
+    has_signs = _TWO_NUMBERS.search(text) or _CROSS.search(text) or text.startswith("[ ]")
+    return bool(line.is_heading or has_signs or "fail" in text or "skipped" in text or log.find("{alarm}", text))
+
+
 def not_validated(statement: Statement, log: Context) -> bool:
     if log.says("{unproved}", statement) or skipped_its_own_subject(statement, log):
         return True

@@ -19,13 +19,14 @@ def languages() -> dict[str, dict[str, Any]]:
 
 
 class Vocabulary:
-    """In a template, `{name}` is any entry of that list, in any of the languages."""
+    """In a template, `{name}` is any entry of that list, in any of the languages. `{alarm}` is all alarms."""
 
     def __init__(self, codes: tuple[str, ...]) -> None:
         self._lists: dict[str, list[str]] = defaultdict(list)
         for language in (languages()[code] for code in codes):
             for name, entries in (language["alarms"] | language["excuses"] | language["words"]).items():
                 self._lists[name] += entries
+            self._lists["alarm"] += [entry for entries in language["alarms"].values() for entry in entries]
             for kind, entries in language["sections"].items():
                 self._lists[f"section_{kind}"] += entries
         # Chinese has no spaces, so there only Latin letters can continue a word.

@@ -38,12 +38,13 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.column, self.away = Vertical(*self.lists, id="lists"), Label(id="away")
         self.listing: RunRows[Any] = self.tracker
         self.is_reading = False
-        self.workspace = Workspace(root="")
+        self.workspace = Workspace.model_construct(root="")  # its validator is slow to build
         self.run: Run | None = None
         self.pinned: Callable[[Run], Subject | None] | None = None  # a subject that no list has selected
         self.is_carrying = False  # from a delivery until the user moves: the selection then follows the turn
         self.on_entry_clicked: Callable[[], object] = lambda: None
         self._is_painted = False
+        self._fitted_to = (0, 0)
 
     @property
     def is_narrow(self) -> bool:
@@ -79,6 +80,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self._fit(*event.size)
 
     def _fit(self, width: int, height: int) -> None:
+        if (width, height) == self._fitted_to:
+            return
+        self._fitted_to = (width, height)
         self.set_class(width < WIDE, "narrow")
         self.set_class(height < SHORT, "short")
         self.activate()

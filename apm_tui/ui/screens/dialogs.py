@@ -1,6 +1,7 @@
 """Small screens that ask one thing."""
 
 from collections.abc import Callable, Sequence
+from importlib.resources import files
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rich.text import Text
@@ -23,6 +24,8 @@ T = TypeVar("T")
 
 class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
     """The app hands it each key in order, with the name of the action that the key has on the dashboard."""
+
+    CSS_PATH = str(files("apm_tui.styles") / "dialogs.tcss")
 
     def __init__(self, title: str, classes: str = "") -> None:
         super().__init__(classes=classes)

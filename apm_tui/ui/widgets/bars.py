@@ -17,7 +17,7 @@ _BAR_SIZES = ((100, 14), (56, 8), (0, 0))  # from this width, so many cells
 
 class Header(Canvas):
     run: Run | None = None
-    workspace = Workspace(root="")
+    workspace = Workspace.model_construct(root="")
     mode = ""
     relay = Text()  # its state, once it has been turned on
 

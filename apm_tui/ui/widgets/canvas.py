@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.style import Style, StyleType
 from rich.text import Span, Text
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -46,6 +46,7 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._drawn: list[Strip] = []
+        self._drawn_for = Size()
         self._base = Style()
         self._titles: tuple[Text, Text] = (Text(), Text())
 
@@ -60,6 +61,7 @@ class Canvas(Widget):
         width, height = self.size
         if not width or not self.display:
             return
+        self._drawn_for = self.size
         before, lines = self._drawn, self.draw(width, height)[:height]
         self._drawn = [_strip(line.plain, line.style, tuple(line.spans), width) for line in lines]
         for row in range(max(len(before), len(self._drawn))):
@@ -79,12 +81,14 @@ class Canvas(Widget):
             self.styles.height = rows
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self._drawn_for != self.size:
+            self.redraw()
 
     def on_show(self) -> None:
         self.redraw()
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        self.on_resize()  # Textual paints before it tells of a new size, which would be a blank frame
         self._base = self.rich_style  # too slow to work out for every line
         return super().render_lines(crop)
 

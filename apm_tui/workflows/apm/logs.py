@@ -23,7 +23,7 @@ _FLAGGED_SECTIONS = {
 _NOTHING = re.compile(r"\W*(?:none|n/?a|no\b|nothing|nenhum|ningun|não há|sem\b|không|无|$)", re.I)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TaskLog:
     log: Log
     place: Place  # of its status

@@ -1,5 +1,6 @@
 """The plan of either version: split at its headings into stages and tasks."""
 
+from functools import lru_cache
 import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -25,8 +26,10 @@ _WHOLE_STAGE = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b(?!\.\d)", re.I)
 _FIELDS = frozenset({"agent", "objective", "output", "validation", "guidance", "dependencies", "status"})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
+    """One that an edit leaves as it was stays the same object."""
+
     key: str
     id: str
     stage: int  # index into Plan.stages
@@ -75,9 +78,14 @@ def read_plan(document: Document) -> Plan:
 
 
 def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: str, rest: str) -> Entry:
-    page = document.page("Plan", heading.line, heading.end)
-    stated = document.part(_stated, rest, page.text, tuple(plan.workers))
-    return Entry(key, task_id, len(plan.stages) - 1, page, document.place(heading.line), *stated)
+    text, stage, workers = document.excerpt(heading.line, heading.end), len(plan.stages) - 1, tuple(plan.workers)
+
+    def read() -> Entry:
+        page = Page(label="Plan", text=text, path=document.path, line=heading.line)
+        return Entry(key, task_id, stage, page, document.place(heading.line), *stated)
+
+    stated = document.part((text, workers), lambda: _stated(rest, text, workers))  # even if it has moved
+    return document.part((text, workers, key, stage, heading.line), read)
 
 
 class _Stated(NamedTuple):
@@ -137,6 +145,7 @@ def _fields(text: str) -> dict[str, str]:
     return {name: "\n".join(lines) for name, lines in fields.items()}
 
 
+@lru_cache(maxsize=64)
 def _dependencies(stated: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     text = _ASIDE.sub("", unmarked(stated[:2_000]))
     if re.match(r"\W*(none|nenhum|ningun|n/a|không|无)", text, re.I):

@@ -7,6 +7,7 @@ from apm_tui.documents.files import Files
 from apm_tui.model import SETTLED, Action, Agent, Flag, Log, Message, Page, Place, Problem, Run, Stage, Task, Words
 from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import is_word
+from apm_tui.support.reuse import Reused
 from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log
@@ -20,6 +21,7 @@ from apm_tui.workflows.apm.v1.turns import Turns, describe, page_of
 from apm_tui.workflows.protocol import Options
 
 _STRAY = "no agent reads this file: a bus is one task.md, report.md and handoff.md"
+_reused = Reused[Log]()
 
 
 def read_run(files: Files, installation: Installation, options: Options) -> Run:
@@ -34,6 +36,13 @@ def _predates(log: Log, follow_up: Item, asked_at: float) -> bool:
     if follow_up.attempt > 1:
         return log.attempt < follow_up.attempt
     return log.modified < asked_at + relay.CLEARLY_LATER
+
+
+def _as_attempt(read: TaskLog, task_key: str, superseded: bool, is_redone: bool) -> Log:
+    log = read.log
+    page = log.page.model_copy(update={"label": f"Attempt {log.attempt}"}) if superseded else log.page
+    changes = {"page": page, "task_key": task_key, "previous": superseded or is_redone, "superseded": superseded}
+    return log.model_copy(update=changes)
 
 
 class _Reading:
@@ -141,14 +150,7 @@ class _Reading:
             is_redone = (
                 task.state not in SETTLED and task.id in asked_again and _predates(log.log, *asked_again[task.id])
             )
-            changes: dict[str, object] = {
-                "task_key": task.key,
-                "previous": superseded or is_redone,
-                "superseded": superseded,
-            }
-            if superseded:
-                changes["page"] = log.log.page.model_copy(update={"label": f"Attempt {log.log.attempt}"})
-            logs.append(log.log.model_copy(update=changes))
+            logs.append(_reused(_as_attempt, log, task.key, superseded, is_redone))
         return logs
 
     def _experienced(self) -> set[str]:

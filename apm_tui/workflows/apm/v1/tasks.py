@@ -7,12 +7,15 @@ from apm_tui.documents.document import Document
 from apm_tui.model import SETTLED, Place, Stage, State, Task
 from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import natural, unmarked
+from apm_tui.support.reuse import Reused
 from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan
 from apm_tui.workflows.apm.task_ids import likeness, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker import Tracker
 from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask
 
 _SUMMARY = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b\W*(.*)", re.I)
+
+_reused = Reused[Task]()
 
 
 class _Finished(NamedTuple):
@@ -38,8 +41,8 @@ def merge(plan: Plan, tracker: Tracker, summaries: list[tuple[str, str, Place]])
     for entry in plan.entries:
         give_way()
         row = tracker.rows.get(entry.id) if latest[entry.id] == entry.key else None
-        can_start = entry.stage == first_open and settled.issuperset(entry.depends_on)
-        members[entry.stage].append(_planned(entry, row, finished[entry.stage], can_start, tracker))
+        can_start = tracker.started and entry.stage == first_open and settled.issuperset(entry.depends_on)
+        members[entry.stage].append(_reused(_planned, entry, row, finished[entry.stage], can_start))
     named = zip(plan.stages, members, strict=True)
     stages = [Stage(id=stage_id, title=title, tasks=tuple(tasks)) for (stage_id, title), tasks in named]
     return _with_unplanned(stages, tracker, latest)
@@ -66,16 +69,14 @@ def _finished(
     return _Finished(place, inferred=True) if tracker.title and (place := next(matching, None)) else None
 
 
-def _planned(
-    entry: Entry, row: TrackedTask | None, finished: _Finished | None, can_start: bool, tracker: Tracker
-) -> Task:
+def _planned(entry: Entry, row: TrackedTask | None, finished: _Finished | None, can_start: bool) -> Task:
     state: State
     if row:
         state, status, place, inferred = row.state, row.status, row.place, False
     elif finished:
         state, status, (place, inferred) = "done", "Complete", finished
     else:
-        state, status, place, inferred = "ready" if can_start and tracker.started else "waiting", "", entry.place, True
+        state, status, place, inferred = "ready" if can_start else "waiting", "", entry.place, True
     return Task(
         key=entry.key,
         id=entry.id,

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
@@ -132,7 +133,7 @@ class _Reading:
     def _read_table(self, table: Table) -> list[TrackedTask]:
         if table.has(*_INSTANCE_COLUMNS) and table.has(*AGENT_COLUMNS) and not table.has("task"):
             self._read_workers(table)
-        elif columns := tracker_rows.task_columns(table, self.planned):
+        elif columns := self._task_columns(table):
             return self._read_tasks(table, columns)
         elif table.has("task") and table.has(*STATUS_COLUMNS) and table.rows:
             self._problem(table.rows[0].line, "this table has no task ids such as 2.1")
@@ -149,16 +150,21 @@ class _Reading:
             self.unread += [row.line for row in table.rows]
         return []
 
+    def _task_columns(self, table: Table) -> list[str]:
+        source = (self.planned, tuple(table.columns), tuple(self.document.lines[row.line - 1] for row in table.rows))
+        return self.document.part(source, lambda: tracker_rows.task_columns(table, self.planned))
+
     def _read_tasks(self, table: Table, candidates: list[str]) -> list[TrackedTask]:
-        document, rows = self.document, []
+        document, rows, header = self.document, [], tuple(table.columns)
         if len(candidates) > 1:
             self._problem(table.line, f"the task could be in any of these columns: {', '.join(candidates)}")
         elif not (status := tracker_rows.status_columns(table)):
             self._problem(table.line, "this table lists tasks but has no Status column")
         else:
             for row in table.rows:
-                source = (document.path, row.line, document.lines[row.line - 1], tuple(row.cells.items()))
-                if task := document.part(tracker_rows.from_row, Columns(candidates[0], status), *source):
+                text = document.lines[row.line - 1]
+                read = partial(tracker_rows.from_row, Columns(candidates[0], status), row, document.path, text)
+                if task := document.part((row.line, text, header, candidates[0], status), read):
                     rows.append(task)
                 else:
                     self._problem(row.line, "this row has no task id such as 2.1")

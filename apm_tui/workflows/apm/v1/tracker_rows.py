@@ -53,7 +53,9 @@ def task_columns(table: Table, planned: Collection[str]) -> list[str]:
         own = [each for each in ids if is_named or not planned or each in planned or each.lstrip("Tt") in planned]
         return len(own), is_named
 
-    fits = {column: fit(column) for column in table.columns if not _ABOUT_OTHER_TASKS.search(column)}
+    fits = {column: fit(column) for column in table.columns if column in TASK_COLUMNS}
+    if (min(len(table.rows), _SAMPLE), True) not in fits.values():  # else no other column can do as well
+        fits = {column: fit(column) for column in table.columns if not _ABOUT_OTHER_TASKS.search(column)}
     best = max(fits.values(), default=(0, False))
     is_plain = best[0] * 2 >= min(len(table.rows), _SAMPLE) or best[1]
     return [column for column, found in fits.items() if found == best] if best[0] and is_plain else []
@@ -73,10 +75,7 @@ def status_columns(table: Table) -> tuple[str, ...]:
     )
 
 
-def from_row(
-    columns: Columns, path: str, line: int, text: str, cells: tuple[tuple[str, str], ...]
-) -> TrackedTask | None:
-    row = Row(line, dict(cells))
+def from_row(columns: Columns, row: Row, path: str, text: str) -> TrackedTask | None:
     if not (match := _ROW_ID.match(unmarked(row.get(columns.task)[:400]))):
         return None
     stated = [cell for column in columns.status if (cell := row.get(column))] or [""]
@@ -98,7 +97,7 @@ def from_row(
         branch=branch_in(row.get("branch")),
         next_action=next_action if next_action.strip("-–— ") else "",
         waits_for=tuple(ids_in(status.partition("(")[0])) if state == "waiting" else (),
-        place=Place(path=path, line=line, quote=one_line(text)),
+        place=Place(path=path, line=row.line, quote=one_line(text)),
     )
 
 
