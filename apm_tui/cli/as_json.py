@@ -14,6 +14,10 @@ def print_json(body: Json) -> None:
     print(json.dumps({"schema": SCHEMA, **body}, indent=2))
 
 
+def fields_of(record: object, *names: str) -> Json:
+    return {name: getattr(record, name) for name in names}
+
+
 def flag_json(flag: Flag) -> Json:
     keys = {"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
     return flag.model_dump(include=keys) | {"tasks": [task for task in flag.tasks if task]}
@@ -44,7 +48,7 @@ def unchecked(run: Run) -> str:
 
 
 def run_json(run: Run) -> Json:
-    task_keys = {"id", "title", "state", "agent", "depends_on", "status", "branch", "inferred", "next_action"}
+    task_keys = ("id", "title", "state", "agent", "depends_on", "status", "branch", "inferred", "next_action")
     return {
         **run.model_dump(include={"id", "workflow", "title", "status", "finished", "archived", "inferred"}),
         "unchecked": unchecked(run),
@@ -52,7 +56,7 @@ def run_json(run: Run) -> Json:
             {
                 "id": stage.id,
                 "title": stage.title,
-                "tasks": [task.model_dump(include=task_keys) for task in stage.tasks],
+                "tasks": [fields_of(task, *task_keys) for task in stage.tasks],
             }
             for stage in run.stages
             if stage.id  # planning is shown as a stage, but holds no tasks
@@ -65,7 +69,7 @@ def run_json(run: Run) -> Json:
         "logs": [
             {
                 "path": log.page.path,
-                **log.model_dump(include={"task", "status", "claim", "previous", "attempt"}),
+                **fields_of(log, "task", "status", "claim", "previous", "attempt"),
                 "standing": run.standing_of(log) or "",
             }
             for log in run.logs

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 
-from apm_tui.cli.as_json import Json, flag_json, print_json
+from apm_tui.cli.as_json import Json, fields_of, flag_json, print_json
 from apm_tui.cli.common import chosen_run, full_view, project_at, say
 from apm_tui.model import Flag, Run
 from apm_tui.model.standing import WORST_FIRST
@@ -23,7 +23,7 @@ def digest(options: Namespace) -> int:
 
 
 def _as_json(each: TaskDigest) -> Json:
-    return each.task.model_dump(include={"id", "title", "state"}) | {
+    return fields_of(each.task, "id", "title", "state") | {
         "standing": each.standing,
         "evidence": each.evidence,
         "findings": each.findings,

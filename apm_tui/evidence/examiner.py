@@ -9,6 +9,7 @@ from apm_tui.evidence.protocol import Surroundings
 from apm_tui.evidence.queue import Asked, Queue
 from apm_tui.evidence.weighing import weighed
 from apm_tui.model import WHOLE_RUN, Workspace
+from apm_tui.support.keys_first import give_way
 
 
 class _Round(NamedTuple):
@@ -30,6 +31,10 @@ class Examiner:
     @property
     def revision(self) -> int:
         return self.errands.revision + sum(queue.revision for queue in self.queues.values())
+
+    def has_answered(self, reading: Workspace) -> bool:
+        is_asked = self._submitted is not None and self._submitted.reading is reading
+        return is_asked and all(queue.wait(0) for queue in self.queues.values())
 
     def start(self, on_news: Callable[[], object], guarded: Callable[[Callable[[], None]], None]) -> None:
         """Gives each source a thread, so that a slow one delays no other."""
@@ -80,6 +85,7 @@ class Examiner:
         for index, run in enumerate(reading.runs):
             evidence, flags = {}, []
             for basis, queue in self.queues.items():
+                give_way()
                 evidence[basis], raised = queue.gathered(asked[queue][index])
                 flags += raised
             waiting = {owner for found in evidence.values() for owner in found if found[owner].status == "pending"}
@@ -90,9 +96,9 @@ class Examiner:
     def _round(self, reading: Workspace) -> _Round:
         latest, revision = self._latest, (self.journal.revision, self.errands.revision)
         if latest is None or latest.reading is not reading or latest.revisions != revision:
-            asked = {
-                queue: [Asked(run, list(queue.source.questions(run))) for run in reading.runs]
-                for queue in self.queues.values()
-            }
+            asked = {}
+            for queue in self.queues.values():
+                give_way()
+                asked[queue] = [Asked(run, list(queue.source.questions(run))) for run in reading.runs]
             latest = self._latest = _Round(reading, revision, asked)
         return latest

@@ -96,6 +96,7 @@ class Database:
         connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA cache_size = -200")  # KB; what is read often is in memory already
             _migrate(connection)
         except BaseException:
             connection.close()

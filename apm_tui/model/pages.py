@@ -1,5 +1,6 @@
 """Text from files, and where it stands."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -9,7 +10,9 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Place(Frozen):
+# Places, pages, tasks and logs come by the thousand, and take a fifth of the memory as plain data classes.
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Place:
     """A line of a file, as evidence."""
 
     path: str = ""
@@ -17,7 +20,8 @@ class Place(Frozen):
     quote: str = ""
 
 
-class Page(Frozen):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
     """Text for the reader: a file, the part of one that starts at `line`, or a digest with no path."""
 
     label: str

@@ -1,5 +1,6 @@
 """Planned work, and the logs of it."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from apm_tui.model.pages import Frozen, Page, Place
@@ -11,7 +12,8 @@ SETTLED: frozenset[State] = frozenset({"done", "skipped"})
 UNSTARTED: frozenset[State] = frozenset({"waiting", "ready"})
 
 
-class Task(Frozen):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Task:
     key: str  # unique in its run, which the id need not be
     id: str
     title: str
@@ -36,7 +38,8 @@ class Stage(Frozen):
     state: State | None = None  # for a stage that has a state apart from its tasks
 
 
-class Log(Frozen):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Log:
     page: Page
     task: str = ""
     task_key: str = ""  # empty for a log of no task in this plan

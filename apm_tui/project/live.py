@@ -10,7 +10,7 @@ from apm_tui.project.project import Project
 from apm_tui.support.keys_first import give_way
 from apm_tui.workflows.protocol import Watch
 
-DEBOUNCE = 0.01
+DEBOUNCE = 0.005
 HALF_WRITTEN = 0.35  # how long a file that looks cut short is given to be finished
 RESCAN = 2.0
 POLL = 0.5
@@ -61,7 +61,7 @@ class Live:
     @property
     def settled(self) -> bool:
         """Whether everything that was seen has been read, examined and published."""
-        is_answered = all(queue.wait(0) for queue in self.project.examiner.queues.values())
+        is_answered = self.project.examiner.has_answered(self.reading)
         return not self._must_read and self.reading.has_logs and is_answered and self.shown == self._circumstances()
 
     def start(self) -> None:
@@ -136,6 +136,7 @@ class Live:
         has_changed = self._has_changed()
         if has_changed:
             self._take(self._read_whole())
+        give_way()
         self.project.examiner.ask(self.reading)
         if self._circumstances() != self.shown:
             self.publish()

@@ -16,6 +16,7 @@ from apm_tui.model import Action, Flag, Run, Workspace
 from apm_tui.model.standing import Standing, standing_from
 from apm_tui.project.handoffs import suggested_handoffs
 from apm_tui.project.reader import Reader
+from apm_tui.support.keys_first import give_way
 from apm_tui.workflows.protocol import Options
 
 
@@ -53,6 +54,7 @@ class Project:
     def _with_marks(self, run: Run, now: float) -> Run:
         if handoffs := tuple(suggested_handoffs(run)):
             run = run.model_copy(update={"actions": (*run.actions, *handoffs)})
+        give_way()
         run = marked(run, self.journal.memory(run.key), now, self.settings.rules.off)
         return run.model_copy(
             update={

@@ -122,6 +122,7 @@ class ApmApp(Host, inherit_bindings=False):
 
     def _offer(self, view: Workspace) -> None:
         self._latest = view
+        keys_first.hold()
         self.post_message(Changed())
 
     def on_changed(self) -> None:

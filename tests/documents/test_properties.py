@@ -3,6 +3,7 @@
 import itertools
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import example, given, settings
@@ -52,7 +53,7 @@ def test_no_reader_raises_and_every_line_number_is_in_the_file(text):
         *gem.read_plan(document).problems,
         *log.problems,
     ]
-    places += [*records.read_tracker(document)[1], *check_text(log.log.model_copy(update={"claim": "success"}))]
+    places += [*records.read_tracker(document)[1], *check_text(replace(log.log, claim="success"))]
     assert all(1 <= place.line <= len(document.lines) for place in places)
 
 

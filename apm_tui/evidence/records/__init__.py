@@ -1,6 +1,7 @@
 """The records against each other, by the rules that all frameworks share. Each raises its own while it reads."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from apm_tui.evidence.protocol import Question, Surroundings
 from apm_tui.evidence.records.order import check_order
@@ -34,7 +35,7 @@ class RecordsSource:
             for task in (
                 task for task in latest.values() if task.state == "done" and task.key not in run.awaiting_review
             ):
-                place = (task.place or Place()).model_copy(update={"quote": objection.note})
+                place = replace(task.place or Place(), quote=objection.note)
                 flag = raise_flag(
                     "open-objection", "warning", f"{task.id} is done, but your request is open", place, task
                 )

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from math import inf
 
@@ -113,7 +114,7 @@ class Inspection:
                 "planned-output-missing",
                 "warning",
                 f"The plan asks for {path}, which is not there",
-                place.model_copy(update={"quote": f"Output: {path}"}),
+                replace(place, quote=f"Output: {path}"),
                 task,
                 log,
             )
@@ -149,7 +150,7 @@ class Inspection:
         if not tip or not base or any(is_merged(git, tip, each) for each in (base, *pulled)):
             return None
         message = f"{task.id} is done, but its work on {branch} is not on {base_name or 'the base branch'}"
-        place = (task.place or Place()).model_copy(update={"quote": f"{branch} at {tip[:7]}"})
+        place = replace(task.place or Place(), quote=f"{branch} at {tip[:7]}")
         return _flag("not-merged", "error", message, place, task, log).model_copy(update={"is_about_acceptance": True})
 
     def _missing(self, log: Log, task: Task) -> Iterator[Flag]:

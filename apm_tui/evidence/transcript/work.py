@@ -18,6 +18,7 @@ from apm_tui.support.packed import Packed
 _MAY_WRITE = re.compile(r">(?!&| ?/dev/null)|\b(?:tee|cp|mv|sed|perl|apply_patch)\b|write")
 _STEP = 1e-6  # seconds, to keep the order of the programs in one line
 _BUSY_SECONDS = 120
+_SUMMARY_LINES = 8  # at the end of an output, where a runner that we do not know would give its result
 
 
 class Judged(NamedTuple):
@@ -84,5 +85,5 @@ def _judged(command: Command, by_subagent: bool) -> Judged:
     )
     if verdict.checks:
         return Judged(ran, False)
-    summary = summary_of(output[-1_500:])
+    summary = summary_of("\n".join(output[-1_500:].split("\n")[-_SUMMARY_LINES:]))
     return Judged(ran, bool(summary.passed) or not steps or any(map(is_script, steps)))

@@ -25,10 +25,11 @@ class VerificationSource:
         command = journal.get(CHECK_COMMAND) if errands.checks_reports else None
         if not (command or any(kept)):
             return
-        tasks, reported = {task.key: task for task in run.tasks}, run.awaiting_review
+        concerned = {key for each in kept for key in each} | (run.awaiting_review if command else set())
+        tasks = {task.key: task for task in run.tasks if task.key in concerned}
         for log in claims_by_urgency(run):
-            known = tuple(each.get(log.task_key) for each in kept)
-            if (task := tasks.get(log.task_key)) and (any(known) or (command and task.key in reported)):
+            if task := tasks.get(log.task_key):
+                known = tuple(each.get(task.key) for each in kept)
                 is_running = errands.is_under_way(errand_of(run, task))
                 about = (log.page.text, log.modified, log.previous, task.state, known, command, is_running)
                 yield Question((log.page.path, log.page.line, task.key), (task.key,), about, log)

@@ -2,6 +2,7 @@
 
 import difflib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
@@ -63,7 +64,7 @@ def open_at_its_line(desk: Desk, flag: Flag) -> None:
 def _about(run: Run, flag: Flag, page: Page) -> Subject:
     """A file that is no page of the flag's task, such as the tracker."""
     latest = next((each for each in run.documents if each.path == page.path and each.line == 1), page)
-    found = subject.of_page(run, page.model_copy(update={"text": latest.text}))
+    found = subject.of_page(run, replace(page, text=latest.text))
     return Subject(found.key, found.title, found.pages, flags=tuple(each for each in run.flags if each.key == flag.key))
 
 

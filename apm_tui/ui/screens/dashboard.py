@@ -138,6 +138,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             return
         if is_other:
             self.tracker.folded, self.next.current, self.pinned = {}, None, None
+            self.tracker.shown = None
         had_tasks = not is_other and bool(self.tracker.items)
         turn = self.next.current and self.next.current.key
         self.next.show(run)

@@ -27,8 +27,13 @@ class RunRows(Rows[T]):
     run: Run
     flags: Mapping[str, list[Flag]]
 
+    shown: object = None  # what its rows were last made from
+
     def show(self, run: Run) -> None:
-        self.run, self.flags = run, defaultdict(list)
+        self.run, shown = run, (run.key, run.id, run.flags, run.standings, self.look.name, self.drawn_from(run))
+        if shown == self.shown:
+            return
+        self.shown, self.flags = shown, defaultdict(list)
         for flag in run.flags:
             self.flags[flag.task_key or flag.path].append(flag)
         self.replace(self.listed())
@@ -36,6 +41,10 @@ class RunRows(Rows[T]):
     @property
     def wanted_rows(self) -> int:
         return max(1, len(self.items))
+
+    def drawn_from(self, run: Run) -> object:
+        """What its rows depend on, besides flags and standings."""
+        raise NotImplementedError
 
     def listed(self) -> list[T]:
         raise NotImplementedError
@@ -90,6 +99,9 @@ class Tracker(RunRows[TrackerRow]):
 
     def key_of(self, item: TrackerRow) -> Hashable:
         return item.task.key if item.task else (item.stage.id, item.stage.title)
+
+    def drawn_from(self, run: Run) -> object:
+        return run.stages
 
     def listed(self) -> list[TrackerRow]:
         rows: list[TrackerRow] = []
@@ -174,6 +186,9 @@ class Buses(RunRows[BusRow]):
     def key_of(self, item: BusRow) -> Hashable:
         return item.agent.name, *(message.summary for message in item.messages if not self.run.words.bus_columns)
 
+    def drawn_from(self, run: Run) -> object:
+        return run.agents, run.messages, run.activities
+
     def listed(self) -> list[BusRow]:
         run = self.run
         self.activities = run.activities
@@ -248,6 +263,9 @@ class Logs(RunRows[Log]):
 
     def key_of(self, item: Log) -> Hashable:
         return (item.page.path, item.task, item.title if item.page.line > 1 or not item.page.path else "")
+
+    def drawn_from(self, run: Run) -> object:
+        return run.logs
 
     def listed(self) -> list[Log]:
         return sorted(self.run.logs, key=lambda log: (log.modified // 2, log.attempt))[::-1]

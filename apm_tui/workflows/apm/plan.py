@@ -1,8 +1,8 @@
 """The plan of either version: split at its headings into stages and tasks."""
 
-from functools import lru_cache
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from apm_tui.documents.document import Document, Heading, evened, split_field

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from posixpath import basename, dirname
 
 from apm_tui.documents.document import Document
@@ -37,7 +38,7 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
     unread = set() if options.logs else {id_in_file_name(path) for path in paths if files.size(path)}
     stages = _stages(plan, latest, unread, _summarised(root, plan))
     tasks = {task.key: task for stage in stages for task in stage.tasks}
-    logs = [log.log.model_copy(update={"task_key": entry.key}) if entry else log.log for log, entry in pairs]
+    logs = [replace(log.log, task_key=entry.key) if entry else log.log for log, entry in pairs]
     agents = list(dict.fromkeys(task.agent for task in tasks.values() if task.agent))
     managed = bool(paths) or bool(root and root.text.strip() and not _UNFILLED.search(root.text))
     problems = [*installation.problems, *plan.problems, *(problem for log in read for problem in log.problems)]

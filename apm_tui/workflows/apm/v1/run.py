@@ -1,5 +1,6 @@
 """One APM v1 run, put together from its files."""
 
+from dataclasses import replace
 from posixpath import basename, dirname
 
 from apm_tui.documents.document import Document
@@ -40,9 +41,8 @@ def _predates(log: Log, follow_up: Item, asked_at: float) -> bool:
 
 def _as_attempt(read: TaskLog, task_key: str, superseded: bool, is_redone: bool) -> Log:
     log = read.log
-    page = log.page.model_copy(update={"label": f"Attempt {log.attempt}"}) if superseded else log.page
-    changes = {"page": page, "task_key": task_key, "previous": superseded or is_redone, "superseded": superseded}
-    return log.model_copy(update=changes)
+    page = replace(log.page, label=f"Attempt {log.attempt}") if superseded else log.page
+    return replace(log, page=page, task_key=task_key, previous=superseded or is_redone, superseded=superseded)
 
 
 class _Reading:
@@ -126,7 +126,7 @@ class _Reading:
         ids = {item.id for each in self._live("report") for item in relay.reported(each.file)}
 
         def marked(task: Task) -> Task:
-            return task.model_copy(update={"state": "review"}) if task.id in ids and task.state not in SETTLED else task
+            return replace(task, state="review") if task.id in ids and task.state not in SETTLED else task
 
         for index, stage in enumerate(self.stages):
             if any(task.id in ids for task in stage.tasks):
