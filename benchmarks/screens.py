@@ -22,7 +22,8 @@ LARGE = 1_000
 RUNS = 7
 KEY_PRESSES = 200
 SOAK_ROUNDS = 1_000  # of nine keys and one change
-IDLE_SECONDS = 20
+LULL_SECONDS = 40  # until evidence is sought at its slowest pace
+IDLE_SECONDS = 40
 OURS = str(Path(sys.executable).with_name("apm-tui"))
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 SETTLED = "● live"
@@ -92,6 +93,7 @@ class Bench:
 
     def idle(self) -> Rows:
         with self.settled(LARGE) as window:
+            time.sleep(LULL_SECONDS)
             yield f"Idle, {LARGE} tasks", _idling(window)
         if self.peer:
             with self.tmux.window([self.peer, "board"], self.backlog(LARGE)) as window:
@@ -106,6 +108,7 @@ class Bench:
                 subprocess.run([*inside, OURS, "bind", chat, pane], cwd=root, check=True, capture_output=True)
             window = stack.enter_context(self.settled(SIZES[0]))
             window.shows("unknown")  # the state of each bound chat
+            time.sleep(LULL_SECONDS)
             yield f"Idle, {SIZES[0]} tasks and six bound panes", _idling(window)
 
     def change(self) -> Rows:

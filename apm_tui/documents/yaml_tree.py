@@ -1,13 +1,14 @@
 """YAML to a tree: by the parser where the text is valid, else by its indentation."""
 
 import re
-from typing import NamedTuple
-
-import yaml
+from typing import TYPE_CHECKING, NamedTuple
 
 from apm_tui.documents.tree import Node, TooDeepError
 from apm_tui.support import limits
 from apm_tui.support.plain import printable
+
+if TYPE_CHECKING:
+    import yaml
 
 _FIELD = re.compile(r"""["']?(\w[\w .-]{0,80}?)["']?[ ]{0,8}:(?:\s+(.*))?$""")
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?\d?$")
@@ -21,6 +22,8 @@ class Fault(NamedTuple):
 
 
 def read_yaml(lines: list[str], first_line: int = 1) -> tuple[Node, Fault | None]:
+    import yaml  # slow, and the dashboard's first frame is read by another process
+
     try:
         try:
             return _parse(lines, first_line), None
@@ -35,6 +38,8 @@ def read_yaml(lines: list[str], first_line: int = 1) -> tuple[Node, Fault | None
 
 def _parse(lines: list[str], first_line: int) -> Node:
     """Build from events, so that aliases are never expanded and depth is bounded before it costs anything."""
+    import yaml
+
     documents = Node()
     stack: list[tuple[Node, bool]] = [(documents, False)]
     keys: list[Node | None] = [None]
@@ -73,7 +78,7 @@ def _parse(lines: list[str], first_line: int) -> Node:
     return documents.items[0] if documents.items else Node()
 
 
-def _scalar(event: yaml.ScalarEvent, lines: list[str]) -> str:
+def _scalar(event: "yaml.ScalarEvent", lines: list[str]) -> str:
     text = event.value
     if not event.style:
         if text in _NULLS:

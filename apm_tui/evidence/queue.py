@@ -11,6 +11,7 @@ from apm_tui.model import Evidence, Flag, Run
 from apm_tui.support.keys_first import give_way
 
 _NEWS_SECONDS = 0.4  # a long backlog is shown in steps
+_LONGEST_LULL = 4  # while nothing happens, an answer is sought again up to so many times less often
 _PENDING = Evidence("pending")
 
 
@@ -22,7 +23,7 @@ class Asked(NamedTuple):
 class _Answer(NamedTuple):
     about: object
     evidence: Evidence
-    expires: float
+    given: float
     sought: float  # when the source began on it
 
 
@@ -37,11 +38,12 @@ class Queue:
         self._is_idle = True
         self._is_stopping = False
         self._fresh_from = 0.0
+        self._lull = 1.0
 
     def ask(self, asked: Sequence[Asked]) -> None:
         """These take the place of all earlier questions."""
         with self._condition:
-            self._asked, self._is_idle = asked, False
+            self._asked, self._is_idle, self._lull = asked, False, 1
             self._condition.notify_all()
 
     def ask_afresh(self) -> None:
@@ -96,7 +98,7 @@ class Queue:
             due = [question for question in questions if self._is_due(question, answers.get(question.key))]
             for question, evidence in zip(due, self.source.answers(run, due) if due else (), strict=True):
                 before = answers.get(question.key)
-                answers[question.key] = _Answer(question.about, evidence, time.monotonic() + evidence.valid_for, began)
+                answers[question.key] = _Answer(question.about, evidence, time.monotonic(), began)
                 has_news |= before is None or (before.about, before.evidence) != (question.about, evidence)
                 if has_news and time.monotonic() > told_at + _NEWS_SECONDS:
                     self._tell()
@@ -107,8 +109,10 @@ class Queue:
                 give_way()
         if has_news:
             self._tell()
+        self._lull = min(_LONGEST_LULL, self._lull * 1.2)
 
     def _tell(self) -> None:
+        self._lull = 1
         self.revision += 1
         self.on_news()
 
@@ -119,11 +123,16 @@ class Queue:
             kept[run.name] = {question.key: known[question.key] for question in questions if question.key in known}
         self._answers = kept
 
+    def _expiry(self, answer: _Answer) -> float:
+        return answer.given + answer.evidence.valid_for * self._lull
+
     def _seconds_to_expiry(self) -> float | None:
-        soonest = min((each.expires for answers in self._answers.values() for each in answers.values()), default=inf)
-        return None if soonest == inf else max(0, soonest - time.monotonic())
+        expiries = (self._expiry(each) for answers in self._answers.values() for each in answers.values())
+        return None if (soonest := min(expiries, default=inf)) == inf else max(0, soonest - time.monotonic())
 
     def _is_due(self, question: Question, answer: _Answer | None) -> bool:
         if answer is None or answer.about != question.about:
             return True
-        return answer.expires <= time.monotonic() or (answer.expires < inf and answer.sought < self._fresh_from)
+        if answer.evidence.valid_for == inf:
+            return False
+        return self._expiry(answer) <= time.monotonic() or answer.sought < self._fresh_from

@@ -43,8 +43,13 @@ class Project:
     def view(self, reading: Workspace, now: float | None = None) -> Workspace:
         """The view: a reading with the evidence so far and the user's marks."""
         examined = self.examiner.examined(reading)
-        runs = tuple(self._with_marks(run, now or time.time()) for run in examined.runs)
+        runs = tuple(self._with_history(self._with_marks(run, now or time.time())) for run in examined.runs)
         return examined.model_copy(update={"runs": runs})
+
+    def first_view(self, reading: Workspace) -> Workspace:
+        """Only what the first frame needs: the user's marks, and no evidence."""
+        runs = (self._with_marks(run, time.time()) for run in reading.runs)
+        return reading.model_copy(update={"runs": tuple(runs)})
 
     def observe(self, reading: Workspace) -> None:
         for run in reading.runs:
@@ -56,14 +61,16 @@ class Project:
             run = run.model_copy(update={"actions": (*run.actions, *handoffs)})
         give_way()
         run = marked(run, self.journal.memory(run.key), now, self.settings.rules.off)
+        actions, commands = (tuple(map(self._for_its_pane, each)) for each in (run.actions, run.commands))
+        return run.model_copy(update={"actions": actions, "commands": commands})
+
+    def _with_history(self, run: Run) -> Run:
         return run.model_copy(
             update={
                 "follow_ups": len(self.journal.get(FOLLOW_UPS, run.key) or ()),
                 "rounds": self.journal.get(ROUNDS, run.key) or {},
                 "objections": tuple(self.journal.get(OBJECTIONS, run.key) or ()),
                 "standings": _standings(run),
-                "actions": tuple(map(self._for_its_pane, run.actions)),
-                "commands": tuple(map(self._for_its_pane, run.commands)),
             }
         )
 

@@ -79,7 +79,7 @@ class ApmApp(Host, inherit_bindings=False):
         return [*super().get_line_filters(), *self._own_filters]
 
     def on_mount(self) -> None:
-        view = self.live.project.view(self.live.reading)
+        view = self.live.project.first_view(self.live.reading)
         self.board.run = view.run(self.run_id)
         self.board.show(view, self.live.mode)
         # Textual leaves the screen blank after `fg`.

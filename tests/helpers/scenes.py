@@ -6,7 +6,9 @@ from typing import NamedTuple
 from unittest import mock
 
 from apm_tui.config.settings import Settings
+from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.agents import Agents
+from apm_tui.demo.chats import PretendChats
 from apm_tui.project.live import Live
 from apm_tui.project.project import Project
 from apm_tui.ui.app import ApmApp
@@ -32,6 +34,17 @@ def _flagged(folder):
     folder.write(first, folder.read(first), age=1230)
 
 
+def _relayed(folder):
+    """One Worker's report is stopped, while the other's prompt goes."""
+    agents = Agents(folder.root)
+    agents.set_up()
+    for _ in range(3):
+        agents.review("data-agent", has_objection=False)
+        agents.work("data-agent")
+    log = ".apm/memory/stage-02/task-02-01.log.md"
+    folder.write(log, folder.read(log) + "\nThe list was not tested on a phone.\n")
+
+
 def _gem(folder):
     others.gem_plan(
         folder,
@@ -51,10 +64,15 @@ class Scene(NamedTuple):
     keys: str = ""
     theme: str = "dark"
     sign: str = ""  # shows once the keys have had their effect
+    has_panes: bool = False
 
     def app(self, folder):
         self.prepare(folder)
-        return ApmApp(Live(Project(folder.root, Settings(theme=self.theme), chats=folder.root.with_name("chats"))))
+        project = Project(folder.root, Settings(theme=self.theme), chats=folder.root.with_name("chats"))
+        panes = PretendChats() if self.has_panes else None
+        for chat in ("manager", "data-agent", "web-agent") if panes else ():
+            Bindings(panes, project.journal).bind(chat, panes.open((), folder.root))
+        return ApmApp(Live(project), panes)
 
     async def play(self, pilot):
         user = User(pilot.app, pilot)
@@ -76,6 +94,7 @@ SCENES = {
     "request-changes": Scene(_flagged, (80, 24), "r"),
     "graph": Scene(_flagged, (80, 16), "g"),
     "search": Scene(_flagged, (80, 20), "/ c a c h e"),
+    "relay": Scene(_relayed, (100, 22), "A", sign="auto: sending", has_panes=True),
     "gem-team": Scene(_gem, (124, 30), "f"),
     "apex": Scene(_apex, (124, 30)),
     "knowzcode": Scene(others.knowzcode, (124, 30)),
