@@ -94,7 +94,7 @@ SCENES = {
     "request-changes": Scene(_flagged, (80, 24), "r"),
     "graph": Scene(_flagged, (80, 16), "g"),
     "search": Scene(_flagged, (80, 20), "/ c a c h e"),
-    "relay": Scene(_relayed, (100, 22), "A", sign="auto: sending", has_panes=True),
+    "relay": Scene(_relayed, (110, 28), "A", sign="auto: sending", has_panes=True),
     "gem-team": Scene(_gem, (124, 30), "f"),
     "apex": Scene(_apex, (124, 30)),
     "knowzcode": Scene(others.knowzcode, (124, 30)),

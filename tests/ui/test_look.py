@@ -48,3 +48,13 @@ async def test_the_graph_folds_finished_stages_and_opens_on_the_work_in_hand(tmp
         picture = user.app.screen.picture
         assert picture.current.task.id == "2.9"
         assert "Part 1-1" not in "".join(row.plain for row in picture.draw(56, 30))
+
+
+@story
+async def test_the_tracker_keeps_rows_however_much_next_takes(apm):
+    apm.finish("1.2")
+    apm.dispatch("1.3")
+    async with using(apm.project(), (100, 19)) as user:
+        await user.sees("◆ 1.2", "1 Storage", "3 Memory Logs")
+    async with using(apm.project(), (60, 20)) as user:
+        await user.sees("1.1 Create", "2.1 Ship it")

@@ -7,7 +7,7 @@ from typing import Any
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.screen import Screen
 
 from apm_tui.config.keymap import first_key
@@ -36,6 +36,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
         self.lists: list[RunRows[Any]] = [self.tracker, self.buses, self.logs]
         self.column, self.away = Vertical(*self.lists, id="lists"), Label(id="away")
+        self.body = room.Body(self.column, self.reader, on_new_size=self._arrange)
         self.listing: RunRows[Any] = self.tracker
         self.is_reading = False
         self.workspace = Workspace.model_construct(root="")  # its validator is slow to build
@@ -64,7 +65,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.next, self.away, self.welcome)
-        yield Horizontal(self.column, self.reader, id="body")
+        yield self.body
         if self.coach:
             yield self.hint
         yield self.footer
@@ -188,7 +189,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             shown = names if is_narrow else [name]
             titles = [Text(each, "bold" if each == name else look.muted) for each in shown]
             pane.set_titles(joined(*titles, gap="  "), self.tracker.flags_elsewhere() if pane is self.tracker else None)
-        height = self.app.size.height
+        height = self.body.rows
         if is_narrow:
             self.buses.styles.height = None
             self.set_class(room.share_narrow(self.listing, self.column, height), "peeking")

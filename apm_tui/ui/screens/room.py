@@ -1,21 +1,40 @@
 """Shares the window's rows among the panes, so that none stands blank while another hides something."""
 
+from collections.abc import Callable
 from typing import Any
 
+from textual.containers import Horizontal
 from textual.widget import Widget
 
 from apm_tui.ui.widgets.lists import Buses, Logs, RunRows, Tracker
 
 _BORDER = 2
-_AROUND = 6  # the header, Next and the footer
+_USUALLY_AROUND = 5  # until the first layout tells
+_LEAST_FOR_TRACKER = 3
 _LEAST_FOR_READER = 6
+
+
+class Body(Horizontal):
+    """What Next, the header and the footer leave of the window."""
+
+    def __init__(self, *panes: Widget, on_new_size: Callable[[], object]) -> None:
+        super().__init__(*panes, id="body")
+        self.on_new_size = on_new_size
+
+    @property
+    def rows(self) -> int:
+        return self.size.height or self.app.size.height - _USUALLY_AROUND
+
+    def on_resize(self) -> None:
+        self.on_new_size()
 
 
 def share_wide(tracker: Tracker, buses: Buses, logs: Logs, height: int) -> None:
     """The tracker and the logs share what is left, and the one that needs less hands its rows over."""
-    for_buses = min(buses.wanted_rows, max(3, height // 4))
+    rows = height - 3 * _BORDER
+    for_buses = max(1, min(buses.wanted_rows, max(3, height // 3), rows - _LEAST_FOR_TRACKER - 1))
     buses.set_height(for_buses)
-    left = height - _AROUND - for_buses - 3 * _BORDER
+    left = rows - for_buses
     is_tracker_short = tracker.wanted_rows + min(logs.wanted_rows, left // 4) <= left
     _limit(tracker, tracker.wanted_rows + _BORDER if is_tracker_short else None)
     _limit(logs, None if is_tracker_short else max(2, logs.wanted_rows) + _BORDER)
@@ -24,7 +43,7 @@ def share_wide(tracker: Tracker, buses: Buses, logs: Logs, height: int) -> None:
 def share_narrow(listing: RunRows[Any], column: Widget, height: int) -> bool:
     """Whether the list leaves room for the start of the reader below it."""
     rows = listing.wanted_rows + _BORDER
-    has_room = height - _AROUND - rows >= _LEAST_FOR_READER
+    has_room = height - rows >= _LEAST_FOR_READER
     _limit(listing, None)
     _limit(column, rows if has_room else None)
     return has_room
