@@ -55,6 +55,6 @@ async def test_the_tracker_keeps_rows_however_much_next_takes(apm):
     apm.finish("1.2")
     apm.dispatch("1.3")
     async with using(apm.project(), (100, 19)) as user:
-        await user.sees("◆ 1.2", "1 Storage", "3 Memory Logs")
+        await user.sees("◆ 1.2", "● 1.3", "3 Memory Logs")
     async with using(apm.project(), (60, 20)) as user:
         await user.sees("1.1 Create", "2.1 Ship it")

@@ -46,14 +46,9 @@ class Graph(Dialog[str]):
     def _explain(self) -> None:
         graph, facts = self.graph, {}
         if self.picture.current and (task := self.picture.current.task):
-            said = (
-                f"waits for {self._names(graph.waits_for(task.key))}; unblocks {self._names(graph.unblocks(task.key))}"
-            )
-            facts[task.id] = (
-                said
-                if task.state not in SETTLED
-                else f"is {task.state}; needed by {self._names(graph.feeds.get(task.key, ()))}"
-            )
+            waits, feeds = self._names(graph.waits_for(task.key)), self._names(graph.feeds.get(task.key, ()))
+            state = f"is {task.state}" if task.state in SETTLED else f"waits for {waits}"
+            facts[task.id] = f"{state}; needed by {feeds}"
         batches = graph.batches(stage.tasks) if (stage := self.run.current_stage) else {}
         offers = [
             f"{agent or 'anyone'} {'batch ' if len(keys) > 1 else ''}{self._names(keys)}"
@@ -61,7 +56,8 @@ class Graph(Dialog[str]):
         ]
         if offers:
             facts["In parallel" if len(offers) > 1 else "Ready"] = "; ".join(offers)
-        if reports := [action for action in self.run.actions if action.kind == "deliver-report" and action.pending]:
+        due = (action for action in self.run.actions if action.pending and not action.doubt)
+        if reports := [action for action in due if action.kind == "deliver-report"]:
             first = max(reports, key=lambda action: len(graph.downstream(*action.tasks)))
             facts["Deliver first"] = f"{first.agent}'s report; {len(graph.downstream(*first.tasks))} waiting on it"
         self.facts.display = bool(facts)

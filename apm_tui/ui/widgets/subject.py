@@ -112,7 +112,7 @@ def of_run(run: Run) -> Subject:
         f"**Follow-ups seen:** {run.follow_ups}",
         f"**Logs with findings:** {', '.join(log.task for log in findings) or 'none'}",
         f"**Flags:** {urgent} to look at, {len(open_flags) - urgent} on accepted or earlier work",
-        *(f"- {flag.task} {flag.message}" for flag in open_flags[:50]),
+        *(f"- {'' if flag.task in flag.message else flag.task} {flag.message}" for flag in open_flags[:50]),
     ]
     summaries = (page for page in run.documents if page.label in ("Session summary", "Overview"))
     return Subject("summary", "Summary", (Page(label="Summary", text="\n".join(lines)), *summaries))
