@@ -4,6 +4,7 @@ import json
 import tempfile
 import time
 from collections.abc import Mapping
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,13 +19,15 @@ from apm_tui.support.plain import listed, one_line
 SETTLING = 1.5  # seconds that a cause must last: agents write their files one after another
 _COMMAND_SECONDS = 30
 _KEPT = 500
+_STALLED_SECONDS = 60
+_FIRST_LOOK_SECONDS = 10  # by then the chats have been looked at
 
 TOLD = Fact("notified", list[str])  # keys of causes
 
 
 class Need(NamedTuple):
     key: str
-    cause: str  # "turn", "stopped", "dialog" or "flag"
+    cause: str  # "turn", "stopped", "dialog", "idle" or "flag"
     chat: str
     message: str
     tasks: tuple[str, ...] = ()
@@ -44,15 +47,25 @@ def needs_in(run: Run, chats: Mapping[str, str], holds: Mapping[str, Hold] | Non
             needs.append(_need_of(run, action, "turn", ""))
         elif holds and (hold := holds.get(action.key)) and hold.needs_user and action.chat not in asking:
             needs.append(_need_of(run, action, "stopped", hold.reason))
+    for action in (action for action in run.actions if _has_stalled(action, chats)):
+        message = f"{action.chat} is idle, and has not answered: {action.summary}"
+        needs.append(Need(f"idle {action.key}", "idle", action.chat, message, action.tasks))
     for flag in (flag for flag in run.flags if flag.urgent and flag.is_about_acceptance and not is_work_going_on):
         needs.append(Need(flag.key, "flag", "", flag.message, (flag.task,), flags=(flag,)))
     return needs
 
 
+def _has_stalled(action: Action, chats: Mapping[str, str]) -> bool:
+    """Its chat has ended its turn with the message still there, as after an error or a question in prose."""
+    is_old = time.time() > action.progress_at + _STALLED_SECONDS
+    return action.is_relay and action.progress == "delivered" and is_old and chats.get(action.chat) == "idle"
+
+
 def _need_of(run: Run, action: Action, cause: str, reason: str) -> Need:
     standing = run.standing_of_report(action) or ""
     message = listed(f"{action.chat}: {action.summary}", reason or standing, gap="; ")
-    return Need(action.key, cause, action.chat, message, action.tasks, standing, tuple(run.urgent_flags_on(action)))
+    flags = tuple(run.urgent_flags_on(action))
+    return Need(f"{action.key} {reason}".strip(), cause, action.chat, message, action.tasks, standing, flags)
 
 
 class Notifier:
@@ -62,12 +75,17 @@ class Notifier:
         self.project, self.journal = project, project.journal
         self._since: dict[str, float] = {}
         self._settled: set[str] = set()
+        self._takes_over_at = time.monotonic() + _FIRST_LOOK_SECONDS
 
     def see(self, run: Run, needs: list[Need]) -> list[Need]:
-        """Returns those that have now lasted long enough. A message stays one cause for as long as it is there."""
+        """Returns those that have now lasted long enough. Each stop of one message counts once."""
         now = time.monotonic()
         self._since = {need.key: self._since.get(need.key, now) for need in needs}
-        if over := self._settled - self._since.keys() - {action.key for action in run.actions}:
+        if now >= self._takes_over_at:  # what an earlier copy told of may have ended while none was running
+            self._takes_over_at = inf
+            self._settled.update(self.journal.get(TOLD, run.key) or ())
+        messages = {action.key for action in run.actions}
+        if over := {key for key in self._settled - self._since.keys() if key.split()[0] not in messages}:
             self._settled -= over
             if self.project.settings.notify.command:
                 self.journal.update(TOLD, lambda told: [key for key in told or () if key not in over], run.key)

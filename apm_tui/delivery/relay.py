@@ -14,6 +14,7 @@ _TRY_AGAIN_SECONDS = 10  # after a refusal at which no key was sent
 
 
 class Countdown(NamedTuple):
+    run: Run
     action: Action
     ends: float
 
@@ -53,11 +54,11 @@ class Relay:
         errands.checks_reports = is_wanted
         errands.changed()
 
-    def cancel(self, run: Run) -> bool:
+    def cancel(self) -> bool:
         """The message of the countdown is then the user's, in every running copy."""
         countdown, self.countdown = self.countdown, None
         if countdown:
-            self.project.history.mark(run, countdown.action, "withheld")
+            self.project.history.mark(countdown.run, countdown.action, "withheld")
         return countdown is not None
 
     def step(self, run: Run, is_user_delivering: bool = False) -> str:
@@ -70,7 +71,7 @@ class Relay:
         if not free or not self.is_on or is_user_delivering:
             self.countdown = None
         elif countdown is None or not any(_is_same(countdown.action, action) for action in free):
-            self.countdown = Countdown(free[0], time.monotonic() + self.settings.countdown_s)
+            self.countdown = Countdown(run, free[0], time.monotonic() + self.settings.countdown_s)
         elif time.monotonic() >= countdown.ends:
             try:
                 return self._deliver(run, countdown)
@@ -98,13 +99,14 @@ class Relay:
         if hold := hold_on_chat(action, bindings.look(binding) if binding else None, bool(binding and binding.used)):
             return hold
         # Until its author's turn has ended, a message and the work behind it may still change.
-        if action.kind == "deliver-report" and bindings.states().get(action.agent) == "working":
+        if action.kind == "deliver-report" and bindings.states().get(action.agent) in ("working", "needs you"):
             return Hold(f"{action.agent} is still working", needs_user=False)
         return None
 
     def _deliver(self, run: Run, countdown: Countdown) -> str:
         key = countdown.action.key
         if not self.project.examiner.answer_afresh(_FRESH_EVIDENCE_SECONDS):
+            self._refusals[key] = _Refusal("its evidence takes too long", time.monotonic() + _TRY_AGAIN_SECONDS)
             return ""
         try:
             said = self.courier.send(Delivery(run, countdown.action), may_type=lambda now: self._claim(now, countdown))

@@ -70,6 +70,8 @@ def _hold_on_report(run: Run, action: Action) -> Hold | None:
             return Hold(found.reason)
         if found.check and found.check.is_stale:
             return Hold("the code has changed since your check ran")
+        if found.check and found.check.status:
+            return Hold("your check fails")
     return None
 
 

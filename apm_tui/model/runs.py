@@ -119,9 +119,9 @@ class Run(Frozen):
         return "unproven" if log.superseded else self.standings.get(log.owner, "pending")
 
     def standing_of_report(self, action: Action) -> Standing | None:
-        """The worst of its tasks'. None where one of them claims no success."""
+        """The worst of its tasks'. None where one of them claims no success, or is no task of this run."""
         found = [self.standings.get(task.key) for task in self.tasks_of(action)]
-        if action.kind == "deliver-task" or not action.material or None in found:
+        if action.kind == "deliver-task" or not action.material or None in found or len(found) < len(action.tasks):
             return None
         return next((standing for standing in WORST_FIRST if standing in found), None)
 

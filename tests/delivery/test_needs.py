@@ -1,5 +1,6 @@
 import json
 import sys
+import time
 
 import pytest
 
@@ -79,3 +80,32 @@ def test_a_command_that_fails_is_reported(apm, told, command, fault):
     apm.dispatch("1.2")
     (said,) = attend(Notifier(apm.project(notify={"command": command})), apm.run(git=True))
     assert fault in said
+
+
+def test_a_dialog_that_ended_while_no_copy_ran_is_forgotten(apm, told, monkeypatch):
+    path, notify = told
+    monkeypatch.setattr(needs, "_FIRST_LOOK_SECONDS", 0)
+    run = apm.run(git=True)
+    attend(Notifier(apm.project(notify=notify)), run, {"manager": "needs you"}, {})
+    restarted = Notifier(apm.project(notify=notify))
+    for state in ("idle", "needs you"):
+        attend(restarted, run, {"manager": state}, {})
+    assert len(events(path)) == 2
+
+
+def test_each_reason_to_stop_one_message_is_told_once(apm, told):
+    path, notify = told
+    apm.dispatch("1.2")
+    run, notifier = apm.run(git=True), Notifier(apm.project(notify=notify))
+    for reason in ("a draft", "a flag", "a draft"):
+        attend(notifier, run, {}, {run.actions[0].key: Hold(reason)})
+    assert len(events(path)) == 2
+
+
+@pytest.mark.parametrize(("state", "seconds", "causes"), [("idle", 90, ["idle"]), ("idle", 5, []), ("working", 90, [])])
+def test_a_chat_that_stops_without_answering_needs_the_user(apm, state, seconds, causes):
+    apm.dispatch("1.2")
+    run = apm.run()
+    delivered = run.actions[0].model_copy(update={"progress": "delivered", "progress_at": time.time() - seconds})
+    found = needs_in(run.model_copy(update={"actions": (delivered,)}), {"api-agent": state}, {})
+    assert [need.cause for need in found] == causes

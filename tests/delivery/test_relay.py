@@ -49,6 +49,17 @@ def _findings_in_the_report(apm):
     apm.edit(".apm/bus/api-agent/report.md", "status:", "important_findings: true\nstatus:")
 
 
+def _lint_passes_while_tests_fail(apm):
+    chat = ClaudeChat(apm.root).prompt().write("a.py").run("ruff check .", "All checks passed!").run("pytest", RED, 1)
+    chat.log(apm, validation="Lint is clean. Two failures are unrelated.")
+
+
+def _with_a_task_that_is_not_known(apm):
+    works(apm)
+    tasks = "".join(f"  - stage: 1\n    task: {number}\n    status: Success\n" for number in (2, 9))
+    apm.bus("api-agent", "report", f"---\nbatch: true\ntasks:\n{tasks}---\nBoth are done.\n")
+
+
 def _in_doubt(apm):
     apm.dispatch("1.2")
     apm.track({"1.2": "Sideways"})
@@ -71,6 +82,8 @@ def _compacted(apm):
         (lambda apm: works(apm, output=RED), "the report is contradicted"),
         (lambda apm: works(apm, validation="All 50 tests pass."), "the report is doubted"),
         (lambda apm: apm.finish("1.2", status="Failed"), "no log that claims success"),
+        (_lint_passes_while_tests_fail, "the report is unproven"),
+        (_with_a_task_that_is_not_known, "no log that claims success"),
         (_findings, "important findings"),
         (_findings_in_the_report, "important findings"),
         (_in_doubt, "in doubt"),
@@ -172,7 +185,10 @@ def test_a_report_waits_until_its_author_has_finished(apm, unattended):
     copy = unattended()
     copy.chats.busy = {copy.chats.pane_of["api-agent"]}
     assert copy.step() == [] and "api-agent is still working" in copy.reasons
-    copy.chats.busy = set()
+    copy.chats.busy, states = set(), copy.bindings.states
+    copy.bindings.states = lambda: {"api-agent": "needs you"}
+    assert copy.step() == []
+    copy.bindings.states = states
     assert copy.step() == [REPORT]
 
 
@@ -184,6 +200,13 @@ def test_a_new_chat_needs_a_bound_pane_that_is_unused(apm, unattended):
     assert copy.step() == [] and "a chat must be opened" in copy.reasons
     copy.bindings.bind("web-agent", copy.chats.open((), apm.root))
     assert copy.step() == ["/apm-3-initiate-worker web-agent"]
+
+
+def test_a_chat_that_is_not_bound_stops_it(apm, unattended):
+    apm.dispatch("1.2")
+    copy = unattended()
+    copy.bindings.unbind("api-agent")
+    assert copy.step() == [] and "not bound" in copy.reasons
 
 
 def test_a_multiplexer_that_does_not_answer_stops_it(apm, unattended):
@@ -207,6 +230,17 @@ def test_the_users_check_runs_on_each_report_first(apm, unattended, command, rea
     copy = unattended()
     eventually(lambda: copy.run.evidence["our check"]["1.2"].status != "pending")
     assert copy.step() == ([] if reason else [REPORT]) and reason in copy.reasons
+
+
+def test_a_failing_check_stops_it_even_if_dismissed_and_the_dismissal_ends_with_the_code(apm, unattended, cli):
+    works(apm)
+    cli("verify", apm.root, "--command", "false")
+    copy = unattended()
+    copy.project.history.dismiss(copy.run, copy.run.flags[0])
+    assert copy.step() == [] and "your check fails" in copy.reasons
+    apm.write("code_1.2.py", "x = 2\n")
+    cli("verify", apm.root)
+    assert apm.run(git=True).standings["1.2"] == "contradicted"
 
 
 def test_code_that_changes_after_the_users_check_is_seen_at_the_countdowns_end(apm, unattended):
@@ -244,7 +278,7 @@ def test_a_cancelled_delivery_is_the_users_in_every_copy(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     copy.step(1)
-    assert copy.relay.cancel(copy.run)
+    assert copy.relay.cancel()
     other = unattended(chats=copy.chats)
     assert copy.step() == other.step() == [] and "you cancelled" in other.reasons
 
@@ -262,7 +296,7 @@ def test_evidence_that_does_not_come_in_time_holds_it(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     copy.project.examiner.answer_afresh = lambda seconds: False
-    assert copy.step() == []
+    assert copy.step(3) == [] and "takes too long" in copy.reasons
 
 
 def test_it_never_insists(apm, unattended):

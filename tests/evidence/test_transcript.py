@@ -80,6 +80,7 @@ def test_a_flag_shows_the_command_its_time_and_the_deciding_lines(apm, chat):
     ("said", "expected"),
     [
         ("39 pass; the 2 failures are pre-existing.", [NOTED]),
+        ("One warning is unrelated.", [("check-failed", "error")]),
         ("Fine. I left an unrelated typo.", [FAILED]),
     ],
 )

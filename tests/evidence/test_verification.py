@@ -4,6 +4,7 @@ import pytest
 
 from apm_tui.evidence.verification.suggesting import suggested_check
 from apm_tui.journal.facts import CHECK_COMMAND
+from tests.helpers.apm import Folder
 from tests.helpers.screen import story, using
 from tests.helpers.terminal import eventually, is_running
 from tests.helpers.transcripts import GREEN, ClaudeChat
@@ -113,3 +114,15 @@ async def test_each_new_report_is_checked_once_if_the_user_has_asked(repo, tmp_p
         await user.until(lambda: not auto or runs.read_text() == "\n\n")
         await user.settled()
     assert runs.read_text() == "\n\n" if auto else not runs.exists()
+
+
+def test_a_further_edit_in_a_submodule_makes_a_pass_stale(repo, cli):
+    inner = Folder(repo.root / "vendor_lib")
+    inner.git("init", "-q")
+    inner.commit({"lib.py": "a = 1\n"})
+    repo.commit({})
+    inner.write("lib.py", "a = 2\n")
+    cli("verify", repo.root, "--command", "true")
+    assert standing(repo) == "backed"
+    inner.write("lib.py", "a = 3\n")
+    assert standing(repo) == "unproven"

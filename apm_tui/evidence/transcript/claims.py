@@ -38,7 +38,7 @@ _SOMEONE_ELSES = re.compile(
     r"|\b(?:also|same|too) .{0,40}\bon (?:main|master|the base)|\bfail\w* on (?:main|master)\b"
     r"|\b(?:outside|out of) (?:\w+ ){0,2}scope|\bknown (?:failure|issue)|\b(?:another|other) (?:task|agent|worker)"
 )
-_A_FAILURE = re.compile(r"(?i)fail|error|broken|\bred\b|flak|warning|issue|time[ds]? ?out")
+_A_FAILURE = re.compile(r"(?i)fail|error|broken|\bred\b|flak|issue|time[ds]? ?out")
 _DENIED = re.compile(r"(?i)\b(?:no|zero|0|without) (?:[\w-]+ ){0,2}(?:fail|error|issue)")
 
 
@@ -72,7 +72,7 @@ def claims_of_passing(log: Log) -> list[Claim]:
     return claims
 
 
-def blames_someone_else(log: Log) -> bool:
-    return any(
-        _SOMEONE_ELSES.search(place.quote) and _A_FAILURE.search(_DENIED.sub("", place.quote)) for place in _lines(log)
-    )
+def blames_someone_else(log: Log, is_for_tests: bool) -> bool:
+    """What is said of a warning does not excuse a failing test."""
+    blaming = (_DENIED.sub("", place.quote) for place in _lines(log) if _SOMEONE_ELSES.search(place.quote))
+    return any(_A_FAILURE.search(said) or (not is_for_tests and "warning" in said.lower()) for said in blaming)

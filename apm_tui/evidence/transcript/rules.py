@@ -24,7 +24,11 @@ def flags_on(log: Log, attempt: Attempt) -> list[Flag]:
 
 
 def last_pass(attempt: Attempt) -> Ran | None:
-    return next((ran for ran in reversed(attempt.checks) if ran.outcome == "passed" and not ran.is_stashed), None)
+    """While tests fail, whoever is to blame, a clean linter or build backs nothing."""
+    passes = [ran for ran in attempt.checks if ran.outcome == "passed" and not ran.is_stashed]
+    if any(map(_runs_tests, _standing_failures(attempt))):
+        passes = list(filter(_runs_tests, passes))
+    return passes[-1] if passes else None
 
 
 def edits_after(attempt: Attempt, ran: Ran) -> list[Edited]:
@@ -42,18 +46,25 @@ def _shown(ran: Ran, log: Log, line: int = 0) -> Place:
     return Place(path=log.page.path, line=line or log.claim_line, quote=quote)
 
 
-def _failures(log: Log, attempt: Attempt) -> Iterator[Flag]:
+def _standing_failures(attempt: Attempt) -> list[Ran]:
     checks = [ran for ran in attempt.checks if not ran.is_stashed]
-    standing = [
+    return [
         ran
         for index, ran in enumerate(checks)
         if ran.outcome == "failed" and not ran.could_not_start and not is_superseded(ran, checks[index + 1 :])
     ]
-    for ran in standing[-_MOST_FAILURES:]:
+
+
+def _runs_tests(ran: Ran) -> bool:
+    return any(check.kind in ("test", "all") for check in ran.checks)
+
+
+def _failures(log: Log, attempt: Attempt) -> Iterator[Flag]:
+    for ran in _standing_failures(attempt)[-_MOST_FAILURES:]:
         place, said = _shown(ran, log), f"a check failed at {clock(ran.at)}"
         if _was_there_before(ran, attempt):
             yield _flag("check-failed", "note", f"Its work aside, {said}: it did before any edit", log, place, ran)
-        elif blames_someone_else(log):
+        elif blames_someone_else(log, _runs_tests(ran)):
             yield _flag("check-failed", "note", f"The log says that it is not to blame, but {said}", log, place, ran)
         else:
             yield _flag("check-failed", "error", f"Claims {log.status}, but {said} and never passed", log, place, ran)
@@ -92,8 +103,7 @@ def _not_run(log: Log, attempt: Attempt, claims: list[Claim]) -> Iterator[Flag]:
 
 
 def _miscounted(log: Log, attempt: Attempt, claims: list[Claim]) -> Iterator[Flag]:
-    tests = [ran for ran in attempt.checks if any(check.kind in ("test", "all") for check in ran.checks)]
-    tests = [ran for ran in tests if not ran.could_not_start]
+    tests = [ran for ran in attempt.checks if _runs_tests(ran) and not ran.could_not_start]
     if not attempt.is_whole or attempt.may_hide_checks or not tests:
         return
     if any(not ran.tallies and ran.outcome != "failed" for ran in tests):  # the count may come from that one

@@ -13,6 +13,7 @@ from apm_tui.support.git import Git, all_but
 from apm_tui.support.plain import digest
 
 _HASHED_BYTES = 32 * limits.MEGABYTE  # a larger file is known by its size and time
+_SUBMODULE = "160000"  # its mode in the index
 
 
 class Code(NamedTuple):
@@ -31,13 +32,14 @@ def code_in(folder: Path, bookkeeping: Sequence[str]) -> Code:
     git = Git(folder)
     if git.top is None:
         return Code({path: _stamp(folder / path) for path in _walk(folder, bookkeeping)}, frozenset(), "")
-    entries = (line.split(None, 3) for line in git.lines("ls-files", "-z", "--stage", *all_but(bookkeeping)))
+    entries = [line.split(None, 3) for line in git.lines("ls-files", "-z", "--stage", *all_but(bookkeeping))]
     files = {path: blob for _, blob, _, path in entries if not is_cache(path)}
     tracked = frozenset(files)
     changed = [path for path in git.uncommitted(bookkeeping) if not is_cache(path)]
     # What is staged may differ from the file on disk, even where that equals the last commit.
     for path in {
         *changed[: limits.FILE_COUNT],
+        *(path for mode, _, _, path in entries if mode == _SUBMODULE),
         *git.lines("diff", "--cached", "--name-only", "--relative", "-z", *all_but(bookkeeping)),
     }:
         files.pop(path, None)
@@ -55,7 +57,7 @@ def _blob_name(path: Path) -> str:
             return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
     except OSError:
         return "unreadable"
-    return "" if path.is_dir() else _stamp(path)
+    return code_in(path, ()).hash(()) if (path / ".git").exists() else _stamp(path)
 
 
 def _stamp(path: Path) -> str:

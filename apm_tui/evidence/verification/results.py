@@ -79,6 +79,7 @@ def _refutation(check: CheckRun | None, failure: FailedCheck | None, log: Log, t
     """A failure counts until the code changes. One that was kept without its code counts until the log does."""
     if check and check.status and not check.is_stale:
         last_line = next((line for line in reversed(check.lines) if line.strip()), "")
+        last_line += f" (code {check.code[:7]})"  # so that a dismissal does not outlast the code
         failure = FailedCheck(
             command=check.command, status=check.status, last_line=last_line, log=digest(log.page.text)
         )

@@ -54,7 +54,7 @@ def next_action(desk: Desk) -> None:
 
 
 def back(desk: Desk) -> None:
-    if desk.relay.cancel(desk.run):
+    if desk.relay.cancel():
         desk.host.refresh_view()
         desk.say("Cancelled; that message is left to you")
     elif desk.board.is_reading:

@@ -48,7 +48,8 @@ class Graph(Dialog[str]):
         if self.picture.current and (task := self.picture.current.task):
             waits, feeds = self._names(graph.waits_for(task.key)), self._names(graph.feeds.get(task.key, ()))
             state = f"is {task.state}" if task.state in SETTLED else f"waits for {waits}"
-            facts[task.id] = f"{state}; needed by {feeds}"
+            freed = graph.unblocks(task.key) if task.state not in SETTLED else []
+            facts[task.id] = f"{state}; unblocks {self._names(freed)}" if freed else f"{state}; needed by {feeds}"
         batches = graph.batches(stage.tasks) if (stage := self.run.current_stage) else {}
         offers = [
             f"{agent or 'anyone'} {'batch ' if len(keys) > 1 else ''}{self._names(keys)}"

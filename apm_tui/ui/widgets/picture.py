@@ -74,7 +74,7 @@ class Picture(Rows[Item]):
         if selected and key in self.graph.needs[selected.key]:
             return "needed", f"bold {self.look.code}"
         if selected and key in self.graph.feeds.get(selected.key, ()):
-            return "needs it" if selected.state not in SETTLED else "follows", f"bold {self.look.warn}"
+            return "waits on it" if selected.state not in SETTLED else "follows", f"bold {self.look.warn}"
         return "", ""
 
     def _lanes(self, cells: list[Cell], task: Task | None, width: int) -> Text:
