@@ -67,6 +67,7 @@ _UNSTARTED = _any(
     r".*(?:Command \"\S+\" not found|error: (?:unrecognized|unexpected) argument|[Uu]nknown (?:option|flag|command))",
     r"ERROR: (?:file or directory )?not found|error: Failed to spawn|error: no such command|MSBUILD : error MSB100",
     r"error: could not find `Cargo|.*(?:directory prefix . does not contain main module|go\.mod file not found)",
+    r"npm (?:error|ERR!) could not determine executable",
     r"flag provided but not defined|Could not open input file|stat \S+: directory not found|error TS50(?:57|58)",
 )
 _NOTHING_RAN = _any(

@@ -258,3 +258,9 @@ def test_trace_prints_a_file_or_a_tasks_attempt(apm, chat, cli, monkeypatch):
     os.mkfifo("pipe")
     refused = (["--task", "1.1"], ["--task", "9"], [".apm/plan.md"], ["absent"], ["pipe"], [Path.cwd()])
     assert {cli("trace", *arguments)[0] for arguments in refused} == {2}
+
+
+def test_a_tool_that_npx_cannot_find_is_no_failed_check(apm, chat):
+    chat.write("a.py").run("npx eslnt . && npx eslint .", "npm error could not determine executable to run", 1)
+    chat.run(PIPED, GREEN).log(apm)
+    assert apm.rules(git=True) == []
