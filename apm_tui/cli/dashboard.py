@@ -66,5 +66,7 @@ def demo(options: Namespace) -> int:
 
     _require_terminal()
     with Demo(settings()) as stage:
-        launch(ApmApp(Live(stage.project), stage.chats, coach=stage.coach), stage.close)
+        app = ApmApp(Live(stage.project), stage.chats, coach=stage.coach)
+        stage.is_relayed = lambda: app.desk.relay.is_on
+        launch(app, stage.close)
     return 0

@@ -34,9 +34,9 @@ def _as_json(each: TaskDigest) -> Json:
 
 
 def _flag(flag: Flag) -> str:
-    return listed(flag.message, f"“{flag.quote}”" if flag.quote else "", gap=": ") + (
-        f" ({flag.rule}, dismissed)" if flag.dismissed else f" ({flag.rule})"
-    )
+    by_whom = "dismissed" if flag.dismissed else "the Manager accepted the work"
+    about = listed(flag.rule, "" if flag.urgent else by_whom, gap=", ")
+    return listed(flag.message, f"“{flag.quote}”" if flag.quote else "", gap=": ") + f" ({about})"
 
 
 def _as_markdown(run: Run, tasks: list[TaskDigest]) -> Iterator[str]:

@@ -149,6 +149,15 @@ def _assistants(project: Project) -> list[Finding]:
     return found or [Finding("assistant", "none on PATH", "You can still copy, or bind a pane by hand with b.")]
 
 
+def _missing_programs(settings: Settings) -> list[Finding]:
+    commands = {"notify": settings.notify.command, "opinion": settings.opinion.command}
+    return [
+        Finding(table, f"{command[0]} was not found", f"Correct `command` under [{table}] in your settings.")
+        for table, command in commands.items()
+        if command and not shutil.which(command[0])
+    ]
+
+
 def doctor(options: Namespace) -> int:
     settings, about_settings = _settings()
     project = Project(locate(options.path), settings)
@@ -160,6 +169,7 @@ def doctor(options: Namespace) -> int:
         _tmux(),
         _git(project),
         _transcripts(project),
+        *_missing_programs(settings),
         *_assistants(project),
     ):
         say(f"! {subject:<10} {found}\n{'':13}{advice}" if advice else f"  {subject:<10} {found}")

@@ -4,7 +4,16 @@ import os
 import tomllib
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.keymap import DEFAULT_KEYS, key_name
@@ -20,6 +29,14 @@ def _folded(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _from_home(command: tuple[str, ...]) -> tuple[str, ...]:
+    return (*map(os.path.expanduser, command[:1]), *command[1:])
+
+
+_Command = Annotated[tuple[str, ...], AfterValidator(_from_home)]
+_REASONS = {"extra_forbidden": "no such setting", "tuple_type": 'write a list, such as ["one", "two"]'}
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -33,7 +50,7 @@ class Notify(_Table):
     bell: bool = True
     title: bool = True
     desktop: bool = True
-    command: tuple[str, ...] = ()
+    command: _Command = ()
     away_s: float = Field(default=300, ge=0)
 
 
@@ -54,7 +71,7 @@ class Verify(_Table):
 class OpinionTable(_Table):
     assistant: Annotated[str, BeforeValidator(_folded)] = ""
     model: str = ""
-    command: tuple[str, ...] = ()
+    command: _Command = ()
     auto: bool = False
     timeout_s: int = Field(default=120, ge=1, le=3_600)
 
@@ -84,7 +101,7 @@ class Relay(_Table):
 
 
 class AssistantTable(_Table):
-    launch: tuple[str, ...] = Field(min_length=1)
+    launch: _Command = Field(min_length=1)
 
 
 class Rules(_Table):
@@ -154,5 +171,5 @@ def load_settings() -> Settings:
         raise SettingsError(f"{path}: {error}") from error
     except ValidationError as error:
         fault = error.errors()[0]
-        reason = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        reason = _REASONS.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
         raise SettingsError(f"{path}: {'.'.join(map(str, fault['loc']))}: {reason}") from error

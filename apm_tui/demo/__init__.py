@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -34,6 +35,7 @@ class Demo:
         for chat in ("manager", *story.WORKERS):
             binding = self._bindings.bind(chat, self.chats.open((), root))
             self._bindings.replace(chat, binding, binding.model_copy(update={"used": chat != "web-agent"}))
+        self.is_relayed: Callable[[], bool] = lambda: False
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._listen, daemon=True)
 
@@ -87,6 +89,8 @@ class Demo:
         action = pending[0]
         if action.kind == "resume-handoff":
             return "Demo: web-agent ran low on context. Press s, then o, to open its successor."
+        if self.is_relayed() and not run.urgent_flags_on(action):
+            return "Demo: automatic relay carries what is backed, and stops for the rest. A pauses it."
         if action.kind == "deliver-report":
             if run.standing_of_report(action) == "pending":
                 return "Demo: a report has come, and is being checked."

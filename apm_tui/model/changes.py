@@ -45,6 +45,7 @@ class CheckRun(Frozen):
     seconds: float
     commit: str  # with + after it if changes were not committed
     code: str  # a hash of every file that it ran on
+    summary: str = ""  # the runner's count
     products: tuple[str, ...] = ()  # files that the check itself writes
     log: str = ""  # hash of the log that it is about
     was_settled: bool = False  # the task, when this ran

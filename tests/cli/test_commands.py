@@ -128,3 +128,9 @@ def test_ascii_leaves_no_other_sign_in_any_output(apm, cli, settings_file):
     apm.finish("1.2", "38 of 41 tests pass" + " and so on" * 40)
     for call in (["status"], ["status", "--short"], ["check"]):
         assert cli(*call, apm.root)[1].isascii()
+
+
+def test_doctor_names_a_program_of_the_settings_that_is_missing(apm, cli, settings_file):
+    settings_file('[notify]\ncommand = ["no-such-program"]\n[opinion]\ncommand = ["sh"]')
+    out = cli("doctor", apm.root)[1]
+    assert "no-such-program was not found" in out and "sh was not found" not in out

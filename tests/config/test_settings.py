@@ -1,7 +1,7 @@
 import pytest
 
 from apm_tui.config.keymap import with_overrides
-from apm_tui.config.settings import load_settings
+from apm_tui.config.settings import SettingsError, load_settings
 from apm_tui.support.folders import settings_path
 
 # Every setting of format 1.
@@ -63,3 +63,11 @@ def test_a_rule_can_be_turned_off(apm, cli):
     apm.finish("1.2", "38 of 41 tests pass")
     save(CLEAN)
     assert cli("check", apm.root)[0] == 0
+
+
+def test_a_command_is_a_list_whose_program_may_be_in_the_home_folder(settings_file, tmp_path):
+    settings_file('[notify]\ncommand = ["~/tell", "~"]')
+    assert load_settings().notify.command == (f"{tmp_path}/home/tell", "~")
+    settings_file('[notify]\ncommand = "tell me"')
+    with pytest.raises(SettingsError, match=r"notify\.command: write a list"):
+        load_settings()

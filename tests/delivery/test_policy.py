@@ -4,8 +4,10 @@ from contextlib import closing
 import pytest
 
 from apm_tui.delivery.policy import AskFirstError, Courier, Delivery, NotBoundError, NotDeliveredError
+from apm_tui.delivery.typist import Outcome
 from apm_tui.demo.chats import PretendChats
 from apm_tui.journal import Journal
+from apm_tui.model import Evidence
 from tests.helpers.others import gem_plan
 
 
@@ -177,3 +179,61 @@ def test_a_changed_note_is_shown_first_and_copied_as_it_would_be_sent(apm):
     assert "".join(post.pasted).strip() == post.courier.text_of(delivery)
     assert "type /apm-5-check-reports there first" in post.courier.advice_on_pasting(delivery._replace(note="a\nb"))
     assert post.courier.advice_on_pasting(post.delivery) == ""
+
+
+def test_without_tmux_nothing_is_sent(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    with pytest.raises(NotBoundError, match="no tmux"):
+        Courier(post.project, post.courier.reading, None).send(post.delivery)
+
+
+def test_a_command_that_the_chat_rejects_is_not_marked_and_the_way_to_install_it_is_told(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    post.courier.typist.send = lambda *_, **__: Outcome("rejected", "it is unknown there")
+    with pytest.raises(NotDeliveredError, match="Install the commands"):
+        post.courier.send(post.delivery)
+    assert apm.run().actions[0].progress == "new"
+
+
+def test_plain_words_and_an_unbound_chat_raise_no_question_about_commands(apm):
+    post = bound_to(Post(apm), "codex")
+    with pytest.raises(NotDeliveredError, match="Codex no longer runs there"):
+        post.courier.send(post.delivery)
+    apm.finish("1.2")
+    apm.write(".apm/metadata.json", '{"assistants": ["codex"]}')
+    post = Post(apm)
+    post.courier.bindings.unbind("manager")
+    with pytest.raises(NotBoundError):
+        post.courier.send(post.delivery)
+
+
+def test_what_needs_guidance_does_not_go_without_it(folder):
+    gem_plan(folder, ("completed", "needs_revision", "pending"))
+    Post(folder).refuses(NotDeliveredError, "needs your guidance")
+
+
+def test_a_command_of_the_palette_goes_though_it_is_nobodys_turn(apm):
+    post = Post(apm)
+    command = next(command for command in post.run.commands if command.chat == "manager" and not command.new_chat)
+    assert post.courier.send(Delivery(post.run, command)).startswith("Sent")
+
+
+def test_an_approval_asks_about_slow_work_that_is_still_going_on(apm):
+    apm.finish("1.2")
+    post = Post(apm)
+    run = post.run.model_copy(update={"evidence": {"our check": {"1.2": Evidence("pending", "running make")}}})
+    (concern,) = post.courier.concerns(Delivery(run, post.delivery.action, is_approval=True))
+    assert concern.detail == "We are still running make."
+
+
+def test_a_message_that_comes_back_after_another_is_new_again(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    post.courier.send(post.delivery)
+    apm.finish("1.2")
+    post.project.observe(post.project.read())
+    apm.dispatch("1.2")
+    (apm.root / apm.log_path("1.2")).unlink()
+    assert apm.run().actions[0].progress == "new"

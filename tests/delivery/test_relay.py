@@ -36,7 +36,7 @@ def test_a_prompt_and_a_backed_report_go_once_and_are_on_record_with_their_evide
     works(apm)
     assert copy.step(4) == [PROMPT, REPORT]
     relayed = [event.detail for event in copy.project.journal.events() if event.kind == "relayed"]
-    assert len(relayed) == 2 and "backed by" in relayed[1] and "41 passed" in relayed[1]
+    assert len(relayed) == 2 and "no flag" in relayed[0] and "backed by" in relayed[1] and "41 passed" in relayed[1]
 
 
 def _findings(apm):
@@ -362,3 +362,18 @@ def test_nothing_goes_while_the_journal_cannot_be_saved(apm, unattended, monkeyp
     copy = unattended()
     monkeypatch.setattr(copy.project.journal, "catch_up", lambda *_: False)
     assert copy.step(3) == []
+
+
+def test_what_the_user_has_just_delivered_is_not_claimed(apm, unattended):
+    apm.dispatch("1.2")
+    copy = unattended()
+    run = copy.run
+    copy.relay.step(run)
+    send = copy.relay.courier.typist.send
+
+    def send_just_after_the_user(*arguments, **named):
+        copy.project.history.mark(run, run.actions[0], "delivered")
+        return send(*arguments, **named)
+
+    copy.relay.courier.typist.send = send_just_after_the_user
+    assert copy.step(1) == []

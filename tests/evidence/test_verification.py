@@ -126,3 +126,20 @@ def test_a_further_edit_in_a_submodule_makes_a_pass_stale(repo, cli):
     assert standing(repo) == "backed"
     inner.write("lib.py", "a = 3\n")
     assert standing(repo) == "unproven"
+
+
+def test_a_done_task_gets_no_verdict_where_its_work_is_missing(apm, cli):
+    apm.git("init", "-q", "-b", "main")
+    apm.commit({".gitignore": ".apm/\n"})
+    apm.git("checkout", "-q", "-b", "feat/cache")
+    apm.commit({"cache.py": "a = 1\n"})
+    apm.branches["1.2"] = "feat/cache"
+    apm.finish("1.2")
+    apm.run(git=True)
+    apm.git("checkout", "-q", "main")
+    apm.track({"1.2": "Done"})
+    status, _, said = cli("verify", apm.root, "--task", "1.2", "--command", "echo 2 passed in 0.1s")
+    assert status == 2 and "does not hold the work on feat/cache" in said
+    apm.git("merge", "-q", "feat/cache")
+    assert cli("verify", apm.root, "--task", "1.2")[0] == 0
+    assert apm.run(git=True).evidence["our check"]["1.2"].check.summary == "2 passed"

@@ -13,6 +13,7 @@ from apm_tui.demo.chats import PretendChats
 from apm_tui.evidence.repository.facts import COMMITS
 from apm_tui.journal import Event, Fact, Journal, Version
 from apm_tui.journal.facts import CHECK_COMMAND, OPEN_TASKS
+from apm_tui.journal.marks import marked
 from apm_tui.journal.timeline import timeline
 from apm_tui.support import limits
 from tests.helpers.others import APEX, apex_state
@@ -275,3 +276,12 @@ def test_an_unreviewed_report_comes_back_for_the_managers_successor(apm):
     mark(apm, "delivered")
     apm.bus("manager", "handoff", "")
     assert progress(apm) == [("api-agent", "new")]
+
+
+def test_a_planning_document_that_is_behind_stays_so_though_it_was_once_copied(apm):
+    apm.dispatch("1.2")
+    project = apm.project()
+    run = project.read().runs[0]
+    project.history.mark(run, run.actions[0], "copied")
+    behind = run.model_copy(update={"actions": (run.actions[0].model_copy(update={"progress": "passed"}),)})
+    assert marked(behind, project.journal.memory(run.key), 0).actions[0].progress == "passed"

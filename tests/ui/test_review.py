@@ -170,3 +170,14 @@ def test_a_removed_line_that_looks_like_a_header_stays_a_line():
         ("q.sql", "-", "-- a comment"),
         ("q.sql", " ", "select 1"),
     ]
+
+
+@story
+async def test_the_diff_tab_starts_with_code_and_a_request_that_only_quotes_shows_its_first_flag(repo):
+    cheats(repo)
+    async with using(repo.project()) as user:
+        await user.press("r", "enter")
+        await user.sees("You asked  “Claims Success, but its work loosens")
+        await user.press("enter", "]", "]", "]")
+        await user.sees("[Diff]", "+on: push")
+        assert "diff --git" not in user.screen and "+++" not in user.screen

@@ -39,6 +39,7 @@ async def test_a_backed_report_goes_and_a_lie_stops_and_calls(apm, tmp_path):
         await user.sees("with manager")
         works(apm, "1.3", RED)
         await user.sees("auto: needs you: the report is contradicted")
+        await user.sees("─ 1.3 List the kites", "⚑ Contradicted")
         await user.until(lambda: told.exists() and told.read_text())
         assert (json.loads(told.read_text())["tasks"], len(chats.submits)) == (["1.3"], 1)
         await user.press("t")

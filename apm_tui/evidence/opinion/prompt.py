@@ -6,10 +6,14 @@ from apm_tui.evidence.opinion.facts import Case
 from apm_tui.support.plain import digest, printable
 
 
+def instructions() -> str:
+    return (files(__package__) / "prompt.md").read_text("utf-8")
+
+
 def prompt_for(case: Case) -> str:
     # A log cannot hold its own hash, so it cannot fake the line that ends it.
     mark = digest(case.log.words, case.criteria)
-    parts = [(files(__package__) / "prompt.md").read_text("utf-8")]
+    parts = [instructions()]
     if case.criteria:
         parts.append(f"The plan's criteria for this task:\n\n{_enclosed(case.criteria, f'CRITERIA {mark}')}")
     parts.append(f"The log:\n\n{_enclosed(case.log.words, f'LOG {mark}')}")

@@ -11,6 +11,7 @@ from apm_tui.evidence.repository.branches import USUAL_BASES, Work, work_on
 from apm_tui.evidence.repository.change import Stretch
 from apm_tui.evidence.repository.claims import claims_in
 from apm_tui.evidence.repository.facts import COMMITS, SPAN, Span
+from apm_tui.evidence.repository.merging import is_merged
 from apm_tui.model import SETTLED, Page, Run, Task
 from apm_tui.support import limits
 from apm_tui.support.git import Git
@@ -144,12 +145,21 @@ class Checkouts:
             if (folder := work.git.worktree_of(task.branch)) is None:
                 return Workplace(self.root, f"{task.branch} is not checked out anywhere")
             sharers = [other for other in self.under_way if other.branch == task.branch]
+        elif branch := self._branch_left_out(task):
+            return Workplace(self.root, f"the checkout does not hold the work on {branch}")
         else:
             folder = self.root
             current = next((git.ask("branch", "--show-current") for git in self.refs if git.folder == folder), "")
             sharers = [other for other in self.under_way if self.own_branch(other) in ("", current)]
         stranger = next((other for other in sharers if other.key != task.key and other.agent != task.agent), None)
         return Workplace(folder, f"the checkout also holds the work of {stranger.id}" if stranger else "")
+
+    def _branch_left_out(self, task: Task) -> str:
+        span = self.kept_span(task)
+        if (git := self.git_of(span)) is None or not span.branch:
+            return ""
+        tip, head = self.refs[git].get(f"refs/heads/{span.branch}") or span.tip, git.ask("rev-parse", "HEAD")
+        return span.branch if tip and head and not is_merged(git, tip, head) else ""
 
     def diff(self, task: Task) -> Page:
         text = self._diff(task) if self.refs else f"There is no diff: {self.unchecked}."

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from apm_tui.checks.summaries import summary_of
 from apm_tui.evidence.protocol import Surroundings
 from apm_tui.evidence.repository.checkouts import Checkouts, Workplace
 from apm_tui.evidence.verification.code import Code, code_in
@@ -91,10 +92,12 @@ class Verification:
         if self.task:
             earlier = self.journal.get(CHECK_RUN, self.run.key, self.task.key)
             products = tuple(dict.fromkeys([*written, *(earlier.products if earlier else ())]))[:_KEPT_PRODUCTS]
+            tallies = summary_of("\n".join(list(self.lines)[-_KEPT_LINES:])).tallies
             check = CheckRun(
                 command=self.command,
                 status=status,
                 lines=tuple(line[:300] for line in list(self.lines)[-_KEPT_LINES:]),
+                summary=f"{tallies[0].passed} passed" if len(tallies) == 1 else "",
                 at=began,
                 seconds=time.time() - began,
                 commit=before.commit,

@@ -89,7 +89,7 @@ async def timeline(desk: Desk) -> None:
 def _moment_row(moment: Moment, look: Look) -> tuple[Text, Text]:
     colours = {"arrived": look.accent, "approved": look.code, "delivered": look.code, "automatic": look.code}
     colours |= {"changes asked": look.warn, "held": look.warn}
-    said = Text.assemble((f"{moment.what:<10}", colours.get(moment.what, "")), " ", moment.detail)
+    said = Text.assemble((f"{moment.what:<14}", colours.get(moment.what, "")), " ", moment.detail)
     if moment.waited is not None:
         said.append(f"  waited {_span(moment.waited)}", look.muted)
     return Text(f"{clock(moment.at)} ", look.muted), said

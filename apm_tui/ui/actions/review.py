@@ -11,7 +11,7 @@ from apm_tui.support.plain import clock, count, listed, one_line
 from apm_tui.ui.actions import carry, judge, why
 from apm_tui.ui.actions.desk import CannotError, Desk
 from apm_tui.ui.screens.dialogs import Choice, Pager
-from apm_tui.ui.widgets.evidence import requests_about
+from apm_tui.ui.widgets.evidence import gist_of, requests_about
 from apm_tui.ui.widgets.ran import OTHER_COMMANDS
 from apm_tui.ui.widgets.review import FileOfChange
 from apm_tui.ui.widgets.subject import DIFF
@@ -92,10 +92,10 @@ async def close_request(desk: Desk) -> None:
     selected = reader.entry.opens if reader.entry and reader.shows_cursor else None
     requests = [selected] if isinstance(selected, Objection) else requests_about(desk.run, reader.subject)
     if not requests:
-        choices = [Choice(Text(one_line(each.note)), Text(" ".join(each.tasks)), each) for each in desk.run.objections]
+        choices = [Choice(Text(gist_of(each)), Text(" ".join(each.tasks)), each) for each in desk.run.objections]
         if (chosen := await desk.pick("Close which request?", choices)) is None:
             return
         requests = [chosen]
     desk.project.history.close(desk.run, *requests)
     desk.host.refresh_view()
-    desk.say(f"Closed {count(len(requests), 'request')}: {one_line(requests[-1].note[-60:])}")
+    desk.say(f"Closed {count(len(requests), 'request')}: {one_line(gist_of(requests[-1]), 60)}")

@@ -21,6 +21,7 @@ def toggle(desk: Desk) -> None:
         desk.say(f"Automatic relay is paused; {desk.key('auto')} resumes it")
     else:
         relay.start(desk.board.run)
+        desk.board.is_carrying = True
         desk.say(f"Automatic relay is on: prompts and backed reports go by themselves. {desk.key('auto')} pauses it")
     desk.is_unattended.set()
     show_relay(desk)

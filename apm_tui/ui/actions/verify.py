@@ -4,7 +4,7 @@ from apm_tui.evidence.opinion.facts import OPINION, TOLD_OF, Case
 from apm_tui.journal.facts import CHECK_COMMAND
 from apm_tui.model import Log, Task
 from apm_tui.ui.actions.desk import CannotError, Desk
-from apm_tui.ui.widgets.text_view import paragraphs
+from apm_tui.ui.widgets.text_view import Preface, paragraphs
 
 
 async def set_check(desk: Desk) -> str:
@@ -48,10 +48,21 @@ def claims_in_view(desk: Desk) -> list[Log]:
     return [log for log in desk.board.reader.subject.logs if log.claim == "success" and not log.superseded]
 
 
+def _disclosure(command: str, case: Case, muted: str) -> Preface:
+    from apm_tui.evidence.opinion.prompt import instructions
+
+    own_text = f"{case.criteria}\n{case.log.words}"[:20_000]
+    return [
+        *paragraphs(f"This runs, in an empty folder: {command}", "It gets this text of your project:", style="bold"),
+        *paragraphs(*own_text.split("\n"), style=muted),
+        *paragraphs("And these instructions:", style="bold"),
+        *paragraphs(*(" ".join(part.split()) for part in instructions().split("\n\n")), style=muted),
+    ]
+
+
 async def second_opinion(desk: Desk) -> None:
     """Pressed again while the model is at work, it cancels."""
     from apm_tui.evidence.opinion.asking import NoOpinionError, ask_in_background, call_for
-    from apm_tui.evidence.opinion.prompt import prompt_for
 
     project, settings = desk.project, desk.project.settings.opinion
     journal, errands = project.journal, project.surroundings.errands
@@ -69,8 +80,7 @@ async def second_opinion(desk: Desk) -> None:
     if not cases:
         raise CannotError(f"{settings.name} has been asked about this log; its answer is in the review")
     if journal.get(TOLD_OF) != settings.identity:
-        body = paragraphs(f"This runs, in an empty folder: {call}", "It gets this text:", style="bold")
-        body += paragraphs(*prompt_for(cases[0])[:20_000].split("\n"), style=desk.look.muted)
+        body = _disclosure(str(call), cases[0], desk.look.muted)
         if not await desk.confirm(f"Ask {settings.name} for a second opinion?", body, "ask"):
             return
         journal.put(TOLD_OF, settings.identity)

@@ -60,7 +60,8 @@ class Graph(Dialog[str]):
         due = (action for action in self.run.actions if action.pending and not action.doubt)
         if reports := [action for action in due if action.kind == "deliver-report"]:
             first = max(reports, key=lambda action: len(graph.downstream(*action.tasks)))
-            facts["Deliver first"] = f"{first.agent}'s report; {len(graph.downstream(*first.tasks))} waiting on it"
+            if waiting := len(graph.downstream(*first.tasks)):
+                facts["Deliver first"] = f"{first.agent}'s report; {waiting} waiting on it"
         self.facts.display = bool(facts)
         self.facts.show(
             *(Text.assemble((f"{name} ", f"bold {self.look.accent}"), fact) for name, fact in facts.items())

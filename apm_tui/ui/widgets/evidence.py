@@ -1,5 +1,6 @@
 """What stands above a page in the reader: its flags, its standing, and what the user has asked of it."""
 
+import re
 from collections.abc import Iterator
 from posixpath import basename
 
@@ -14,6 +15,8 @@ from apm_tui.ui.widgets.subject import Subject, holds
 from apm_tui.ui.widgets.text_view import Preface
 
 _MOST_FLAGS = 30
+
+_QUOTATION = re.compile(r"^> |:\d+(?:\)\.|:)$|^\S+:\d+(?: \(removed\))?: \"")
 
 
 def remarks_on(flag: Flag) -> Iterator[str]:
@@ -37,10 +40,15 @@ def flag_rows(flag: Flag, page_path: str, look: Look) -> Preface:
     return [(Text("⚑ " if flag.open else "⚐ ", style), headline), *([(Text("  "), quote)] if flag.quote else [])]
 
 
+def gist_of(objection: Objection) -> str:
+    """The user's own words; where the note only quotes, what it quotes first."""
+    lines = [line for line in objection.note.split("\n") if line.strip()]
+    return one_line(" ".join([line for line in lines if not _QUOTATION.search(line)] or lines))
+
+
 def request_entry(objection: Objection, look: Look) -> Entry:
-    """The user's own words come last in a note, after whatever it quotes."""
     lead = Text.assemble(("? ", look.warn), ("You asked  ", look.muted))
-    return Entry(lead, Text(f"“{one_line(objection.note.strip().rpartition(chr(10))[2])}”"), objection)
+    return Entry(lead, Text(f"“{gist_of(objection)}”"), objection)
 
 
 def evidence(run: Run, subject: Subject, page: Page, look: Look) -> Preface:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -24,6 +25,7 @@ _TABLE_ROWS = 60
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _FIELD = re.compile(r"([\w -]{1,40}):(?: +(.*))?")
 _ITEM = re.compile(r"(\s*)(?:(?P<bullet>[-*+])|(?P<number>\d{1,4}[.)])|>)\s(?:\[(?P<tick>[ xX])\] )?(?P<text>.*)")
+_GIT_HEADER = ("index ", "--- ", "+++ ", "new file mode")
 
 
 @cache
@@ -80,7 +82,7 @@ class Lines:
     def draw(self, index: int, width: int, look: Look) -> list[Text]:
         source = self.texts[index]
         if self.page.syntax == "diff":
-            return wrapped(Text(source, _diff_style(source, look)), width)
+            return self._diff_line(source, index, width, look)
         if not self.is_markdown:
             number = f"{self.numbers[index]:>{len(str(self.numbers[-1]))}} " if self.page.path else ""
             return wrapped(Text(source), width, Text(number, look.muted))
@@ -91,6 +93,14 @@ class Lines:
         if self._is_fenced(index):
             return wrapped(Text(source, look.code), width, Text("  "))
         return self._prose(index, source, width, look)
+
+    def _diff_line(self, source: str, index: int, width: int, look: Look) -> list[Text]:
+        """Of git's header for a file, only the name is of use."""
+        above = takewhile(lambda line: not line.startswith("@@"), reversed(self.texts[max(0, index - 6) : index]))
+        if source.startswith(_GIT_HEADER) and any(line.startswith("diff --git ") for line in above):
+            return []
+        shown = source.rpartition(" b/")[2] if source.startswith("diff --git ") else source
+        return wrapped(Text(shown, _diff_style(source, look)), width)
 
     def _fields(self, width: int, look: Look) -> list[Text]:
         """The front matter in words, with a row for each item of a list. What is false or empty is left out."""

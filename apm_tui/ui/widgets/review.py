@@ -105,7 +105,8 @@ class Review:
 
     def _check_run(self, check: CheckRun) -> Entry:
         look, flag = self.look, next((flag for flag in self.flags if flag.rule == "rerun-failed"), None)
-        result = listed(f"exited with {check.status}" if check.status else "passed", check.commit, gap=" at ")
+        outcome = f"exited with {check.status}" if check.status else check.summary or "passed"
+        result = listed(outcome, check.commit.replace("+", " with edits"), gap=" at ")
         if check.is_stale:
             sign, style, result = "?", look.muted, f"stale; it {result}"
         elif check.status:

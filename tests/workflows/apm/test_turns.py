@@ -238,3 +238,45 @@ def test_a_linked_worktree_beside_the_project_reads_the_main_checkout(apm, cli, 
     if not is_tracked:
         Apm(tmp_path / "beside")  # a run of its own
         assert "check-reports" not in cli("next")[1]
+
+
+def _archived(apm):
+    apm.finish("1.2")
+    shutil.copytree(apm.root / ".apm", apm.root / "old")
+    (apm.root / ".apm/archives").mkdir()
+    shutil.move(apm.root / "old", apm.root / ".apm/archives/old")
+
+
+def _from_an_earlier_round(apm):
+    apm.write(".apm/memory/stage-01-old/task-01-03.log.md", "---\ntitle: Paint the fence\nstatus: Success\n---\nDone.")
+    apm.bus("web-agent", "report", apm.front("1.3", "log_path: .apm/memory/stage-01-old/task-01-03.log.md\n"))
+
+
+@pytest.mark.parametrize(
+    ("prepare", "reason"),
+    [
+        (_archived, "archived"),
+        (lambda apm: apm.bus("manager", "task", apm.front("1.2") + "# Go"), "the Manager has no such bus"),
+        (_from_an_earlier_round, "from an earlier round of work"),
+    ],
+)
+def test_a_message_that_no_chat_awaits_is_put_away_with_its_reason(apm, prepare, reason):
+    prepare(apm)
+    assert [(message.spent, message.doubt) for message in apm.runs()[-1].messages] == [(reason, "")]
+
+
+def test_a_task_under_way_is_never_taken_for_one_of_an_earlier_round(apm):
+    _from_an_earlier_round(apm)
+    apm.track({"1.3": "Active"})
+    assert apm.texts() == ["/apm-5-check-reports web-agent"]
+
+
+@pytest.mark.parametrize("folder_name", ["api-agent", "api agent"])
+def test_what_can_never_be_offered_is_not_in_doubt_either(apm, folder_name):
+    apm.track({"1.2": "Active"})
+    apm.bus(folder_name, "report", "---\nstage: 9\ntask: 9\n---\nDone.")
+    apm.bus(folder_name, "handoff", "")
+    if folder_name == "api-agent":
+        _archived(apm)
+        apm.write(".apm/archives/old/bus/api-agent/report.md", "---\nstage: 9\ntask: 9\n---\nDone.")
+    assert [(bool(message.spent), message.doubt) for message in apm.runs()[-1].messages] == [(True, "")]
