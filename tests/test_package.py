@@ -47,7 +47,7 @@ def test_a_page_has_current_tables_and_links_that_lead_somewhere(page):
     assert filled(text) == text, "run: make docs"
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / path).read_text("utf-8"))
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in [heading.lower().replace(":", "").replace(" ", "-") for heading in headings]
 
 
 def test_the_documented_settings_are_the_defaults():

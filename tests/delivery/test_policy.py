@@ -237,3 +237,12 @@ def test_a_message_that_comes_back_after_another_is_new_again(apm):
     apm.dispatch("1.2")
     (apm.root / apm.log_path("1.2")).unlink()
     assert apm.run().actions[0].progress == "new"
+
+
+def test_a_binding_is_dropped_once_another_program_has_its_panes_id(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    bindings, bound = post.courier.bindings, post.courier.bindings.of("api-agent")
+    bindings.replace("api-agent", bound, bound.model_copy(update={"identity": "of an earlier server"}))
+    assert bindings.look(bindings.of("api-agent")) is None
+    assert (bindings.states(), bindings.all()) == ({}, {})

@@ -140,7 +140,7 @@ async def test_the_key_shows_the_call_first_and_cancels(apm, model):
     model.says("hang")
     async with using(apm.project(opinion=model.settings)) as user:
         await user.press("O")
-        await user.sees("model.py", "You are reviewing the log")
+        await user.sees("This runs, in an empty folder", SUBTLE[:30], "You are reviewing the log")
         assert model.asked == []
         await user.press("y")
         await user.until(lambda: model.asked)

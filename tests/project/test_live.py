@@ -7,13 +7,18 @@ import sqlite3
 import subprocess
 import threading
 from contextlib import closing
+from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from watchdog.observers.api import BaseObserver
 
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.chats import PretendChats
+from apm_tui.evidence import queue
+from apm_tui.evidence.protocol import Question
 from apm_tui.evidence.repository import inspection
+from apm_tui.model import Evidence
 from apm_tui.project import live
 from apm_tui.project.watch import Watcher
 from apm_tui.workflows.apm.kit.archive import carry_out, plan_archive
@@ -246,3 +251,23 @@ async def test_a_delivered_report_is_offered_to_the_managers_successor_at_once(a
         await user.sees("with manager")
         apm.bus("manager", "handoff", "You take over from instance 1.", age=-1)
         await user.sees("manager has handed off", REPORT)
+
+
+def test_evidence_is_sought_less_often_in_a_lull_and_at_its_pace_again_after_a_change(apm, monkeypatch):
+    clock, asked = [0.0], []
+    monkeypatch.setattr(queue, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    def answers(run, questions):
+        asked.append(clock[0])
+        yield Evidence(valid_for=2)
+
+    line = queue.Queue(SimpleNamespace(answers=answers))
+    questions = [queue.Asked(apm.run(), [Question("key", ("1.2",), "about")])]
+    line.ask(questions)
+    for second in range(63):
+        clock[0] = second
+        if second == 60:
+            line.ask(list(questions))
+        line.work()
+    gaps = [later - earlier for earlier, later in pairwise(asked)]
+    assert max(gaps) == 8 and asked[-1] >= 60

@@ -147,7 +147,9 @@ async def test_delivery_is_marked_and_the_bell_rings_when_the_turn_comes_back(ap
         )
         await user.settled()
         await user.press("t")
-        await user.sees("Waiting on you", "delivered  api-agent: 1.2 is on the bus  waited", "arrived    manager")
+        await user.sees(
+            "Waiting on you", "delivered      api-agent: 1.2 is on the bus  waited", "arrived        manager"
+        )
 
 
 @story

@@ -127,3 +127,8 @@ def test_quitting_while_the_check_runs_leaves_no_process(tmux, apm):
     sleeper = eventually(lambda: (apm.root / "pid").exists() and apm.read("pid").strip())
     tmux("kill-pane", "-t", pane)
     eventually(lambda: not is_running(sleeper))
+
+
+def test_a_folder_that_is_not_there_is_named_in_a_terminal_too(tmux, apm):
+    pane = tmux.open(f"{COMMAND} ./nowhere; echo status $?; sleep 600", folder=apm.root)
+    tmux.shows(pane, "nowhere is not a folder", "status 2")

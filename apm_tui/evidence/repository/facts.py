@@ -7,6 +7,7 @@ from apm_tui.model import Frozen
 class Snapshot(Frozen):
     """The work as one attempt left it."""
 
+    number: int = 1
     log: str  # its hash
     tip: str
     files: dict[str, str]  # a hash for each changed path

@@ -97,7 +97,8 @@ class Inspection:
         review, span, log_hash = self.reviews[name][1], self.checkouts.span(task), digest(log.page.text)
         earlier = [each for each in span.attempts if each.log != log_hash]
         if task.state == "review":
-            snapshots = (*earlier, Snapshot(log=log_hash, tip=span.tip, files=review.hashes))
+            number = earlier[-1].number + 1 if earlier else 1
+            snapshots = (*earlier, Snapshot(number=number, log=log_hash, tip=span.tip, files=review.hashes))
             span = span.model_copy(update={"attempts": snapshots[-_KEPT_ATTEMPTS:]})
         self._remember(task, span)
         findings = all_findings(review, self.run, task)

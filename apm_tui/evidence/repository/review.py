@@ -68,7 +68,7 @@ def changes_of(stretch: Stretch, review: Reviewed, findings: list[Finding], earl
         files=tuple(files),
         is_cut=len(review.files) > MOST_FILES,
         test_changes=tuple(TestChange(each.path, each.what, each.quote) for each in findings if not each.rule)[:20],
-        earlier_attempts=len(earlier),
+        earlier_attempts=earlier[-1].number if earlier else 0,
         earlier_tip=earlier[-1].tip if earlier else "",
         undone=tuple(path for path in (earlier[-1].files if earlier else ()) if path not in review.hashes),
     )

@@ -257,7 +257,6 @@ def _from_an_earlier_round(apm):
     [
         (_archived, "archived"),
         (lambda apm: apm.bus("manager", "task", apm.front("1.2") + "# Go"), "the Manager has no such bus"),
-        (_from_an_earlier_round, "from an earlier round of work"),
     ],
 )
 def test_a_message_that_no_chat_awaits_is_put_away_with_its_reason(apm, prepare, reason):
@@ -265,8 +264,9 @@ def test_a_message_that_no_chat_awaits_is_put_away_with_its_reason(apm, prepare,
     assert [(message.spent, message.doubt) for message in apm.runs()[-1].messages] == [(reason, "")]
 
 
-def test_a_task_under_way_is_never_taken_for_one_of_an_earlier_round(apm):
+def test_a_report_of_an_earlier_round_is_not_offered_unless_its_task_is_under_way(apm):
     _from_an_earlier_round(apm)
+    assert "/apm-5-check-reports web-agent" not in apm.texts()
     apm.track({"1.3": "Active"})
     assert apm.texts() == ["/apm-5-check-reports web-agent"]
 
@@ -280,3 +280,9 @@ def test_what_can_never_be_offered_is_not_in_doubt_either(apm, folder_name):
         _archived(apm)
         apm.write(".apm/archives/old/bus/api-agent/report.md", "---\nstage: 9\ntask: 9\n---\nDone.")
     assert [(bool(message.spent), message.doubt) for message in apm.runs()[-1].messages] == [(True, "")]
+
+
+def test_a_bus_that_says_it_is_empty_is_not_in_doubt_while_its_worker_has_a_task(apm):
+    apm.track({"1.2": "Active"})
+    apm.bus("api-agent", "report", "---\nstatus: idle\n---\nNothing to report.")
+    assert [(message.spent, message.doubt) for message in apm.run().messages] == [("a status note", "")]
