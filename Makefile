@@ -28,12 +28,12 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Starts the dashboard, in tmux, on the lowest versions that pyproject.toml allows.
+# Starts the dashboard in tmux, and runs the parsers, on the lowest versions that pyproject.toml allows.
 lowest:
 	$(PYTHON) -m venv --clear $(OUTSIDE)/lowest
 	$(OUTSIDE)/lowest/bin/pip install --quiet --disable-pip-version-check --editable . pytest hypothesis \
 		$$($(PYTHON) -m scripts.lowest)
-	$(OUTSIDE)/lowest/bin/pytest -q tests/ui/test_in_tmux.py
+	$(OUTSIDE)/lowest/bin/pytest -q tests/ui/test_in_tmux.py tests/checks tests/evidence/test_diff_flags.py
 
 docs: $(VENV)/.run
 	$(BIN)/python -m scripts.tables

@@ -246,3 +246,11 @@ def test_a_binding_is_dropped_once_another_program_has_its_panes_id(apm):
     bindings.replace("api-agent", bound, bound.model_copy(update={"identity": "of an earlier server"}))
     assert bindings.look(bindings.of("api-agent")) is None
     assert (bindings.states(), bindings.all()) == ({}, {})
+
+
+def test_a_chats_state_follows_its_screen(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    assert post.courier.bindings.states() == {"api-agent": "idle"}
+    post.chats.busy = {post.pane}
+    assert post.courier.bindings.states() == {"api-agent": "working"}
