@@ -4,12 +4,18 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from textual._styles_cache import StylesCache
 from textual.app import App
 
 from apm_tui.ui.attention import Attention
 
 _MOUSE_MODES = ("1000", "1002", "1003")
-_DIALOGS_BETWEEN_COLLECTIONS = 8
+_DIALOGS_BETWEEN_COLLECTIONS = 4
+
+
+def _collect() -> None:
+    StylesCache.get_inner_outer.cache_clear()  # it holds on to the last thousand widgets' rendered lines
+    gc.collect()
 
 
 class Host(App[None], inherit_bindings=False):
@@ -38,7 +44,7 @@ class Host(App[None], inherit_bindings=False):
         """A closed dialog is a knot of cycles, and `launch` has made collections rare."""
         self._closed_dialogs += 1
         if self._closed_dialogs % _DIALOGS_BETWEEN_COLLECTIONS == 0:
-            self.call_after_refresh(gc.collect)
+            self.call_after_refresh(_collect)
 
     def fail(self, error: BaseException) -> None:
         """End the app over an error on another thread."""

@@ -337,5 +337,6 @@ async def test_closed_dialogs_are_freed_though_collections_are_rare(apm):
         async with using(apm.project()) as user:
             await user.press(*["?", "escape"] * 24)
             assert sum(isinstance(each, Pager) for each in gc.get_objects()) <= 10
+            assert sum(type(each).__name__ == "StylesCache" for each in gc.get_objects()) <= 60
     finally:
         gc.enable()
