@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from apm_tui.assistants import ASSISTANTS
 from apm_tui.delivery.policy import AskFirstError, Courier, Delivery, NotBoundError, NotDeliveredError
 from apm_tui.delivery.typist import Outcome
 from apm_tui.demo.chats import PretendChats
@@ -254,3 +255,20 @@ def test_a_chats_state_follows_its_screen(apm):
     assert post.courier.bindings.states() == {"api-agent": "idle"}
     post.chats.busy = {post.pane}
     assert post.courier.bindings.states() == {"api-agent": "working"}
+
+
+def test_a_closed_pane_is_not_sent_to(apm):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    del post.chats.typed[post.pane]
+    with pytest.raises(NotBoundError):
+        post.courier.send(post.delivery)
+
+
+def test_a_status_file_that_tells_of_a_dialog_outranks_a_screen_that_is_not_recognised(apm, monkeypatch):
+    apm.dispatch("1.2")
+    post = Post(apm)
+    post.chats._screen = lambda pane: "Something\nelse\naltogether"
+    monkeypatch.setitem(ASSISTANTS, "claude", ASSISTANTS["claude"]._replace(own_state=lambda pids: "needs you"))
+    with pytest.raises(NotDeliveredError, match="asking you something"):
+        post.courier.send(post.delivery, {"pane"})
