@@ -5,12 +5,14 @@ import os
 import sys
 from argparse import Namespace
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, save_journal, settings
 from apm_tui.cli.head_start import head_start
 
 if TYPE_CHECKING:
+    from apm_tui.model import Workspace
     from apm_tui.project.live import Live
 
 
@@ -21,20 +23,24 @@ def _require_terminal() -> None:
         )
 
 
-def _live(options: Namespace) -> "Live":
-    from apm_tui.project.live import Live
+def _first_reading(path: Path | None) -> "Workspace | None":
+    """Made by a second process while this one loads the screen."""
     from apm_tui.project.locating import locate
     from apm_tui.project.reader import Reader
     from apm_tui.workflows.protocol import Options
 
-    reading, assistant = None, settings().assistant
-    if sys.stdout.isatty():
-        # It leaves the journal alone, since opening that may mend it and have something to tell.
-        await_reading = head_start(lambda: Reader(locate(options.path)).read(Options(logs=False, assistant=assistant)))
-        import_module("apm_tui.ui.launch")
-        reading = await_reading()
+    # It leaves the journal alone, since opening that may mend it and have something to tell.
+    await_reading = head_start(lambda: Reader(locate(path)).read(Options(logs=False, assistant=settings().assistant)))
+    import_module("apm_tui.ui.launch")
+    return await_reading()
+
+
+def _live(options: Namespace) -> "Live":
+    reading = _first_reading(options.path) if sys.stdout.isatty() else None
+    from apm_tui.project.live import Live
+
     project = project_at(options.path)
-    is_of_use = reading and reading.runs and project.chosen_assistant == assistant
+    is_of_use = reading and reading.runs and project.chosen_assistant == project.settings.assistant
     return Live(project, options.poll or project.settings.poll, reading if is_of_use else None)
 
 

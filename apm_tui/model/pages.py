@@ -1,17 +1,27 @@
 """Text from files, and where it stands."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar, dataclass_transform
 
 from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-# Places, pages, tasks and logs come by the thousand, and take a fifth of the memory as plain data classes.
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def compact(record: type[T]) -> type[T]:
+    """For what comes by the thousand: it takes a fifth of a model's memory.
+
+    Only mypy holds it frozen, since a frozen data class is slow to make and to pass between processes.
+    """
+    return dataclass(slots=True, kw_only=True, unsafe_hash=True)(record)
+
+
+@compact
 class Place:
     """A line of a file, as evidence."""
 
@@ -20,7 +30,7 @@ class Place:
     quote: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@compact
 class Page:
     """Text for the reader: a file, the part of one that starts at `line`, or a digest with no path."""
 

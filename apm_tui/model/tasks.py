@@ -1,9 +1,8 @@
 """Planned work, and the logs of it."""
 
-from dataclasses import dataclass
 from typing import Literal
 
-from apm_tui.model.pages import Frozen, Page, Place
+from apm_tui.model.pages import Frozen, Page, Place, compact
 
 State = Literal["waiting", "ready", "active", "review", "done", "blocked", "skipped", "unknown"]
 Claim = Literal["success", "partial", "failed", "none"]
@@ -12,7 +11,7 @@ SETTLED: frozenset[State] = frozenset({"done", "skipped"})
 UNSTARTED: frozenset[State] = frozenset({"waiting", "ready"})
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@compact
 class Task:
     key: str  # unique in its run, which the id need not be
     id: str
@@ -38,7 +37,7 @@ class Stage(Frozen):
     state: State | None = None  # for a stage that has a state apart from its tasks
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@compact
 class Log:
     page: Page
     task: str = ""
