@@ -37,7 +37,8 @@ def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
     threading.Thread(target=watch_terminal, daemon=True).start()
     sys.setswitchinterval(0.001)  # a key must not wait long for the reading thread
     gc.freeze()
-    gc.set_threshold(80_000)  # above what one reading of a large run allocates, so that only real garbage counts
+    # Seldom, and then thoroughly: the lines that Textual has drawn refer to themselves, and die old.
+    gc.set_threshold(20_000, 0, 0)
     gc.enable()
     app.run()
     if app.failure:
