@@ -1,5 +1,7 @@
 """What once was unreadable at real sizes."""
 
+import re
+
 from tests.helpers.apm import Apm
 from tests.helpers.screen import story, using
 
@@ -58,3 +60,21 @@ async def test_the_tracker_keeps_rows_however_much_next_takes(apm):
         await user.sees("◆ 1.2", "● 1.3", "3 Memory Logs")
     async with using(apm.project(), (60, 20)) as user:
         await user.sees("1.1 Create", "2.1 Ship it")
+
+
+@story
+async def test_the_graphs_highlights_follow_the_selection(tmp_path):
+    tasks = {"1.1": ("Dig", "api-agent", ""), "1.2": ("Pour", "api-agent", "1.1"), "1.3": ("Build", "api-agent", "1.2")}
+    apm = Apm(tmp_path / "project", tasks)
+    apm.track({"1.1": "Active", "1.2": "Waiting: 1.1", "1.3": "Waiting: 1.2"})
+    async with using(apm.project(), (60, 20)) as user:
+
+        def lit(word):
+            return re.findall(rf"(\d\.\d) \w+ +{word}", user.screen)
+
+        await user.press("g")
+        await user.sees("1.1 waits for nothing")
+        assert (lit("needed"), lit("waits on it")) == ([], ["1.2"])
+        await user.press("j")
+        await user.sees("1.2 waits for 1.1")
+        assert (lit("needed"), lit("waits on it")) == (["1.1"], ["1.3"])

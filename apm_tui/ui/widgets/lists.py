@@ -29,6 +29,23 @@ class RunRows(Rows[T]):
 
     shown: object = None  # what its rows were last made from
 
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self._lines: dict[tuple[int, int], Text] = {}  # by index and width
+
+    def fitted_line(self, index: int, width: int) -> Text:
+        if (index, width) not in self._lines:
+            self._lines[index, width] = super().fitted_line(index, width)
+        return self._lines[index, width]
+
+    def redraw(self) -> None:
+        self._lines = {}
+        super().redraw()
+
+    def cursor_moved(self) -> None:
+        """No line of these lists depends on the cursor, so they are kept."""
+        super().redraw()
+
     def show(self, run: Run) -> None:
         self.run, shown = run, (run.key, run.id, run.flags, run.standings, self.look.name, self.drawn_from(run))
         if shown == self.shown:

@@ -20,7 +20,6 @@ class Rows(Canvas, Generic[T]):
         self.cursor = self.top = 0
         self.is_active = True
         self._row_items: list[int] = []
-        self._lines: dict[tuple[int, int], Text] = {}  # by index and width, for as long as only the cursor moves
         self.on_pick: Callable[[bool], object] = lambda again: None  # by mouse
 
     def key_of(self, item: T) -> Hashable:
@@ -58,11 +57,13 @@ class Rows(Canvas, Generic[T]):
 
     def move(self, by: int) -> None:
         self.cursor = max(0, min(self.cursor + by, len(self.items) - 1))
-        super().redraw()
+        self.cursor_moved()
 
-    def redraw(self) -> None:
-        self._lines = {}
-        super().redraw()
+    def cursor_moved(self) -> None:
+        self.redraw()
+
+    def fitted_line(self, index: int, width: int) -> Text:
+        return fitted(self.line(self.items[index], width - 2), width - 1)
 
     def draw(self, width: int, height: int) -> list[Text]:
         heading = self.heading(width)
@@ -80,9 +81,7 @@ class Rows(Canvas, Generic[T]):
         rows, cursor, look = [], "▌" if self.is_active else "▏", self.look
         for index, item in enumerate(self.items[self.top : self.top + max(1, height)], self.top):
             mark = cursor if index == self.cursor else " "
-            if (index, width) not in self._lines:
-                self._lines[index, width] = fitted(self.line(item, width - 2), width - 1)
-            line = Text.assemble((mark, look.accent), self._lines[index, width])
+            line = Text.assemble((mark, look.accent), self.fitted_line(index, width))
             if index == self.cursor and self.is_active:
                 line.stylize(look.selected, 1)
             rows.append((index, line))
