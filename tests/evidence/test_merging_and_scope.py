@@ -141,10 +141,7 @@ def test_files_that_init_wrote_are_not_the_workers(folder):
 
 
 def test_attempts_are_still_counted_once_the_oldest_are_forgotten(apm):
-    apm.git("init", "-q", "-b", "main")
-    apm.commit({".gitignore": ".apm/\n"})
-    apm.git("checkout", "-q", "-b", "feat/cache")
-    apm.branches["1.2"] = "feat/cache"
+    apm.start_branch()
     for attempt in range(7):
         apm.commit({"cache.py": f"a = {attempt}\n"})
         apm.finish("1.2", f"{attempt + 1} passed")

@@ -129,11 +129,8 @@ def test_a_further_edit_in_a_submodule_makes_a_pass_stale(repo, cli):
 
 
 def test_a_done_task_gets_no_verdict_where_its_work_is_missing(apm, cli):
-    apm.git("init", "-q", "-b", "main")
-    apm.commit({".gitignore": ".apm/\n"})
-    apm.git("checkout", "-q", "-b", "feat/cache")
+    apm.start_branch()
     apm.commit({"cache.py": "a = 1\n"})
-    apm.branches["1.2"] = "feat/cache"
     apm.finish("1.2")
     apm.run(git=True)
     apm.git("checkout", "-q", "main")

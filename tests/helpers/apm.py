@@ -121,6 +121,13 @@ class Apm(Folder):
             ".apm/tracker.md", f"---\ntitle: Kitebox\n{front}---\n# APM Tracker\n\n## Task Tracking\n\n{table}\n"
         )
 
+    def start_branch(self, files=None):
+        """A new repository with these files on main, and task 1.2's branch checked out."""
+        self.git("init", "-q", "-b", "main")
+        self.commit({".gitignore": ".apm/\n"} | (files or {}))
+        self.git("checkout", "-q", "-b", "feat/cache")
+        self.branches["1.2"] = "feat/cache"
+
     def log_path(self, task):
         return f".apm/memory/stage-0{task[0]}/task-0{task[0]}-{int(task[2:]):02}.log.md"
 

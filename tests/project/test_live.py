@@ -158,10 +158,7 @@ def _disturb(apm, chance, originals):
 
 @story
 async def test_soak_of_10000_changes_with_commits_going_on(apm):
-    apm.git("init", "-q", "-b", "main")
-    apm.commit({".gitignore": ".apm/"})
-    apm.git("checkout", "-q", "-b", "feat/cache")
-    apm.branches["1.2"] = "feat/cache"
+    apm.start_branch()
     apm.finish("1.2")
     apm.dispatch("1.3")
     originals = {str(path.relative_to(apm.root)): path.read_text() for path in sorted((apm.root / ".apm").rglob("*.*"))}
@@ -219,10 +216,7 @@ async def test_a_mark_made_by_another_copy_is_shown(apm):
 @story
 async def test_a_commit_is_noticed_though_no_watched_file_changes(apm, monkeypatch):
     monkeypatch.setattr(inspection, "OPEN_WORK_AGAIN", 0.1)
-    apm.git("init", "-q", "-b", "main")
-    apm.commit({".gitignore": ".apm/", "cache.py": ""})
-    apm.git("checkout", "-q", "-b", "feat/cache")
-    apm.branches["1.2"] = "feat/cache"
+    apm.start_branch({"cache.py": ""})
     apm.finish("1.2")
     async with using(apm.project(), poll=True) as user:
         await user.sees("has no work on it")

@@ -216,11 +216,8 @@ async def test_a_check_streams_and_a_cancelled_one_flags_nothing(apm):
 
 @story
 async def test_the_diff_tab_shows_the_branch(apm):
-    apm.git("init", "-q", "-b", "main")
-    apm.commit({".gitignore": ".apm/"})
-    apm.git("checkout", "-q", "-b", "feat/cache")
+    apm.start_branch()
     apm.commit({"cache.py": "SIZE = 10\n"})
-    apm.branches["1.2"] = "feat/cache"
     apm.finish("1.2")
     async with using(apm.project()) as user:
         await user.press(*"]]]")

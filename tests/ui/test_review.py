@@ -15,10 +15,7 @@ CODE = "def ttl():\n    return 300\n\n\ndef evict(key):\n    pass\n"
 
 @pytest.fixture
 def repo(apm):
-    apm.git("init", "-q", "-b", "main")
-    apm.commit({".gitignore": ".apm/\n", "cache.py": CODE, "tests/test_cache.py": TESTS})
-    apm.git("checkout", "-q", "-b", "feat/cache")
-    apm.branches["1.2"] = "feat/cache"
+    apm.start_branch({"cache.py": CODE, "tests/test_cache.py": TESTS})
     return apm
 
 
