@@ -37,7 +37,7 @@ def _first_reading(path: Path | None) -> "Workspace | None":
 
 def _live(options: Namespace) -> "Live":
     reading = _first_reading(options.path) if sys.stdout.isatty() else None
-    from apm_tui.project.live import Live
+    from apm_tui.project.live import Live  # only now, so that the reading starts sooner
 
     project = project_at(options.path)
     is_of_use = reading and reading.runs and project.chosen_assistant == project.settings.assistant

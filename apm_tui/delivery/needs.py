@@ -68,6 +68,11 @@ def _need_of(run: Run, action: Action, cause: str, reason: str) -> Need:
     return Need(f"{action.key} {reason}".strip(), cause, action.chat, message, action.tasks, standing, flags)
 
 
+def _action_key_in(need_key: str) -> str:
+    """As `_need_of` put it there. Such a need is remembered for as long as its message lasts."""
+    return need_key.split()[0]
+
+
 class Notifier:
     """`see` and `tell` block."""
 
@@ -85,7 +90,8 @@ class Notifier:
             self._takes_over_at = inf
             self._settled.update(self.journal.get(TOLD, run.key) or ())
         messages = {action.key for action in run.actions}
-        if over := {key for key in self._settled - self._since.keys() if key.split()[0] not in messages}:
+        absent = self._settled - self._since.keys()
+        if over := {key for key in absent if _action_key_in(key) not in messages}:
             self._settled -= over
             if self.project.settings.notify.command:
                 self.journal.update(TOLD, lambda told: [key for key in told or () if key not in over], run.key)

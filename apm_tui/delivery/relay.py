@@ -103,16 +103,19 @@ class Relay:
             return Hold(f"{action.agent} is still working", needs_user=False)
         return None
 
+    def _hold_for_a_while(self, key: str, reason: str) -> None:
+        self._refusals[key] = _Refusal(reason, time.monotonic() + _TRY_AGAIN_SECONDS)
+
     def _deliver(self, run: Run, countdown: Countdown) -> str:
         key = countdown.action.key
         if not self.project.examiner.answer_afresh(_FRESH_EVIDENCE_SECONDS):
-            self._refusals[key] = _Refusal("its evidence takes too long", time.monotonic() + _TRY_AGAIN_SECONDS)
+            self._hold_for_a_while(key, "its evidence takes too long")
             return ""
         try:
             said = self.courier.send(Delivery(run, countdown.action), may_type=lambda now: self._claim(now, countdown))
         except NotDeliveredError as error:
             reason = error.concern.title if isinstance(error, AskFirstError) else str(error)
-            self._refusals[key] = _Refusal(reason, time.monotonic() + _TRY_AGAIN_SECONDS)
+            self._hold_for_a_while(key, reason)
             return ""
         except _NoLongerDueError:
             return ""

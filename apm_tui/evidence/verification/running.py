@@ -92,11 +92,12 @@ class Verification:
         if self.task:
             earlier = self.journal.get(CHECK_RUN, self.run.key, self.task.key)
             products = tuple(dict.fromkeys([*written, *(earlier.products if earlier else ())]))[:_KEPT_PRODUCTS]
-            tallies = summary_of("\n".join(list(self.lines)[-_KEPT_LINES:])).tallies
+            last_lines = list(self.lines)[-_KEPT_LINES:]
+            tallies = summary_of("\n".join(last_lines)).tallies
             check = CheckRun(
                 command=self.command,
                 status=status,
-                lines=tuple(line[:300] for line in list(self.lines)[-_KEPT_LINES:]),
+                lines=tuple(line[:300] for line in last_lines),
                 summary=f"{tallies[0].passed} passed" if len(tallies) == 1 else "",
                 at=began,
                 seconds=time.time() - began,

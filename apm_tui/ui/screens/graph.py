@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
-from apm_tui.model import SETTLED, Run
+from apm_tui.model import SETTLED, Run, Task
 from apm_tui.model.dependencies import Dependencies
 from apm_tui.ui.screens.dialogs import Dialog
 from apm_tui.ui.widgets.canvas import Label
@@ -43,13 +43,19 @@ class Graph(Dialog[str]):
     def _names(self, keys: Iterable[str]) -> str:
         return ", ".join(self.graph.tasks[key].id for key in list(keys)[:12]) or "nothing"
 
+    def _about(self, task: Task) -> str:
+        needed_by = self._names(self.graph.feeds.get(task.key, ()))
+        if task.state in SETTLED:
+            return f"is {task.state}; needed by {needed_by}"
+        waits_for = self._names(self.graph.waits_for(task.key))
+        if freed := self.graph.unblocks(task.key):
+            return f"waits for {waits_for}; unblocks {self._names(freed)}"
+        return f"waits for {waits_for}; needed by {needed_by}"
+
     def _explain(self) -> None:
         graph, facts = self.graph, {}
         if self.picture.current and (task := self.picture.current.task):
-            waits, feeds = self._names(graph.waits_for(task.key)), self._names(graph.feeds.get(task.key, ()))
-            state = f"is {task.state}" if task.state in SETTLED else f"waits for {waits}"
-            freed = graph.unblocks(task.key) if task.state not in SETTLED else []
-            facts[task.id] = f"{state}; unblocks {self._names(freed)}" if freed else f"{state}; needed by {feeds}"
+            facts[task.id] = self._about(task)
         batches = graph.batches(stage.tasks) if (stage := self.run.current_stage) else {}
         offers = [
             f"{agent or 'anyone'} {'batch ' if len(keys) > 1 else ''}{self._names(keys)}"

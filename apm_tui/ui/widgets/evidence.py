@@ -16,6 +16,7 @@ from apm_tui.ui.widgets.text_view import Preface
 
 _MOST_FLAGS = 30
 
+# The lines that `r` puts in a note: a hunk's rows, a flag or a hunk's place, and one line of a diff.
 _QUOTATION = re.compile(r"^> |:\d+(?:\)\.|:)$|^\S+:\d+(?: \(removed\))?: \"")
 
 
