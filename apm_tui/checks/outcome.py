@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apm_tui.checks.programs import Call, calls_in
 from apm_tui.checks.shell import Step
 from apm_tui.checks.summaries import Summary, summary_of
-from apm_tui.model.commands import Check, Counts, Outcome
+from apm_tui.model.commands import CheckCall, Counts, Outcome
 
 _KEPT_LINES = 6
 _INTERRUPTED = (124, 130, 137, 141, 143, 144)
@@ -25,7 +25,7 @@ class Ending(NamedTuple):
 
 class Verdict(NamedTuple):
     outcome: Outcome
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckCall, ...] = ()
     lines: tuple[str, ...] = ()  # that decide it; the last says most
     tallies: tuple[Counts, ...] = ()
     could_not_start: bool = False

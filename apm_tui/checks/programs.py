@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from apm_tui.checks.shell import Step
 from apm_tui.checks.wrappers import Unwrapped, past_options, unwrapped
-from apm_tui.model.commands import Check, Kind
+from apm_tui.model.commands import CheckCall, Kind
 
 # By family, then kind. A program may be followed by its subcommand.
 _PROGRAMS: dict[str, dict[Kind, str]] = {
@@ -112,7 +112,7 @@ _TAKES_VALUE += " --max-warnings --format --workers --target --configuration -pa
 
 
 class Call(NamedTuple):
-    check: Check
+    check: CheckCall
     is_silent: bool  # it prints nothing when it passes
     step: Step
 
@@ -134,7 +134,7 @@ def is_script(step: Step) -> bool:
     return runs_task or words[0].startswith("./") or words[0].endswith((".sh", ".py")) or words[0] in ("node", "tsx")
 
 
-def _checks(call: Unwrapped) -> list[Check]:
+def _checks(call: Unwrapped) -> list[CheckCall]:
     program = posixpath.basename(call.words[0]).partition("@")[0].removesuffix(".phar")
     after_options = past_options(call, 1, "-C")
     for name, rest in (
@@ -145,9 +145,9 @@ def _checks(call: Unwrapped) -> list[Check]:
         if name in _KNOWN:
             family, kind = _KNOWN[name]
             only_compiles = "--no-run" in rest.words or (name == "go test" and "-c" in rest.words)
-            return [_narrowed(Check(kind="build" if only_compiles else kind, family=family, tool=name), rest)]
+            return [_narrowed(CheckCall(kind="build" if only_compiles else kind, family=family, tool=name), rest)]
         if name in _FORMATTERS and {"--check", "--check-only", "--verify-no-changes", "--test"} & set(rest.words):
-            return [_narrowed(Check(kind="lint", family=_FORMATTERS[name], tool=name), rest)]
+            return [_narrowed(CheckCall(kind="lint", family=_FORMATTERS[name], tool=name), rest)]
     if program in _PACKAGE_MANAGERS:
         return _package_script(program, call)
     if program in _TASK_RUNNERS:
@@ -155,7 +155,7 @@ def _checks(call: Unwrapped) -> list[Check]:
     return _own_script(program, call)
 
 
-def _package_script(manager: str, call: Unwrapped) -> list[Check]:
+def _package_script(manager: str, call: Unwrapped) -> list[CheckCall]:
     rest = past_options(call, 1, _RUNNER_OPTIONS + (" -w" if manager == "npm" else ""))
     if rest.words[:1] == ("workspace",):
         rest = Unwrapped(rest.words[2:], rest.folder, rest.words[1:2])
@@ -166,13 +166,13 @@ def _package_script(manager: str, call: Unwrapped) -> list[Check]:
         return []
     is_name = re.fullmatch(r"[\w:-]+", rest.words[0])
     if verb not in ("exec", "dlx") and is_name and (kind := _kind_of_task(rest.words[0])):
-        check = Check(kind=kind, family="js", tool=rest.words[0], is_task=True)
+        check = CheckCall(kind=kind, family="js", tool=rest.words[0], is_task=True)
         return [_narrowed(check, rest._replace(words=rest.words[1:]))]
     inner = unwrapped(rest)
     return _checks(inner) if inner.words and inner.words[0] not in _PACKAGE_MANAGERS else []
 
 
-def _tasks(runner: str, rest: Unwrapped) -> list[Check]:
+def _tasks(runner: str, rest: Unwrapped) -> list[CheckCall]:
     family = _TASK_RUNNERS[runner]
     own = rest.words[: rest.words.index("--")] if "--" in rest.words else rest.words
     names = [word for word in own if not word.startswith("-") and "=" not in word and "." not in word]
@@ -188,22 +188,22 @@ def _tasks(runner: str, rest: Unwrapped) -> list[Check]:
             kind = "build" if skips_tests else "all"
         if kind and not (name == "test" and "-x" in own):
             arguments = tuple(word for word in rest.words if word not in names)
-            check = Check(kind=kind, family=family, tool=name, is_task=True)
+            check = CheckCall(kind=kind, family=family, tool=name, is_task=True)
             checks.append(_narrowed(check, rest._replace(words=arguments)))
     return checks
 
 
-def _own_script(program: str, call: Unwrapped) -> list[Check]:
+def _own_script(program: str, call: Unwrapped) -> list[CheckCall]:
     """Such as ./run_tests.sh, or a test file that is run by itself."""
     path = call.words[0]
     if program in ("ruby", "node"):
         path = next((word for word in call.words[1:] if re.search(r"[._](?:test|spec)\.\w+$", word)), "")
     name, extension = posixpath.splitext(posixpath.basename(path))
     if re.search(r"^test_|[._](?:test|spec)$", name) and extension in (".py", ".rb", ".js", ".mjs"):
-        return [_narrowed(Check(kind="test", tool=program), call._replace(words=(path,)))]
+        return [_narrowed(CheckCall(kind="test", tool=program), call._replace(words=(path,)))]
     is_named_so = re.fullmatch(r"(?:run[-_]?)?(?:all[-_])?(?:tests?|lint|build|checks?|ci|verify|typecheck)", name)
     if is_named_so and ("/" in path or extension) and (kind := _kind_of_task(name.replace("runtest", "test"))):
-        return [_narrowed(Check(kind=kind, tool=name, is_task=True), call._replace(words=call.words[1:]))]
+        return [_narrowed(CheckCall(kind=kind, tool=name, is_task=True), call._replace(words=call.words[1:]))]
     return []
 
 
@@ -216,7 +216,7 @@ def _kind_of_task(name: str) -> Kind | None:
     return min(specific or found)[1] if found else None
 
 
-def _narrowed(check: Check, rest: Unwrapped) -> Check:
+def _narrowed(check: CheckCall, rest: Unwrapped) -> CheckCall:
     paths, selectors, words = [], list(rest.packages), list(rest.words)
     selects = _SELECTS.split() + (["-p"] if check.family == "rust" else [])
     while words:

@@ -20,7 +20,7 @@ class Counts(NamedTuple):
     skipped: int
 
 
-class Check(Frozen):
+class CheckCall(Frozen):
     """One program of a command line that checks the code, and how much of it."""
 
     kind: Kind
@@ -41,7 +41,7 @@ class Ran(Frozen):
     ended: float = 0
     status: int | None = None
     outcome: Outcome = "none"
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckCall, ...] = ()
     lines: tuple[str, ...] = ()  # of its output, those that decide; the last says most
     tallies: tuple[Counts, ...] = ()
     could_not_start: bool = False

@@ -14,7 +14,7 @@ from apm_tui.checks.programs import calls_in
 from apm_tui.checks.shell import steps_of
 from apm_tui.evidence.repository.change import FileChange, Finding
 from apm_tui.evidence.transcript.covering import is_of_kind
-from apm_tui.model.commands import Check
+from apm_tui.model.commands import CheckCall
 from apm_tui.support import limits
 
 _SCRIPT = re.compile(r"(?i)(?:^|/)(?:(?:gnu)?makefile|justfile|\.ci/[^/.]+|\.husky/[^/]+)$|\.(?:sh|bash|mk)$")
@@ -35,7 +35,7 @@ Path = tuple[str, ...]
 class Gate(NamedTuple):
     """A place where a check is run."""
 
-    check: Check
+    check: CheckCall
     counts: bool  # its failure fails the script or the job
     line: str
 

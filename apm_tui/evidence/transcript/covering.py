@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from apm_tui.model.commands import Check, Kind, Ran
+from apm_tui.model.commands import CheckCall, Kind, Ran
 from apm_tui.support.file_kinds import is_under
 
 # Tests are compiled before they run, and a build checks types.
@@ -17,11 +17,11 @@ _ALSO_SHOWS: dict[Kind, tuple[Kind, ...]] = {
 _FILE = re.compile(r"[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|cs|rb|php)\b")
 
 
-def is_of_kind(check: Check, kind: Kind) -> bool:
+def is_of_kind(check: CheckCall, kind: Kind) -> bool:
     return kind in _ALSO_SHOWS[check.kind]
 
 
-def covers(later: Check, earlier: Check, failure: Ran) -> bool:
+def covers(later: CheckCall, earlier: CheckCall, failure: Ran) -> bool:
     if not is_of_kind(later, earlier.kind) or (later.family and earlier.family and later.family != earlier.family):
         return False
     if failure.could_not_start:  # mistyped, and tried in another way
@@ -40,7 +40,7 @@ def _is_same_task(later: str, earlier: str) -> bool:
     return is_general or later.startswith(earlier) or earlier.startswith(later)
 
 
-def _looks_at_as_much(later: Check, earlier: Check) -> bool:
+def _looks_at_as_much(later: CheckCall, earlier: CheckCall) -> bool:
     places = [place.partition("::")[0] if place not in later.places else place for place in earlier.places]
     has_all_places = all(is_under(place, later.places) for place in places)
     if later.is_task and earlier.is_task and later.selectors and later.selectors == earlier.selectors:
@@ -57,7 +57,7 @@ def _looks_at_as_much(later: Check, earlier: Check) -> bool:
     return has_all_places or any(posixpath.basename(each) in folders for each in earlier.selectors)
 
 
-def _names_every_failure(later: Check, failure: Ran) -> bool:
+def _names_every_failure(later: CheckCall, failure: Ran) -> bool:
     """As when only the tests that failed are run again."""
     if {"--lf", "--last-failed"} & set(later.selectors):
         return True
