@@ -6,13 +6,14 @@ import traceback
 from apm_tui import __version__
 from apm_tui.support.folders import state_folder
 from apm_tui.support.plain import one_line
+from apm_tui.support.secrets import mask
 
 
 def report(error: BaseException) -> str:
-    """Write the log, and return what to tell the user."""
+    """Write the crash log, with secrets masked, and return what to tell the user."""
     path = state_folder() / "crash.log"
-    trace = "".join(traceback.format_exception(error))
-    headline = f"unexpected error: {type(error).__name__}: {one_line(str(error), 200)}"
+    trace = mask("".join(traceback.format_exception(error)))
+    headline = f"unexpected error: {type(error).__name__}: {one_line(mask(str(error)), 200)}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         path.touch(mode=0o600)

@@ -1,17 +1,22 @@
-"""The user's own folders."""
+"""The user's own folders. macOS gets the XDG folders too, as most terminal programs have it."""
 
-import os
 from pathlib import Path
 
+from platformdirs.unix import Unix
 
-def _xdg(variable: str, default: str) -> Path:
-    stated = os.environ.get(variable, "")
-    return (Path(stated) if os.path.isabs(stated) else Path.home() / default) / "apm-tui"
+_FOLDERS = Unix("apm-tui")
 
 
 def state_folder() -> Path:
-    return _xdg("XDG_STATE_HOME", ".local/state")
+    """The folder for journals, locks and the crash log."""
+    return _FOLDERS.user_state_path
+
+
+def cache_folder() -> Path:
+    """The folder for what can be made again, and so may be deleted at any time."""
+    return _FOLDERS.user_cache_path
 
 
 def settings_path() -> Path:
-    return _xdg("XDG_CONFIG_HOME", ".config") / "settings.toml"
+    """The user's settings file, which need not exist."""
+    return _FOLDERS.user_config_path / "settings.toml"
