@@ -1,0 +1,77 @@
+"""Emptying a function of Python."""
+
+import re
+
+import tree_sitter_python
+from tree_sitter import Language, Node
+
+from apm_tui.proof.emptying.functions import (
+    Edit,
+    SourceLanguage,
+    ancestors,
+    descendants,
+    field_text,
+    statements,
+    text_of,
+)
+
+_BY_TYPE = {
+    "bool": "False", "int": "0", "float": "0.0", "str": '""', "bytes": 'b""', "list": "[]", "sequence": "[]",
+    "iterable": "[]", "collection": "[]", "dict": "{}", "mapping": "{}", "set": "set()", "frozenset": "frozenset()",
+    "tuple": "()", "iterator": "iter(())",
+}  # fmt: skip
+# Python itself raises if these return None.
+_BY_NAME = {
+    "__len__": "0", "__hash__": "0", "__int__": "0", "__index__": "0", "__float__": "0.0", "__bool__": "False",
+    "__str__": '""', "__repr__": '""', "__format__": '""', "__bytes__": 'b""', "__iter__": "iter(())",
+}  # fmt: skip
+_SCOPES = ("function_definition", "class_definition", "lambda")
+
+
+def _definition(node: Node) -> Node:
+    """A function's decorators count as part of it."""
+    return node.child_by_field_name("definition") or node
+
+
+def _function_name(node: Node) -> str:
+    if _definition(node).type != "function_definition":
+        return ""
+    classes = [field_text(each, "name") for each in ancestors(node) if each.type == "class_definition"]
+    return ".".join([*reversed(classes), field_text(_definition(node), "name")])
+
+
+def _is_docstring(node: Node) -> bool:
+    return node.type == "expression_statement" and [child.type for child in node.children] == ["string"]
+
+
+def _emptying(node: Node) -> list[Edit]:
+    function = _definition(node)
+    body = function.child_by_field_name("body")
+    # The docstring stays: its examples may be tests.
+    code = [each for each in statements(body) if not _is_docstring(each)] if body else []
+    if not code:
+        return []
+    neutral = _neutral_statement(node, function)
+    if len(code) == 1 and text_of(code[0]) in ("pass", "...", "return", neutral):
+        return []
+    return [Edit(code[0].start_byte, code[-1].end_byte, neutral)]
+
+
+def _neutral_statement(node: Node, function: Node) -> str:
+    if any(each.type == "yield" for each in descendants(function, stop_at=_SCOPES)):
+        decorators = " ".join(text_of(child) for child in node.children if child.type == "decorator")
+        # A context manager raises unless it yields once.
+        return "yield" if re.search(r"contextmanager|fixture", decorators) else "return; yield"
+    annotation = field_text(function, "return_type").strip("'\"")
+    outer_type = annotation.partition("[")[0].rpartition(".")[2].lower()
+    value = None if annotation.endswith("None") else _BY_TYPE.get(outer_type)
+    return f"return {value or _BY_NAME.get(field_text(function, 'name'))}"
+
+
+PYTHON = SourceLanguage(
+    grammars={".py": Language(tree_sitter_python.language())},
+    function_name=_function_name,
+    emptying=_emptying,
+    is_inert=_is_docstring,
+    imports=("import_statement", "import_from_statement", "future_import_statement"),
+)

@@ -1,0 +1,42 @@
+"""The file of one call of a runner: a JSON object on each line. A later line about a test replaces an earlier one."""
+
+import json
+import os
+import time
+
+CALLS_VARIABLE = "APM_TUI_TEST_CALLS"
+_WHY_CHARACTERS = 2000
+# Tests may replace these while they run.
+_write, _encode = os.write, json.JSONEncoder().encode
+
+
+def is_recording() -> bool:
+    """False inside a recorded call: a runner that a test starts is that test's own business."""
+    return bool(os.environ.get(CALLS_VARIABLE))
+
+
+class CallLog:
+    def __init__(self, runner: str) -> None:
+        self._folder = os.environ.pop(CALLS_VARIABLE)
+        self._process = os.getpid()
+        path = os.path.join(self._folder, f"{int(time.time() * 1e9)}-{self._process}-{runner}.jsonl")
+        self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+
+    def started(self, name: str, file: str) -> None:
+        """The test counts as failed until it has a result, in case it takes the runner down."""
+        self.test(name, "failed", file, "the runner ended during this test")
+
+    def test(self, name: str, outcome: str, file: str, why: str = "") -> None:
+        self._add({"test": name, "outcome": outcome, "file": file, "why": why[:_WHY_CHARACTERS]})
+
+    def not_loaded(self, path: str, why: str) -> None:
+        self._add({"not_loaded": path, "why": why[:_WHY_CHARACTERS]})
+
+    def end(self) -> None:
+        self._add({"ended": True})
+        os.environ[CALLS_VARIABLE] = self._folder
+
+    def _add(self, event: object) -> None:
+        # A test may fork, and its child may come back through the runner.
+        if os.getpid() == self._process:
+            _write(self._file, (_encode(event) + "\n").encode())
