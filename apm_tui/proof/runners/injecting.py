@@ -27,7 +27,9 @@ PATH=${{rest%:}}
 """
 # A script may set the variable that carries our recorders, as in `PYTHONPATH=src pytest`.
 _PUT_BACK = """added={added}
-case ${{{calls}:+on}}${variable} in on*"$added"*) ;; on*) export {variable}="$added${{{variable}:+{gap}${variable}}}" ;; esac
+if [ -n "${calls}" ]; then
+  case ${variable} in *"$added"*) ;; *) export {variable}="$added${{{variable}:+{gap}${variable}}}" ;; esac
+fi
 exec {program} "$@\""""
 
 

@@ -18,9 +18,9 @@ _SIGNS = [
         rf"^\S*env: ['‘]?{_PROGRAM}['’]?: No such file or directory$",
         rf"^(?:pyenv|rbenv|nodenv): {_PROGRAM}: command not found$",
         rf"^(?:bundler: c|C)ommand not found: {_PROGRAM}$",
-        rf"^\S*(?:python|pypy)[\d.]*: No module named {_PROGRAM}$",
+        rf"(?:python|pypy)[\d.]*: No module named {_PROGRAM}$",
         r"^ModuleNotFoundError: No module named '(pytest)'$",
-        rf"^error: (?:Failed to spawn|no such (?:sub)?command): `{_PROGRAM}`",
+        rf"^error: (?:Failed to spawn|no such (?:sub)?command):? `?{_PROGRAM}",
         r"^Error: Cannot find module '\S*node_modules/(?:\.bin/)?(jest|vitest|mocha)\b",
         r'npx canceled due to missing packages.*\["(@?[\w./-]+)',
     )

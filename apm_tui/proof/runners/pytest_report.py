@@ -9,7 +9,7 @@ from pathlib import Path
 
 from apm_tui.proof.runners.calls import RunnerCall
 from apm_tui.proof.runners.junit import parsed_report, result_of_case
-from apm_tui.proof.runners.recorders.pytest import ADDED_OPTIONS
+from apm_tui.proof.runners.recorders.call_log import ADDED_OPTIONS
 
 _REPORT = "pytest.xml"
 

@@ -4,4 +4,4 @@ So it imports nothing else of ours, and keeps to Python 3.6 and Node 12. sitecus
 Python, preload.cjs those for Node, and a shim on PATH those named here.
 """
 
-PROGRAM_RECORDERS = ()
+PROGRAM_RECORDERS: "tuple[str, ...]" = ()

@@ -5,6 +5,7 @@ import os
 import time
 
 CALLS_VARIABLE = "APM_TUI_TEST_CALLS"
+ADDED_OPTIONS = "APM_TUI_PYTEST_OPTIONS"  # the part of PYTEST_ADDOPTS that is ours
 _WHY_CHARACTERS = 2000
 # Tests may replace these while they run.
 _write, _encode = os.write, json.JSONEncoder().encode
@@ -15,8 +16,16 @@ def is_recording() -> bool:
     return bool(os.environ.get(CALLS_VARIABLE))
 
 
+def drop_pytest_options() -> None:
+    """Take back our request for pytest's own report, from this process and all that it starts."""
+    options = os.environ.pop("PYTEST_ADDOPTS", "").replace(os.environ.pop(ADDED_OPTIONS, ""), "")
+    if options:
+        os.environ["PYTEST_ADDOPTS"] = options
+
+
 class CallLog:
     def __init__(self, runner: str) -> None:
+        drop_pytest_options()
         self._folder = os.environ.pop(CALLS_VARIABLE)
         self._process = os.getpid()
         path = os.path.join(self._folder, f"{int(time.time() * 1e9)}-{self._process}-{runner}.jsonl")

@@ -3,9 +3,7 @@
 import os
 from typing import Any
 
-from .call_log import CallLog, is_recording
-
-ADDED_OPTIONS = "APM_TUI_PYTEST_OPTIONS"  # the part of PYTEST_ADDOPTS that is ours
+from .call_log import CallLog, drop_pytest_options, is_recording
 
 
 def install(config_module: Any) -> None:
@@ -14,9 +12,7 @@ def install(config_module: Any) -> None:
         return
     config_module.default_plugins = (*config_module.default_plugins, __name__)
     config_module.hookimpl(hookwrapper=True)(pytest_load_initial_conftests)
-    options = os.environ.pop("PYTEST_ADDOPTS", "").replace(os.environ.pop(ADDED_OPTIONS, ""), "")
-    if options:
-        os.environ["PYTEST_ADDOPTS"] = options
+    drop_pytest_options()
 
 
 def pytest_load_initial_conftests(early_config: Any) -> Any:
@@ -24,7 +20,9 @@ def pytest_load_initial_conftests(early_config: Any) -> Any:
         yield
         return
     log = CallLog("pytest")
-    early_config.pluginmanager.register(_Recorder(log, str(getattr(early_config, "rootpath", 0) or early_config.rootdir)))
+    early_config.pluginmanager.register(
+        _Recorder(log, str(getattr(early_config, "rootpath", 0) or early_config.rootdir))
+    )
     loading = yield
     if not loading.excinfo:
         early_config.add_cleanup(log.end)

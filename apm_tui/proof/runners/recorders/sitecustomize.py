@@ -2,7 +2,7 @@
 
 Every Python must be able to read this file, even version 2, so it has no annotations.
 """
-# mypy: allow-untyped-defs, allow-untyped-calls
+# mypy: allow-untyped-defs, allow-untyped-calls, no-check-untyped-defs
 
 import os
 import sys
