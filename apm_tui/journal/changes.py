@@ -8,19 +8,21 @@ from typing import NamedTuple
 from apm_tui.journal.entries import Event, FactKey, Version
 from apm_tui.journal.memory import Memory
 from apm_tui.support import limits
+from apm_tui.support.secrets import mask
 
 
 @dataclass(frozen=True)
 class Contents:
-    """All of a journal but its versions. Never changed in place, so any thread may read it."""
+    """All of a journal but its versions. Any thread may read it: only `facts` is changed in place."""
 
     events: tuple[Event, ...] = ()
     memories: Mapping[str, Memory] = field(default_factory=dict)  # by run key
-    facts: Mapping[FactKey, str] = field(default_factory=dict)
+    facts: dict[FactKey, str] = field(default_factory=dict)  # copying it for each write would be quadratic
 
 
 def read_contents(connection: sqlite3.Connection) -> Contents:
-    events = tuple(map(Event._make, connection.execute(f"SELECT {', '.join(Event._fields)} FROM events ORDER BY id")))
+    query = "SELECT run, at, kind, subject, lane, slot, material, detail FROM events ORDER BY id"
+    events = tuple(map(Event._make, connection.execute(query)))
     memories = {run: Memory() for run in {event.run for event in events}}
     for event in events:
         memories[event.run].take(event)
@@ -34,7 +36,7 @@ def read_versions(connection: sqlite3.Connection, run: str, name: str) -> list[V
 
 
 class AddEvents(NamedTuple):
-    """Two running copies see the same message appear, so an appearance is added only once."""
+    """Adds events. Two running copies see the same message appear, so an appearance is added only once."""
 
     events: Sequence[Event]
 
@@ -60,16 +62,17 @@ class AddEvents(NamedTuple):
 
 
 class UpdateFact(NamedTuple):
-    """The new value is worked out from the one that is there then, which another copy may have changed."""
+    """Sets a fact to a value that is worked out from the stored one, which another process may have changed."""
 
     key: FactKey
     update: Callable[[str | None], str | None]
 
     def applied_to(self, contents: Contents) -> Contents:
-        facts = dict(contents.facts)
-        if (value := self.update(facts.pop(self.key, None))) is not None:
-            facts[self.key] = value
-        return replace(contents, facts=facts)
+        if (value := self.update(contents.facts.get(self.key))) is None:
+            contents.facts.pop(self.key, None)
+        else:
+            contents.facts[self.key] = value
+        return replace(contents)  # a new object tells the journal that something changed
 
     def write(self, connection: sqlite3.Connection) -> None:
         row = connection.execute("SELECT value FROM facts WHERE scope = ? AND name = ?", self.key).fetchone()
@@ -79,7 +82,7 @@ class UpdateFact(NamedTuple):
 
 
 class KeepVersions(NamedTuple):
-    """Adds those that differ from the last one kept. The oldest give way."""
+    """Adds, masked, each version that differs from the last one of its file. Past the limits, the oldest go."""
 
     versions: Sequence[Version]
 
@@ -91,7 +94,8 @@ class KeepVersions(NamedTuple):
             query = "SELECT id, hash FROM versions WHERE run = ? AND name = ? ORDER BY id DESC"
             kept = connection.execute(query, (run, name)).fetchall()
             if not kept or kept[0][1] != text_hash:
-                row = (run, name, at, text_hash, len(text.encode()), text)
+                masked = mask(text)
+                row = (run, name, at, text_hash, len(masked.encode()), masked)
                 connection.execute("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
                 surplus = [(row_id,) for row_id, _ in kept[limits.VERSIONS_PER_FILE - 1 :]]
                 connection.executemany("DELETE FROM versions WHERE id = ?", surplus)

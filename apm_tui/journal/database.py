@@ -1,71 +1,66 @@
-"""The SQLite file: private, versioned, shared by running copies, and never a reason to stop."""
+"""The SQLite file: private and shared by running copies. If it cannot be written, memory stands in for it."""
 
 import os
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from apm_tui.journal.migrations import NewerJournalError, checked_format, migrate, needs_upgrade, upgrade
+
 T = TypeVar("T")
 
-# One entry for each format version. A later one is appended; none is ever edited.
-MIGRATIONS = (
-    (
-        "CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT, at REAL, kind TEXT, subject TEXT,"
-        " lane TEXT, slot TEXT, material TEXT, detail TEXT)",
-        "CREATE TABLE versions "
-        "(id INTEGER PRIMARY KEY, run TEXT, name TEXT, at REAL, hash TEXT, size INTEGER, text TEXT)",
-        "CREATE INDEX versions_by_name ON versions (run, name, id, hash, size)",
-        "CREATE TABLE facts (scope TEXT, name TEXT, value TEXT, PRIMARY KEY (scope, name))",
-    ),
-)
 _WAIT_SECONDS = 0.5
-
-
-class NewerFormatError(Exception):
-    pass
 
 
 class LockedError(Exception):
     """Another program holds the file. Nothing was written, so the work can be tried again."""
 
 
-class Stamp(NamedTuple):
-    """Differs once another copy has written, or the file is another."""
+class FileRevision(NamedTuple):
+    """The state of the file. It differs once another process has written to the file, or it has been replaced."""
 
     openings: int
     data_version: int
 
 
 class Database:
-    """Use it from one thread."""
+    """A journal's SQLite file, opened when first needed. Use it from one thread. Methods raise LockedError."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.notice = ""
-        self.is_saved = True
+        self.notice = ""  # what the user should know about the file
+        self.is_saved = True  # False once memory stands in for the file
+        self.newer_format: NewerJournalError | None = None  # set once the file is found to be a later release's
         self._connection: sqlite3.Connection | None = None
         self._openings = self._inode = 0
 
     def read(self, work: Callable[[sqlite3.Connection], T], absent: T) -> T:
-        """Reading never creates the file."""
+        """What `work` reads, or `absent` if there is no file. Reading never creates it."""
         if self._connection is None and not os.path.exists(self.path):
             return absent
         return self._attempt(work)
 
     def write(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        """Run `work` in one transaction."""
+
         def transaction(connection: sqlite3.Connection) -> None:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
+                checked_format(connection, self.path)
                 work(connection)
 
         self._attempt(transaction)
 
-    def stamp(self) -> Stamp:
-        data_version = self.read(lambda connection: connection.execute("PRAGMA data_version").fetchone()[0], 0)
-        return Stamp(self._openings, data_version)
+    def revision(self) -> FileRevision:
+        def read_data_version(connection: sqlite3.Connection) -> int:
+            checked_format(connection, self.path)  # a later release may upgrade the file while this one runs
+            return int(connection.execute("PRAGMA data_version").fetchone()[0])
+
+        data_version = self.read(read_data_version, 0)
+        return FileRevision(self._openings, data_version)
 
     def close(self) -> None:
         if self._connection:
@@ -77,7 +72,10 @@ class Database:
             try:
                 self._connection = self._connection or self._open()
                 return work(self._connection)
-            except (sqlite3.Error, OSError, NewerFormatError) as error:
+            except NewerJournalError as error:
+                self.newer_format = error
+                self._go_on_in_memory(error)
+            except (sqlite3.Error, OSError) as error:
                 if _code(error) == sqlite3.SQLITE_BUSY:
                     raise LockedError from error
                 if not self.is_saved:
@@ -93,17 +91,16 @@ class Database:
             self.path.touch(mode=0o600)
         self._inode = self.path.stat().st_ino
         self._openings += 1
-        connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA cache_size = -200")  # KB; what is read often is in memory already
-            _migrate(connection)
-        except BaseException:
-            connection.close()
-            raise
+        with closing(_connect(self.path)) as connection:
+            if needs_upgrade(connection, self.path):
+                upgrade(connection, self.path)
+        connection = _connect(self.path)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA cache_size = -200")  # KB; what is read often is in memory already
         return connection
 
     def _set_aside(self) -> bool:
+        """Rename a damaged file, so that a new one can begin. Returns False if that fails."""
         self.close()
         aside = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")
         try:
@@ -116,34 +113,36 @@ class Database:
         return True
 
     def _go_on_in_memory(self, error: Exception) -> None:
-        memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        with suppress(sqlite3.Error):
-            # A backup would wait for ever on a file that another program has locked.
-            if self._connection and self._connection.execute("SELECT count(*) FROM facts").fetchone():
-                self._connection.backup(memory)
         self.close()
-        _migrate(memory)
-        self._connection, self.is_saved = memory, False
+        self._connection, self.is_saved = self._copy_in_memory(), False
         self.notice = (
             f"The journal cannot be saved ({getattr(error, 'strerror', None) or error}); marks last until you quit"
         )
+
+    def _copy_in_memory(self) -> sqlite3.Connection:
+        """What the file holds, in the latest format. It is empty if the file can't be read."""
+        memory = _connect(":memory:")
+        with (
+            suppress(sqlite3.Error, NewerJournalError),
+            closing(_connect(f"{self.path.absolute().as_uri()}?mode=ro")) as file,
+        ):
+            # Take the read lock first: a backup would wait for ever on a file that another program has locked.
+            file.execute("BEGIN")
+            checked_format(file, self.path)
+            file.backup(memory)
+            migrate(memory)
+            return memory
+        memory.close()
+        migrate(memory := _connect(":memory:"))
+        return memory
+
+
+def _connect(target: Path | str) -> sqlite3.Connection:
+    """Open a path, or an SQLite URI given as text."""
+    is_uri = isinstance(target, str)
+    return sqlite3.connect(target, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=is_uri)
 
 
 def _code(error: Exception) -> int:
     """SQLite's primary result code."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _migrate(connection: sqlite3.Connection) -> None:
-    def version() -> int:
-        return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-    if version() > len(MIGRATIONS):
-        raise NewerFormatError("a newer apm-tui wrote it")
-    if version() < len(MIGRATIONS):
-        with connection:
-            connection.execute("BEGIN IMMEDIATE")
-            for statements in MIGRATIONS[version() :]:
-                for statement in statements:
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

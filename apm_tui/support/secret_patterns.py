@@ -29,8 +29,7 @@ _SECRET_WORD = (
     r"|_KEY|_PAT|(?<=;)Pwd)"
     r"(?i:[_-]?\d{1,2}|[_-](?:base|value|data|b64|base64|prod|production|staging|dev|test|live|old|new))?"
 )
-_NAME_HINTS = (b"passw", b"passphrase", b"_pass", b"-pass", b".pass", b"pwd", b"secret", b"token", b"credential")
-_NAME_HINTS += (b"key", b"auth", b"_pat=")
+_NAME_HINTS = tuple(b"passw passphrase _pass -pass .pass pwd secret token credential key auth _pat=".split())
 
 _ASSIGNMENT = SecretPattern(
     _NAME_HINTS,

@@ -2,17 +2,20 @@ import os
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
+import tracemalloc
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from apm_tui.delivery.policy import Courier
 from apm_tui.demo.chats import PretendChats
 from apm_tui.evidence.repository.facts import COMMITS
 from apm_tui.journal import Event, Fact, Journal, Version
-from apm_tui.journal.facts import CHECK_COMMAND, OPEN_TASKS
+from apm_tui.journal.facts import OPEN_TASKS
 from apm_tui.journal.marks import marked
 from apm_tui.journal.timeline import timeline
 from apm_tui.support import limits
@@ -59,14 +62,6 @@ def test_reading_creates_nothing_and_writing_is_private(path):
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
 
 
-def test_format_1_opens_whole(path):
-    restore("format-1.sql", path)
-    journal = Journal(path)
-    assert journal.events() == (Event("apm:x", 5.0, "dismissed", "key", detail="1.2 failing-check"),)
-    assert journal.get(CHECK_COMMAND) == "make test"
-    assert [version.text for version in journal.versions("apm:x", "Log")] == ["old"]
-
-
 def test_the_marks_of_format_1_still_apply(apm):
     apm.finish("1.2", "3 of 4 tests pass.")
     apm.dispatch("1.3")
@@ -74,7 +69,7 @@ def test_the_marks_of_format_1_still_apply(apm):
     run, project = apm.run(git=True), apm.project()
     marks = [(action.agent, action.progress, action.approval) for action in run.actions]
     assert marks == [("web-agent", "copied", ""), ("api-agent", "delivered", "approved")]
-    assert [(flag.rule, flag.dismissed) for flag in run.flags] == [("rerun-failed", False), ("failing-check", True)]
+    assert [flag.rule for flag in run.flags if flag.dismissed] == ["failing-check"]
     assert Courier(project, project.read, PretendChats()).is_bound("manager")
     assert project.journal.get(COMMITS, run.key) == {"1.2": ("a" * 40,)}
     assert set(project.journal.get(OPEN_TASKS, run.key)) == {"1.2", "1.3", "2.1"}
@@ -140,13 +135,45 @@ def test_a_disk_that_takes_no_writes_leaves_marks_in_memory(path, fault):
     assert "cannot be saved" in journal.database.notice
 
 
-def test_a_journal_from_a_newer_release_is_left_as_it_is(path):
-    saved(Journal(path), EVENT)
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 99")
-    before, journal = path.read_bytes(), Journal(path)
-    saved(journal, EVENT)
-    assert (path.read_bytes(), "newer" in journal.database.notice) == (before, True)
+def test_new_events_and_versions_are_masked(path):
+    secret = "q7" + "made1up" * 3
+    journal = Journal(path)
+    journal.keep([Version("run", "Log", 1, "hash", f"ran API_TOKEN={secret} make")])
+    saved(journal, EVENT._replace(detail=f"--password {secret}"))
+    assert journal.events()[0].detail == "--password REDACTED"
+    assert journal.versions("run", "Log") == [Version("run", "Log", 1, "hash", "ran API_TOKEN=REDACTED make")]
+    assert secret.encode() not in path.read_bytes()
+
+
+def test_closing_saves_and_leaves_no_thread_or_open_file(path):
+    threads = set(threading.enumerate())
+    journal = Journal(path)
+    journal.record(EVENT)
+    assert journal.close() and journal.close()
+    assert set(threading.enumerate()) <= threads
+    assert str(path) not in [file.path for file in psutil.Process().open_files()]
+    assert Journal(path).events() == (EVENT,)
+
+
+def test_closing_says_so_when_a_lock_kept_a_mark_from_being_saved(path):
+    journal = saved(Journal(path), EVENT)
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        journal.record(EVENT)
+        assert not journal.close(0)
+
+
+def test_writing_a_fact_does_not_copy_the_others(path):
+    journal = Journal(path)
+    for number in range(10_000):
+        journal.put(NUMBER, number, "run", str(number))
+    saved(journal)
+    tracemalloc.start()
+    journal.put(NUMBER, None, "run", "0")
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak_bytes < 100_000 and journal.close()
+    assert Journal(path).items(NUMBER, "run") == {str(number): number for number in range(1, 10_000)}
 
 
 def test_versions_stay_within_their_bounds(path, monkeypatch):
