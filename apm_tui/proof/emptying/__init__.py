@@ -2,23 +2,20 @@
 
 import posixpath
 from collections import Counter
-from typing import NamedTuple
 
-from tree_sitter import Node, Parser
-
-from apm_tui.proof.emptying.functions import Function, SourceLanguage, text_of
+from apm_tui.proof.emptying.functions import Function, SourceLanguage
+from apm_tui.proof.emptying.go import GO
+from apm_tui.proof.emptying.javascript import JAVASCRIPT
+from apm_tui.proof.emptying.outline import Outline, OutlinedFunction, outline_of
 from apm_tui.proof.emptying.python import PYTHON
+from apm_tui.proof.emptying.rust import RUST
+from apm_tui.proof.emptying.typescript import TYPESCRIPT
 
 __all__ = ["Function", "can_empty", "changed_functions", "changed_outside_functions", "emptied"]
 
-_LANGUAGES = {extension: language for language in (PYTHON,) for extension in language.grammars}
-_PUNCTUATION = frozenset([",", ";", "\n", "'", '"', "string_end", "line_continuation"])
-
-
-class _Outline(NamedTuple):
-    functions: list[tuple[str, Node]]
-    rest: list[str]  # the words outside functions and imports
-    imports: list[str]
+_LANGUAGES = {
+    extension: language for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, GO, RUST) for extension in language.grammars
+}
 
 
 def can_empty(path: str) -> bool:
@@ -33,14 +30,12 @@ def changed_functions(path: str, before: bytes, after: bytes) -> list[Function]:
     """
     if not can_empty(path):
         return []
-    language = _language(path)
     old: dict[str, list[list[str]]] = {}
-    for name, node in _outline(path, before).functions:
-        old.setdefault(name, []).append(_words(node, language))
+    for name, _, words in _outline(path, before).functions:
+        old.setdefault(name, []).append(words)
     changed = []
-    for name, node in _outline(path, after).functions:
-        words = _words(node, language)
-        if words not in old.get(name, []) and language.emptying(node):
+    for name, node, words in _outline(path, after).functions:
+        if words not in old.get(name, []) and _language(path).emptying(node):
             size = min(_distance(words, earlier) for earlier in old.get(name, [[]]))
             changed.append(Function(name, node.start_point.row + 1, size, node.start_byte))
     return sorted(changed, key=lambda function: -function.size)
@@ -49,7 +44,7 @@ def changed_functions(path: str, before: bytes, after: bytes) -> list[Function]:
 def changed_outside_functions(path: str, before: bytes, after: bytes) -> bool:
     """Whether the file changed in a way that emptying can't try, such as a constant, so that it must be put back.
 
-    A change of imports counts only where no function changed with it.
+    Changed imports and removed functions count only where there is no function to empty.
     """
     if not can_empty(path):
         return before != after
@@ -58,14 +53,12 @@ def changed_outside_functions(path: str, before: bytes, after: bytes) -> bool:
         return True
     if changed_functions(path, before, after):
         return False
-    language = _language(path)
-    old_functions, new_functions = (sorted(_words(node, language) for _, node in each.functions) for each in (old, new))
-    return sorted(old.imports) != sorted(new.imports) or old_functions != new_functions
+    return sorted(old.imports) != sorted(new.imports) or _in_any_order(old.functions) != _in_any_order(new.functions)
 
 
 def emptied(path: str, source: bytes, function: Function) -> bytes:
     """The source with one of its changed functions doing nothing, and returning a neutral value."""
-    node = next(node for _, node in _outline(path, source).functions if node.start_byte == function.start_byte)
+    node = next(each.node for each in _outline(path, source).functions if each.node.start_byte == function.start_byte)
     for edit in sorted(_language(path).emptying(node), reverse=True):
         source = source[: edit.start] + edit.text.encode() + source[edit.end :]
     return source
@@ -75,46 +68,12 @@ def _language(path: str) -> SourceLanguage:
     return _LANGUAGES[posixpath.splitext(path)[1]]
 
 
-def _outline(path: str, source: bytes) -> _Outline:
-    language = _language(path)
-    outline = _Outline([], [], [])
-    stack = [Parser(language.grammars[posixpath.splitext(path)[1]]).parse(source).root_node]
-    while stack:
-        node = stack.pop()
-        if "comment" in node.type or language.is_inert(node):
-            continue
-        if name := language.function_name(node):
-            outline.functions.append((name, node))
-        elif node.type in language.imports:
-            outline.imports.extend(_words(node, language))
-        elif _is_word(node):
-            outline.rest.extend(_words(node, language))
-        else:
-            stack += reversed(node.children)
-    return outline
+def _outline(path: str, source: bytes) -> Outline:
+    return outline_of(path, source, _language(path))
 
 
-def _is_word(node: Node) -> bool:
-    # The text between a string's escapes is in no child of it.
-    return not node.child_count or node.type == "string_content"
-
-
-def _words(top: Node, language: SourceLanguage) -> list[str]:
-    """The words and signs under a node, without what a formatter or a comment changes."""
-    words: list[str] = []
-    stack: list[Node | None] = [top]
-    while stack:
-        node = stack.pop()
-        if node is None:
-            words.append("end of block")
-        elif "comment" in node.type or node.type in _PUNCTUATION or language.is_inert(node):
-            continue
-        elif not _is_word(node):
-            # In Python only the indentation tells where a block ends.
-            stack += [None] * (node.type == "block") + [*reversed(node.children)]
-        elif word := text_of(node).replace("\r\n", "\n"):
-            words.append(word.rstrip("'\"") if node.type == "string_start" else word)
-    return words
+def _in_any_order(functions: list[OutlinedFunction]) -> list[list[str]]:
+    return sorted(function.words for function in functions)
 
 
 def _distance(words: list[str], earlier: list[str]) -> int:

@@ -25,12 +25,12 @@ class Edit(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SourceLanguage:
     grammars: dict[str, Language]  # by extension
-    # The name of the function that a node defines; nothing for any other node. Inner functions are not asked about.
+    # The name of the function that a node defines; nothing for any other node.
     function_name: Callable[[Node], str]
-    # The edits that make a function do nothing, and return a neutral value. None if it does nothing already.
+    # The edits that make a function do nothing, and return a neutral value. No edits if it does nothing already.
     emptying: Callable[[Node], list[Edit]]
     # Whether a node has no effect on the product: a docstring, or a test that stands in a source file.
     is_inert: Callable[[Node], bool]
@@ -62,3 +62,7 @@ def descendants(node: Node, stop_at: tuple[str, ...] = ()) -> Iterator[Node]:
 
 def statements(block: Node) -> list[Node]:
     return [child for child in block.named_children if "comment" not in child.type]
+
+
+def inserted(at: int, text: str) -> Edit:
+    return Edit(at, at, text)

@@ -36,8 +36,10 @@ def _definition(node: Node) -> Node:
 def _function_name(node: Node) -> str:
     if _definition(node).type != "function_definition":
         return ""
-    classes = [field_text(each, "name") for each in ancestors(node) if each.type == "class_definition"]
-    return ".".join([*reversed(classes), field_text(_definition(node), "name")])
+    if node.parent and node.parent.type == "decorated_definition":
+        return ""
+    owners = [field_text(each, "name") for each in ancestors(node) if each.type in _SCOPES]
+    return ".".join([*reversed(owners), field_text(_definition(node), "name")])
 
 
 def _is_docstring(node: Node) -> bool:

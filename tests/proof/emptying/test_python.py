@@ -4,6 +4,7 @@ import textwrap
 import pytest
 
 from apm_tui.proof.emptying import changed_functions, changed_outside_functions, emptied
+from tests.helpers.emptying import names_changed
 
 BEFORE = '''
 import os
@@ -35,6 +36,8 @@ def change(old, new):
         ("a\\tb", "c\\tb", ["other"], False),
         ("def other", "@cache\ndef other", ["other"], False),
         ("def other", "import re\ndef added():\n    return re\ndef other", ["added"], False),
+        ("'now'", "('now',)", ["Cache.evict"], False),
+        ("key, 'now'", "key, 'n' 'ow'", ["Cache.evict"], False),
         ("Drop a key.", "Forget it.", [], False),
         ("(key, 'now')", '(  # why\n key, "now",\n)', [], False),
         ("\n", "\r\n", [], False),
@@ -56,6 +59,12 @@ def test_the_largest_change_comes_first_with_its_line():
         ("other", 13),
         ("Cache.evict", 7),
     ]
+
+
+def test_a_change_to_an_inner_function_is_its_own():
+    source = "def outer():\n    @wraps\n    def inner():\n        return f'{x:>1}'\n    return inner\n"
+
+    assert names_changed("a.py", source, source.replace("1", "2")) == ["outer.inner"]
 
 
 async def collected(items):
@@ -82,7 +91,7 @@ async def collected(items):
 )
 def test_an_emptied_function_returns_a_neutral_value(source, use, neutral):
     code = textwrap.dedent(source).encode()
-    [function] = changed_functions("a.py", b"", code)
+    function = min(changed_functions("a.py", b"", code), key=lambda function: function.line)
     names = {"asyncio": asyncio, "collected": collected}
 
     exec(emptied("a.py", code, function), names)
