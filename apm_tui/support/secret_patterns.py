@@ -12,6 +12,7 @@ class SecretPattern(NamedTuple):
 
     hints: tuple[bytes, ...]  # lower case; the regex is tried only on lines that hold one of them
     regex: str  # its last group that matched is the secret; a group `name` is what the secret is called there
+    after_hint: bytes = b""  # a regex for what must follow a hint that is a common word
 
 
 # A value in quotes, which may be escaped as in JSON within JSON. A quote before a space or an operator closes a string.
@@ -29,14 +30,16 @@ _SECRET_WORD = (
     r"|_KEY|_PAT|(?<=;)Pwd)"
     r"(?i:[_-]?\d{1,2}|[_-](?:base|value|data|b64|base64|prod|production|staging|dev|test|live|old|new))?"
 )
-_NAME_HINTS = tuple(b"passw passphrase _pass -pass .pass pwd secret token credential key auth _pat=".split())
 
 _ASSIGNMENT = SecretPattern(
-    _NAME_HINTS,
+    (b"pass", b"pwd", b"secret", b"token", b"credential", b"key", b"auth", b"_pat"),
     rf"(?<![\w.-])(?P<name>[\w.-]{{0,80}}?{_SECRET_WORD})(?:\\?[\"']\]?)?"
-    rf"(?P<sign>=|(?:: ?(?:str|string))?[ \t]{{0,40}}(?::=|=>|=|:)[ \t]{{1,40}}|:(?=\\?[\"']))(?:{_VALUE})",
+    rf"(?P<sign>=|(?:: ?(?:str|string))?[ \t]{{0,40}}(?::=|=>|=|:)[ \t]{{1,40}}|:(?=\\?[\"'])){_VALUE}",
+    rb"""[\w-]{0,17}+[\\"'\]]{0,3}+[ \t]{0,40}+[=:]""",
 )
-_FLAG = SecretPattern(_NAME_HINTS, rf"(?<![\w-])(?P<name>--(?!no-)[\w-]{{0,40}}?{_SECRET_WORD}) {{1,9}}(?!-){_VALUE}")
+_FLAG = SecretPattern(
+    (b"--",), rf"(?<![\w-])(?P<name>--(?!no-)[\w-]{{0,40}}?{_SECRET_WORD}) {{1,9}}(?!-){_VALUE}", b"[a-z]"
+)
 
 _SAME_COMMAND = r"\b[^\n;|&]{0,400}?"
 _USER_FLAG = SecretPattern(
@@ -51,8 +54,10 @@ _SHORT_FLAG = SecretPattern(
     rf"\b(?:sshpass -p|(?:docker|podman|az) login{_SAME_COMMAND} -p|redis-cli{_SAME_COMMAND} -a) ?{_VALUE}",
 )
 
-_URL_PASSWORD = SecretPattern((b"://",), r"""://[^\s:/@"'`]{0,200}+:([^\s/"'`\\]{1,500})@""")
-_URL_TOKEN_AS_USER = SecretPattern((b"://",), r"://((?=[A-Za-z_-]{0,200}+\d)[\w-]{20,200}+)[:@]")
+_URL_PASSWORD = SecretPattern(
+    (b"://",), r"""://[^\s:/@"'`]{0,200}+:([^\s/"'`\\]{1,500}(?=@)|(?!\d*+/)[\w+/=]{1,200}+)@"""
+)
+_URL_TOKEN_AS_USER = SecretPattern((b"://",), r"://((?=[A-Za-z_-]{0,200}+\d)[\w-]{20,200}+)(?=@|:[^\s/@]{0,500}+@)")
 _URL_PARAMETER = SecretPattern(
     (b"://",), r"[?&](?i:key|sig|signature|x-amz-signature|x-goog-signature|auth|jwt|pass|pwd)=([\w%+/=.~-]{8,}+)"
 )
@@ -64,7 +69,7 @@ _WEBHOOK = SecretPattern(
 _HEADER_SIGN = r"""(?:\\?["']\]?)?[ \t]?[:=][ \t]{0,9}(?:\\?["'])?"""
 _SCHEME = r"(?i:bearer|basic|token|digest|negotiate|apikey|api-key|bot) "
 _AUTHORIZATION = SecretPattern(
-    (b"auth",),
+    (b"authorization",),
     rf"(?i:authorization){_HEADER_SIGN}(?:{_SCHEME}([\w.~+/=:-]++)|((?=[A-Za-z_-]{{0,200}}+\d)[\w.~+/=:-]{{8,}}+))",
 )
 _BEARER = SecretPattern((b"bearer ",), r"\b[Bb]earer ((?=[A-Za-z_.-]{0,200}+\d)[\w.~+/=-]{16,}+)")
@@ -86,7 +91,8 @@ _KEY_SHAPES = {
     (b"sg.",): r"SG\.[\w-]{22}\.[\w-]{43}",
     (b"eyj",): r"eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+(?:\.[\w-]++)?",
 }
-_WORD_START = r"(?:(?<![\w\\-])|(?<=\\[nrt]))"
+# A key may also follow an escaped line end, a colour code or a diff's minus sign.
+_WORD_START = r"(?:(?<![\w\\-])|(?<=\\[nrt])|(?<=\[\dm)|(?<=[\[;]\d\dm)|(?<=^-))"
 
 PATTERNS = (
     *(SecretPattern(hints, f"{_WORD_START}({shape})") for hints, shape in _KEY_SHAPES.items()),

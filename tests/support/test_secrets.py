@@ -6,6 +6,8 @@ import json
 import shlex
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from apm_tui.support.secrets import MASK, mask
 
@@ -57,6 +59,7 @@ OUTPUT = [
     "spring.datasource.password=§",
     "> Authorization: §",
     "sent Bearer § twice",
+    "it's set: password='§'",
     "İİ é password=§ ü\r\nnext",
 ]
 
@@ -80,6 +83,11 @@ def test_the_secret_is_masked_and_nothing_else(template):
         "--- PASS: TestToken (0.00s)",
         "test auth::token::refresh ... ok",
         "tokens: 1200",
+        "api-auth: 1.3 is on the bus",
+        "token = Token.Name.Builtin.SchemeFunction",
+        "test_token: took12ms",
+        "password: required",
+        "password: SecretStr",
         "max_token=4096 must_pass=1",
         "assert token == None",
         "assert token==other1",
@@ -99,6 +107,7 @@ def test_the_secret_is_masked_and_nothing_else(template):
         "error: invalid password: must be longer",
         'grep "password=" a1.txt "b.txt"',
         "docker login --password-stdin -u me",
+        'grep "token="a1 b "c"',
         "mysql -p shop",
         "mkdir -p build && docker run -u 1000:1000 -p 80:80 image",
         "http://localhost:8080/a@b ssh://git@example.test:22/a",
@@ -110,9 +119,23 @@ def test_what_is_no_secret_stays(text):
     assert mask(text) == text
 
 
-@pytest.mark.parametrize("value", ["hunter", "123456", "'two words'", r"a\ b", "pa$$w0rd!", '"a\\"b c"', "a,b"])
+@pytest.mark.parametrize(
+    "value", ["hunter", "123456", "'two words'", r"a\ b", "pa$$w0rd!", '"a\\"b c"', "a,b", "\"'a!' b\"", '"it\'s"']
+)
 def test_a_masked_command_has_the_same_words(value):
     assert shlex.split(mask(f"PASSWORD={value} pytest -k 'a b'")) == [f"PASSWORD={MASK}", "pytest", "-k", "a b"]
+
+
+@pytest.mark.parametrize(
+    "template", ["password: §", "db_password = §", "--token §", "amqp://me:§@host", "?a=1&token=§&b=2", '"token": "§"']
+)
+def test_a_secret_that_is_a_plain_word_is_masked_where_it_cannot_be_code(template):
+    assert mask(template.replace("§", "hunter")) == template.replace("§", MASK)
+
+
+@pytest.mark.parametrize("password", ["a/b+c=", "p@ss", "a:b"])
+def test_a_urls_password_need_not_be_escaped(password):
+    assert mask(f"amqp://me:{password}@host/a") == f"amqp://me:{MASK}@host/a"
 
 
 def key_shapes():
@@ -126,7 +149,7 @@ def key_shapes():
 
 
 @pytest.mark.parametrize("key", key_shapes(), ids=lambda key: key[:5])
-@pytest.mark.parametrize("template", ["§", "E   assert '§' == ''", r'"one\n§\ntwo"'])
+@pytest.mark.parametrize("template", ["§", "E   assert '§' == ''", r'"one\n§\ntwo"', "-§", "\x1b[31m§\x1b[0m"])
 def test_a_well_known_key_is_masked_wherever_it_stands(key, template):
     assert mask(template.replace("§", key)) == template.replace("§", MASK)
 
@@ -162,3 +185,23 @@ def test_a_private_key_is_masked_row_by_row(layout, lines):
     masked = mask(LAYOUTS[layout](lines))
     assert masked == LAYOUTS[layout]([MASK if line in ROWS else line for line in lines])
     assert mask(masked) == masked
+
+
+PIECES = ["TOKEN", "password", "--token", "-p", "-u", "curl", "mysql", "Cookie", "Authorization", "Bearer", "://", "me"]
+PIECES += [*"=: '\"\\@$,;&|(){}[]", " ", " ", "=", ": ", '\\"', "$A", "7", made_up(9), "ghp_" + made_up(36)]
+PIECES += ["TOKEN=", "password: ", "--token ", "curl -u me:", "mysql -p", "Cookie: a=", "://me:"]
+
+
+@example(f"://me:Authorization={made_up(9)}/a.b@")
+@given(st.lists(st.sampled_from([*PIECES, "\n", BEGIN, END, *ROWS]), max_size=14).map("".join))
+def test_masking_keeps_the_lines_and_a_second_masking_changes_nothing(text):
+    masked = mask(text)
+    assert (masked.count("\n"), mask(masked)) == (text.count("\n"), masked)
+
+
+@example(["\nTOKEN='"])
+@example(['\nTOKEN="a'])
+@example(['TOKEN=\\"a', '"'])
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), max_size=5))
+def test_masking_keeps_the_number_of_a_commands_words(words):
+    assert len(shlex.split(mask(shlex.join(words)))) == len(words)
