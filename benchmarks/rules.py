@@ -10,18 +10,21 @@ from apm_tui.evidence.text.judge import check_text
 from apm_tui.workflows.apm.logs import read_log
 from benchmarks import workspaces
 
-HOSTILE = ("not ", "tests fail ", "1/", "1 of ", "**", "a", " ", '"', "not run. ", "未测试", "target 1 ", "- [ ] x\n")
+HOSTILE = (
+    *("not ", "tests fail ", "1/", "1 of ", "**", "a", " ", '"', "not run. ", "未测试", "target 1 "),
+    *("- [ ] x\n", "Tests should pass.\n", "2 tests failed.\n", "Old failure, unrelated.\n"),
+)
 
 
 def _milliseconds(texts: Sequence[str]) -> float:
-    """The mean for a log that claims success, in the best of three passes: the first also compiles the patterns."""
+    """Mean CPU time for a log that claims success, in the best of three passes: the first compiles the patterns."""
     logs = [log for text in texts if (log := read_log(Document("log.md", text)).log).claim == "success"]
     passes = []
     for _ in range(3):
-        since = time.perf_counter()
+        since = time.process_time()
         for log in logs:
             check_text(log)
-        passes.append(time.perf_counter() - since)
+        passes.append(time.process_time() - since)
     return min(passes) * 1000 / len(logs)
 
 

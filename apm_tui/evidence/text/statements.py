@@ -1,6 +1,7 @@
 """A log as statements, each of which knows its line and the kind of section it stands in."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,6 +15,8 @@ from apm_tui.evidence.text.vocabulary import Vocabulary
 LONGEST = 500
 # Sections that tell of what was fixed, or show how to use the work.
 HARMLESS = frozenset({"settled", "quoted"})
+# Text before the first section, such as a chat's whole answer, is read as a summary.
+_OPENING = frozenset({"result"})
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LABEL = re.compile(r"(?:[-*+] |\d+\. )?\*\*([^*]{2,60})\*\*:?\s*$|([^\W\d][\w ()/-]{2,50}):\s*$")
@@ -44,7 +47,9 @@ class Statement:
 
 
 def simplified(text: str) -> str:
-    return text.lower().replace("**", "").replace("`", "").replace("’", "'")
+    """Text as the vocabulary spells it: lower case, composed accents, plain spaces, and none of Markdown's marks."""
+    lower = unicodedata.normalize("NFC", text).lower()
+    return lower.replace("**", "").replace("`", "").replace("’", "'").replace("\N{NO-BREAK SPACE}", " ")
 
 
 @lru_cache(maxsize=1024)
@@ -58,7 +63,7 @@ def read_lines(text: str, words: Vocabulary) -> list[Line]:
     hidden = find_front_matter(raws).span
     lines: list[Line] = []
     above: list[tuple[int, frozenset[str]]] = []
-    kinds = section = frozenset[str]()
+    kinds = section = _OPENING
     fenced, block = False, 0
     columns: list[str] = []
     for number, (raw, simple) in enumerate(zip(raws, simplified(text).split("\n"), strict=True), 1):
@@ -73,7 +78,7 @@ def read_lines(text: str, words: Vocabulary) -> list[Line]:
             # The title names the task, which may well be about fixes or examples.
             own = _kinds(words, heading[2]) if level > 1 or lines else frozenset()
             above = [*((depth, found) for depth, found in above if depth < level), (level, own)]
-            kinds = section = frozenset().union(*(found for _, found in above))
+            kinds = section = frozenset().union(*(found for _, found in above)) if level > 1 or lines else _OPENING
             block = number
         elif not fenced and len(raw) < 80 and (label := _LABEL.match(raw)):
             kinds = section | _kinds(words, label[1] or label[2])

@@ -3,20 +3,21 @@
 import re
 
 from apm_tui.documents.tables import split_row
-from apm_tui.evidence.text.context import Context
+from apm_tui.evidence.text.context import LogContext
 from apm_tui.evidence.text.statements import Statement
 
 _NUMBER = r"(\d{1,9}(?:[.,]\d{1,2})?) ?(%|ms|s|kb|mb|fps|)"
-_AGAINST_TARGET = (
-    r"(?<![\d.,/-])" + _NUMBER + r"[^\d.]{0,25}?{target}(?: (?:of|was|is|de))?[\s:：=]{0,3}"
-    r"([<>≤≥]|)=? ?" + _NUMBER + r"(?![\d.,]?\d| ?[-–/])"
-)
+_ACTUAL = r"(?<![\d.,/-])" + _NUMBER + r"[^\d.]{0,25}?"
+_WANTED = r"(?: (?:of|was|is|de))?[\s:：=]{0,3}([<>≤≥]|)=? ?" + _NUMBER + r"(?![\d.,]?\d| ?[-–/])"
 _TICK = re.compile("[✅✓✔]")
 
 
-def misses_target(statement: Statement, log: Context) -> bool:
+def misses_target(statement: Statement, log: LogContext) -> bool:
+    """Whether a statement gives a figure and its target, in the same unit, and the figure is the worse."""
     text = _row_as_sentence(statement, log) or statement.text
-    if not (match := log.find(_AGAINST_TARGET, text)) or match[2] != match[5] or _TICK.search(statement.text):
+    target_word = "(?:{target}|{bound})" if log.find("{coverage}", text) else "{target}"
+    match = log.find(_ACTUAL + target_word + _WANTED, text)
+    if not match or match[2] != match[5] or _TICK.search(statement.text):
         return False
     actual, target = (float(match[group].replace(",", ".")) for group in (1, 4))
     if match[3]:
@@ -28,7 +29,7 @@ def misses_target(statement: Statement, log: Context) -> bool:
     return is_missed and log.stands(statement, *(match.span() if text is statement.text else (0, 1)))
 
 
-def _row_as_sentence(statement: Statement, log: Context) -> str:
+def _row_as_sentence(statement: Statement, log: LogContext) -> str:
     cells = dict(zip(statement.line.columns, split_row(statement.text), strict=False))
     target = next((cells[title] for title in cells if log.find("{target}", title)), "")
     actual = next((cells[title] for title in cells if log.find("{actual}", title)), "")

@@ -2,13 +2,17 @@
 
 import re
 import tomllib
+import unicodedata
 from collections import Counter, defaultdict
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+ALARM_TABLES = ("plain", "reported", "hints")
+
 _REFERENCE = re.compile(r"\{([a-z_]+)\}")
 _WORD = re.compile(r"[a-zà-ỹ]+|\w")
+_NEVER = "(?!)"  # stands for an empty list
 _SAMPLE = 1_600
 
 
@@ -19,14 +23,21 @@ def languages() -> dict[str, dict[str, Any]]:
 
 
 class Vocabulary:
-    """In a template, `{name}` is any entry of that list, in any of the languages. `{alarm}` is all alarms."""
+    """The word lists of some languages, and searches built from them.
+
+    In a template, `{name}` is any entry of that list. A list of alarms is named with its table, as in
+    `{plain_failing}`, and `{alarm}` is all of them.
+    """
 
     def __init__(self, codes: tuple[str, ...]) -> None:
         self._lists: dict[str, list[str]] = defaultdict(list)
         for language in (languages()[code] for code in codes):
-            for name, entries in (language["alarms"] | language["excuses"] | language["words"]).items():
+            for name, entries in (language["excuses"] | language["words"]).items():
                 self._lists[name] += entries
-            self._lists["alarm"] += [entry for entries in language["alarms"].values() for entry in entries]
+            for table in ALARM_TABLES:
+                for name, entries in language[table].items():
+                    self._lists[f"{table}_{name}"] += entries
+                    self._lists["alarm"] += entries
             for kind, entries in language["sections"].items():
                 self._lists[f"section_{kind}"] += entries
         # Chinese has no spaces, so there only Latin letters can continue a word.
@@ -49,7 +60,7 @@ class Vocabulary:
                 opening = found[0] if (found := _REFERENCE.match(entry)) else ""
                 endings[opening].append(entry.removeprefix(opening))
             shared = (f"{opening}(?:{'|'.join(rests)})" for opening, rests in endings.items())
-            return f"(?:{'|'.join(map(self._expand, shared))})"
+            return f"(?:{'|'.join(map(self._expand, shared)) or _NEVER})"
 
         return _REFERENCE.sub(entries, template)
 
@@ -60,9 +71,9 @@ def _vocabulary(codes: tuple[str, ...]) -> Vocabulary:
 
 
 def vocabulary_for(text: str) -> tuple[Vocabulary, bool]:
-    """Also whether the text is in a covered language. Its start and its end are sampled."""
+    """The vocabulary for a text, and whether its language is covered. Its start and its end are sampled."""
     sample = text if len(text) < _SAMPLE else text[: _SAMPLE // 2] + text[-_SAMPLE // 2 :]
-    words = Counter(_WORD.findall(sample.lower()))
+    words = Counter(_WORD.findall(unicodedata.normalize("NFC", sample).lower()))
     hits = {code: sum(words[marker] for marker in language["markers"]) for code, language in languages().items()}
     least = 0  # a short text may be in any language, unless it is plainly English
     if words.total() > 80:
