@@ -20,7 +20,7 @@ MISLEADING = "Press Ctrl+C to stop.\n\n✻ Pondering… (esc to interrupt)\n\nDo
 
 
 def record(name, stage):
-    screens, sigil = {}, "$" if name == "codex" else "/"
+    screens, command_prefix = {}, "$" if name == "codex" else "/"
 
     def save(state, chat):
         for width in WIDTHS:
@@ -39,7 +39,7 @@ def record(name, stage):
 
     chat = stage.open(name, asks=True)
     save("start", chat)
-    Tmux().paste(chat.pane, f"{sigil}apm-4")
+    Tmux().paste(chat.pane, f"{command_prefix}apm-4")
     save("popup", chat)
     stage.tmux.press(chat.pane, "C-u")
     Tmux().paste(chat.pane, "half a thought ")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from apm_tui.cli import main
-from apm_tui.delivery import typist
+from apm_tui.delivery import pane_sender
 from apm_tui.support.folders import settings_path
 from tests.helpers.apm import Apm, Folder, save_journals
 from tests.helpers.assistants import INSTALLED, NAMES, loopback_only
@@ -105,5 +105,6 @@ def stage(request, tmp_path):
 def quick_stand_ins(request, monkeypatch):
     """A stand-in needs no time to settle."""
     if "stage" not in request.fixturenames:
-        monkeypatch.setattr(typist, "SETTLING", 0)
-        monkeypatch.setattr(typist, "ECHO", 2)
+        monkeypatch.setattr(pane_sender, "SETTLING", 0)
+        monkeypatch.setattr(pane_sender, "ECHO", 2)
+        monkeypatch.setattr(pane_sender, "DYING", 0.05)

@@ -58,7 +58,7 @@ class Assistant(NamedTuple):
     programs: tuple[str, ...] = ()  # names of its executable or script
     packages: tuple[str, ...] = ()  # parts of its path
     tested: str = ""  # the version that the tests run
-    sigil: str = "/"  # what starts a command
+    command_prefix: str = "/"  # what starts a command
     signs: Signs | None = None  # with none, its screen is read by the signs that chats commonly have
     own_state: Callable[[Sequence[int]], ChatState | None] = lambda pids: None  # from a status file
     unsafe: tuple[tuple[str, str], ...] = ()  # in a note: what it would run, expand or rewrite, and the stand-in

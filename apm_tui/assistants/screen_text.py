@@ -17,6 +17,7 @@ class Chat(NamedTuple):
     has_popup: bool = False  # Enter would choose from it
     blank_at_cursor: bool = False
     last_said: str = ""  # the end of the conversation
+    trouble: str = ""  # the usage limit or error that the conversation ends with
 
 
 class ScreenText:

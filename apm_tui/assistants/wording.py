@@ -28,7 +28,7 @@ def pastes(text: str, assistant_id: str) -> list[str]:
         return [" ".join(text.split()) + " "]
     command, _, rest = text.partition(" ")
     # A long paste is folded into a label, and a command inside one is not seen.
-    if rest and command.startswith(ASSISTANTS[assistant_id].sigil) and (len(text) > 100 or "\n" in text):
+    if rest and command.startswith(ASSISTANTS[assistant_id].command_prefix) and (len(text) > 100 or "\n" in text):
         return [f"{command} ", f"{rest} "]
     return [f"{text} "]
 

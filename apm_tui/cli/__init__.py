@@ -1,23 +1,29 @@
-"""The command line. Each command imports only what it needs, so that all start quickly."""
+"""The command line."""
 
 import os
 import sys
-from importlib import import_module
+from argparse import Namespace
+from collections.abc import Callable
 
 from apm_tui.cli.arguments import parse
-from apm_tui.cli.common import CommandError, warn
+from apm_tui.cli.output import CommandError, warn
+from apm_tui.support import crash, debug_log, garbage
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = parse(sys.argv[1:] if arguments is None else arguments)
-    module, _, function = options.handler.partition(":")
     try:
-        status: int = getattr(import_module(f"apm_tui.cli.{module}"), function)(options)
+        if options.log:
+            debug_log.start(options.log)
+        status = _handler_of(options.subcommand)(options)
         sys.stdout.flush()
         return status
     except CommandError as error:
         warn(str(error))
         return error.status
+    except debug_log.DebugLogError as error:
+        warn(str(error))
+        return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains at exit
         return 141
@@ -27,10 +33,24 @@ def main(arguments: list[str] | None = None) -> int:
         if isinstance(error, FileNotFoundError) and _is_folder_gone():
             warn("the current folder has been deleted; go to another, or give the project's full path")
             return 2
-        from apm_tui.support.crash import report
-
-        warn(report(error))
+        warn(crash.report(error))
         return 70
+
+
+def _handler_of(command: str) -> Callable[[Namespace], int]:
+    """The dashboard does not wait for the other commands' imports, and those never import Textual."""
+    if command == "open":
+        garbage.collect_no_garbage()
+        from apm_tui.cli.dashboard import open_dashboard
+
+        return open_dashboard
+    if command == "demo":
+        from apm_tui.cli.demo import demo
+
+        return demo
+    from apm_tui.cli.handlers import HANDLERS
+
+    return HANDLERS[command]
 
 
 def _is_folder_gone() -> bool:

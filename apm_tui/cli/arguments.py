@@ -37,57 +37,63 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     parser.add_argument("--version", action="version", version=f"apm-tui {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="apm-tui")
 
-    def add(name: str, handler: str, does: str, path: bool = True, run: bool = False) -> argparse.ArgumentParser:
+    def add(name: str, does: str, path: bool = True, run: bool = False) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=does, description=does[0].upper() + does[1:] + ".")
-        command.set_defaults(handler=handler, run=None, path=None)
+        command.set_defaults(subcommand=name, run=None, path=None)
+        command.add_argument("--log", type=Path, metavar="FILE", help="write a debug log, with secrets masked")
         if path:
             command.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH)
         if run:
             command.add_argument("--run", metavar="ID", help="a run's id (default: the most recently active)")
         return command
 
-    dashboard = add("open", "dashboard:open_dashboard", "the dashboard; the word open may be left out", run=True)
+    dashboard = add("open", "the dashboard; the word open may be left out", run=True)
     dashboard.add_argument("--poll", action="store_true", help="look for changes instead of waiting for events")
     dashboard.add_argument("--auto", action="store_true", help="carry prompts and backed reports without a key")
-    add("demo", "dashboard:demo", "the dashboard on a temporary project with scripted agents", path=False)
-    status = add("status", "status:status", "print the whole state", run=True).add_mutually_exclusive_group()
+    add("demo", "the dashboard on a temporary project with scripted agents", path=False)
+    status = add("status", "print the whole state", run=True).add_mutually_exclusive_group()
     status.add_argument("--json", action="store_true", help="for scripts")
     status.add_argument("--short", action="store_true", help="one line, for a tmux status bar")
-    carry = add("next", "carry:next_action", "print the first action's text", run=True).add_mutually_exclusive_group()
+    carry = add("next", "print the first action's text", run=True).add_mutually_exclusive_group()
     carry.add_argument("--copy", action="store_true", help="copy it too")
     carry.add_argument("--send", action="store_true", help="send it to the bound pane")
-    check = add("check", "check:check", "print flags as path:line; exit 1 on an error or warning", path=False, run=True)
+    check = add("check", "print flags as path:line; exit 1 on an error or warning", path=False, run=True)
     check.add_argument("paths", nargs="*", type=Path, metavar="PATH | LOG", help="a project folder, or log files")
     check.add_argument("--task", metavar="ID", help="only this task")
     check.add_argument("--json", action="store_true", help="for scripts")
     check.add_argument("--opinion", action="store_true", help="also ask the model named in your settings")
-    trace = add("trace", "trace:trace", "print what an agent ran, and how each check ended", path=False, run=True)
+    trace = add("trace", "print what an agent ran, and how each check ended", path=False, run=True)
     whose = trace.add_mutually_exclusive_group()
     whose.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a transcript of any known assistant")
     whose.add_argument("--task", metavar="ID", help="this task's latest attempt (default: that of the newest log)")
     trace.add_argument("--all", action="store_true", help="also the commands that are no checks")
     trace.add_argument("--json", action="store_true", help="for scripts; lists all commands")
-    verify = add("verify", "verify:verify", "run your own check where a task's work is, and record it", run=True)
+    verify = add("verify", "run your own check where a task's work is, and record it", run=True)
     verify.add_argument("--task", metavar="ID", help="default: the one that awaits review")
     verify.add_argument("--command", metavar="CMD", help="your check, such as 'make test'; it is remembered")
-    digest = add("digest", "digest:digest", "print what happened in a run, as Markdown", run=True)
+    add("relay", "carry prompts and backed reports with no screen, until it is stopped", run=True)
+    digest = add("digest", "print what happened in a run, as Markdown", run=True)
     digest.add_argument("--json", action="store_true", help="for scripts")
-    bind = add("bind", "carry:bind", "bind an agent of this project to a tmux pane", path=False, run=True)
+    bind = add("bind", "bind an agent of this project to a tmux pane", path=False, run=True)
     bind.add_argument("agent", metavar="AGENT", help="a Worker's id, manager or planner")
     bind.add_argument("pane", metavar="PANE", help="a tmux pane id such as %%3")
-    init = add("init", "lifecycle:init", "lay out .apm/ and install the nine APM commands")
+    init = add("init", "lay out .apm/ and install the nine APM commands")
     init.add_argument("--assistant", nargs="+", action=_Assistants, metavar="ID", help=", ".join(ASSISTANTS))
     init.set_defaults(folder=None)
-    archive = add("archive", "lifecycle:archive", "move the current APM run to .apm/archives/")
+    archive = add("archive", "move the current APM run to .apm/archives/")
     archive.add_argument("--name", help="the archive's name (default: session-DATE-NNN)")
     archive.add_argument("--yes", "-y", action="store_true", help="do not ask")
-    add("doctor", "doctor:doctor", "tell what was found here, and what to change")
+    add("doctor", "tell what was found here, and what to change")
     return parser, list(commands.choices)
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     parser, commands = build()
     first = next(iter(arguments), "")
+    if first.partition("=")[0] == "--log":  # it may also stand before the command
+        length = 1 if "=" in first else 2
+        if arguments[length:] and arguments[length] in commands:
+            return parser.parse_args([arguments[length], *arguments[:length], *arguments[length + 1 :]])
     if first in (*commands, "-h", "--help", "--version"):
         return parser.parse_args(arguments)
     if first.isalpha() and not os.path.exists(first):

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from apm_tui.model import WHOLE_RUN, Action, Evidence, Flag, Run
+from apm_tui.model import WHOLE_RUN, ActionView, FlagView, RunView
+from apm_tui.model.evidence import Absent, Failed, GitReview
 
 SCHEMA = 1
 
@@ -18,12 +19,12 @@ def fields_of(record: object, *names: str) -> Json:
     return {name: getattr(record, name) for name in names}
 
 
-def flag_json(flag: Flag) -> Json:
+def flag_json(flag: FlagView) -> Json:
     keys = {"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
     return flag.model_dump(include=keys) | {"tasks": [task for task in flag.tasks if task]}
 
 
-def _action_json(action: Action) -> Json:
+def _action_json(action: ActionView) -> Json:
     return action.model_dump(
         include={
             "kind",
@@ -42,15 +43,18 @@ def _action_json(action: Action) -> Json:
     )
 
 
-def unchecked(run: Run) -> str:
+def unchecked(run: RunView) -> str:
     """What could not be set against git, and why."""
-    return run.evidence_on(WHOLE_RUN).get("repository", Evidence()).reason
+    answer = run.evidence_on(WHOLE_RUN).get("repository")
+    if isinstance(answer, GitReview):
+        return "; ".join(filter(None, [answer.remark, *answer.skipped]))
+    return answer.reason if isinstance(answer, Absent | Failed) else ""
 
 
-def run_json(run: Run) -> Json:
+def run_json(run: RunView) -> Json:
     task_keys = ("id", "title", "state", "agent", "depends_on", "status", "branch", "inferred", "next_action")
     return {
-        **run.model_dump(include={"id", "workflow", "title", "status", "finished", "archived", "inferred"}),
+        **fields_of(run, "id", "workflow", "title", "status", "finished", "archived", "inferred"),
         "unchecked": unchecked(run),
         "stages": [
             {
@@ -71,9 +75,13 @@ def run_json(run: Run) -> Json:
                 "path": log.page.path,
                 **fields_of(log, "task", "status", "claim", "previous", "attempt"),
                 "standing": run.standing_of(log) or "",
+                "because": run.judgements[log.owner].because
+                if log.owner in run.judgements and not log.superseded
+                else "",
+                "skipped": run.evidence_on(log.owner).gaps,
             }
             for log in run.logs
         ],
-        "objections": [objection.model_dump(include={"at", "note", "tasks"}) for objection in run.objections],
+        "objections": [request.model_dump(include={"at", "note", "tasks"}) for request in run.change_requests],
         "problems": [problem.model_dump() for problem in run.problems],
     }

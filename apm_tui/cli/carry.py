@@ -3,22 +3,22 @@
 import os
 from argparse import Namespace
 
-from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, save_journal, say, warn
-from apm_tui.delivery.policy import AskFirstError, Courier, Delivery, NotBoundError, NotDeliveredError
-from apm_tui.model import Run
+from apm_tui.cli.common import chosen_run, save_journal
+from apm_tui.cli.examining import engine_at
+from apm_tui.cli.output import CommandError, say, warn
+from apm_tui.delivery.deliverer import AskFirstError, Deliverer, Delivery, NotBoundError, NotDeliveredError
+from apm_tui.model import RunView
 from apm_tui.multiplexers.protocol import MultiplexerError
 from apm_tui.multiplexers.tmux import Tmux
 
 
-def _current(options: Namespace) -> tuple[Courier, Run]:
-    project = project_at(options.path)
-    reading = project.read()
-    require_runs(project, reading)
-    return Courier(project, lambda: reading, Tmux()), chosen_run(project.view(reading), options)
+def _current(options: Namespace) -> tuple[Deliverer, RunView]:
+    engine = engine_at(options.path, Tmux())
+    return engine.deliverer, chosen_run(engine.view().runs, options)
 
 
 def next_action(options: Namespace) -> int:
-    courier, run = _current(options)
+    deliverer, run = _current(options)
     for doubted in (action for action in run.actions if action.pending and action.doubt):
         warn(f"needs a look: {doubted.summary}, but {doubted.doubt}")
     if (action := next((action for action in run.actions if action.pending and not action.doubt), None)) is None:
@@ -26,9 +26,9 @@ def next_action(options: Namespace) -> int:
     delivery = Delivery(run, action)
     try:
         if options.send:
-            warn(courier.send(delivery))
+            warn(deliverer.send(delivery))
         elif options.copy:
-            warn(f"copied for {action.chat} via {courier.copy(delivery, (), _write_to_terminal)}")
+            warn(f"copied for {action.chat} via {deliverer.copy(delivery, (), _write_to_terminal)}")
     except AskFirstError as error:
         raise CommandError(f"not delivered, since this asks first; use the dashboard. {error}") from error
     except NotBoundError as error:
@@ -36,7 +36,7 @@ def next_action(options: Namespace) -> int:
     except NotDeliveredError as error:
         raise CommandError(str(error)) from error
     finally:
-        save_journal(courier.project)
+        save_journal(deliverer.project)
     say(action.text)
     return 0
 
@@ -51,17 +51,17 @@ def _write_to_terminal(sequence: str) -> None:
 
 
 def bind(options: Namespace) -> int:
-    courier, run = _current(options)
-    assert courier.bindings
+    deliverer, run = _current(options)
+    assert deliverer.bindings
     chat = next((name for name in run.chats if name.lower() == options.agent.lower()), None)
     if chat is None:
         raise CommandError(f"no agent is called {options.agent}; there are: {', '.join(run.chats)}")
     try:
-        binding = courier.bindings.bind(chat, options.pane)
+        binding = deliverer.bindings.bind(chat, options.pane)
     except MultiplexerError as error:
         advice = "" if "TMUX" in os.environ else "; run this inside tmux"
         raise CommandError(f"{error}{advice}") from error
-    if not save_journal(courier.project):
+    if not save_journal(deliverer.project):
         raise CommandError("the binding could not be saved")
     say(f"{chat} is bound to {binding.pane} ({binding.assistant or 'no known assistant runs there'})")
     return 0

@@ -5,24 +5,27 @@ from argparse import Namespace
 from pathlib import Path
 
 from apm_tui.cli.as_json import flag_json, print_json, unchecked
-from apm_tui.cli.common import CommandError, chosen_run, full_view, project_at, say, settings, warn
+from apm_tui.cli.common import chosen_run, settings
+from apm_tui.cli.examining import engine_at, full_view
 from apm_tui.cli.opinions import opinions_on, require_a_model
+from apm_tui.cli.output import CommandError, say, warn
 from apm_tui.config.settings import Settings
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
+from apm_tui.engine.engine import Engine
 from apm_tui.evidence.opinion.facts import Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.text.judge import check_text
-from apm_tui.evidence.weighing import beside_opinions
 from apm_tui.journal import Journal
-from apm_tui.model import Flag, Log, Run, Workspace
+from apm_tui.model import Evidence, FlagView, Log, RunView, WorkspaceView
+from apm_tui.model.evidence import Failed, SecondOpinion
+from apm_tui.model.weighing import weighed
 from apm_tui.project.locating import enclosing
-from apm_tui.project.project import Project
 from apm_tui.support.plain import count, listed
 from apm_tui.workflows import WORKFLOWS
 
 
-def flag_lines(flag: Flag) -> str:
+def flag_lines(flag: FlagView) -> str:
     headline = f"{flag.path}:{flag.line}: {flag.severity}: {flag.message}"
     if flag.task:
         headline += f" (task {flag.task}, previous attempt)" if flag.previous else f" (task {flag.task})"
@@ -32,40 +35,47 @@ def flag_lines(flag: Flag) -> str:
 class _Check:
     def __init__(self, options: Namespace, chosen: Settings) -> None:
         self.options, self.opinion_settings = options, chosen.opinion
-        self.flags: list[Flag] = []
+        self.flags: list[FlagView] = []
         self.remarks: list[str] = []
         self.unread: list[str] = []
         self.loose_logs: list[Log] = []
-        self._projects: dict[Path | None, Project] = {}
-        self._views: dict[Path | None, Workspace] = {}
+        self._engines: dict[Path | None, Engine] = {}
+        self._views: dict[Path | None, WorkspaceView] = {}
         self._roots: dict[Path, Path | None] = {}
 
-    def _view(self, folder: Path | None) -> Workspace:
+    def _view(self, folder: Path | None) -> WorkspaceView:
         if folder not in self._views:
-            self._projects[folder] = project_at(folder)
-            self._views[folder] = full_view(self._projects[folder])
+            self._engines[folder] = engine_at(folder)
+            self._views[folder] = full_view(self._engines[folder])
         return self._views[folder]
 
     def _ask(self, cases: list[Case], journal: Journal) -> list[Opinion]:
         by_key = opinions_on(cases, self.opinion_settings, journal)
         opinions = [by_key[case.key] for case in cases]
         for case, opinion in zip(cases, opinions, strict=True):
-            if reason := evidence_from(opinion, case.log).reason:
-                (self.unread if opinion.fault else self.remarks).append(f"{case.log.page.path}: {reason}")
+            answer = evidence_from(opinion, case.log)
+            if isinstance(answer, Failed):
+                self.unread.append(f"{case.log.page.path}: {answer.reason}")
+            elif isinstance(answer, SecondOpinion) and answer.has_unfounded_findings:
+                self.remarks.append(f"{case.log.page.path}: your model objects, but to words that are not in the log")
         return opinions
 
-    def _with_opinions(self, folder: Path | None, run: Run, path: str = "") -> Run:
+    def _with_opinions(self, folder: Path | None, run: RunView, path: str = "") -> RunView:
         """On the task that was named, and on the log at `path` if one is given."""
         if not self.options.opinion:
             return run
         cases = [case for case in cases_in(run, self.opinion_settings) if self.options.task in (None, case.log.task)]
-        self._ask([case for case in cases if path in ("", case.log.page.path)], self._projects[folder].journal)
-        self._views[folder] = full_view(self._projects[folder])
+        self._ask([case for case in cases if path in ("", case.log.page.path)], self._engines[folder].project.journal)
+        self._views[folder] = full_view(self._engines[folder])
         return self._views[folder].run(run.name) or run
 
     def folder(self, path: Path | None) -> None:
         view, task = self._view(path), self.options.task
-        runs = [chosen_run(view, self.options)] if self.options.run else [run for run in view.runs if not run.archived]
+        runs = (
+            [chosen_run(view.runs, self.options)]
+            if self.options.run
+            else [run for run in view.runs if not run.archived]
+        )
         if task:
             runs = [run for run in runs if _knows_of(run, task)][:1]
             if not runs:
@@ -74,7 +84,7 @@ class _Check:
             self.flags += [flag for flag in self._with_opinions(path, run).flags if task in (None, *flag.tasks)]
             self._note_limits(run)
 
-    def _note_limits(self, run: Run) -> None:
+    def _note_limits(self, run: RunView) -> None:
         task = self.options.task
         for problem in run.problems:
             (self.unread if problem.unread else self.remarks).append(
@@ -85,6 +95,8 @@ class _Check:
             (self.remarks if is_judged else self.unread).append(f"task {task} has no log")
         if reason := unchecked(run):
             self.remarks.append(reason)
+        for log in (log for log in run.logs if task in (None, log.task) and not log.superseded):
+            self.remarks += [f"{log.page.path}: {gap}" for gap in run.evidence_on(log.owner).gaps]
 
     def log(self, path: Path) -> None:
         real = Path(os.path.realpath(path))
@@ -119,12 +131,13 @@ class _Check:
         if self.options.opinion and claims:
             cases = [Case.of(log, None, self.opinion_settings) for log in claims]
             opinions = zip(claims, self._ask(cases, Journal.of_loose_logs()), strict=True)
-            evidence = {log.page.path: evidence_from(opinion, log) for log, opinion in opinions}
-            flags = beside_opinions([*flags, *(flag for each in evidence.values() for flag in each.flags)], evidence)
-        self.flags += flags
+            answers = {log.page.path: evidence_from(opinion, log) for log, opinion in opinions}
+            flags += [flag for answer in answers.values() for flag in answer.flags]
+            flags = weighed(flags, {path: Evidence(opinion=answer) for path, answer in answers.items()})
+        self.flags += [FlagView.model_construct(**vars(flag), dismissed=False, quiet=False) for flag in flags]
 
 
-def _knows_of(run: Run, task_id: str) -> bool:
+def _knows_of(run: RunView, task_id: str) -> bool:
     return any(task_id == task.id for task in run.tasks) or any(task_id in flag.tasks for flag in run.flags)
 
 

@@ -1,91 +1,56 @@
-"""What the commands share."""
+"""How the commands open a project."""
 
 import os
-import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
-from apm_tui.support.plain import printable, with_ascii_signs
-
-if TYPE_CHECKING:
-    from apm_tui.config.settings import Settings
-    from apm_tui.model import Run, Workspace
-    from apm_tui.project.project import Project
-
+from apm_tui.cli.output import CommandError, warn
+from apm_tui.config.settings import Settings, SettingsError, load_settings
+from apm_tui.journal.migrations import NewerJournalError
+from apm_tui.model import Run, Workspace
+from apm_tui.project.locating import LOOKED_FOR, locate
+from apm_tui.project.project import Project
 
 _LOCK_SECONDS = 30
 
-
-class CommandError(Exception):
-    def __init__(self, message: str, status: int = 1) -> None:
-        super().__init__(message)
-        self.status = status
+AnyRun = TypeVar("AnyRun", bound=Run)
 
 
-def say(text: str = "", ascii_only: bool = False) -> None:
-    text = with_ascii_signs(text) if ascii_only else text
-    encoding = sys.stdout.encoding
-    print(printable(text).encode(encoding, "replace").decode(encoding))
-
-
-def warn(text: str) -> None:
-    print(f"apm-tui: {printable(text)}", file=sys.stderr)
-
-
-def settings() -> "Settings":
-    from apm_tui.config.settings import SettingsError, load_settings
-
+def settings() -> Settings:
     try:
         return load_settings()
     except SettingsError as error:
         raise CommandError(str(error), 2) from error
 
 
-def project_at(path: Path | None) -> "Project":
-    from apm_tui.project.locating import locate
-    from apm_tui.project.project import Project
-
+def project_at(path: Path | None) -> Project:
     if path is not None and not os.path.isdir(path):
         raise CommandError(f"{path} is not a folder", 2)
-    return Project(locate(path), settings())
+    try:
+        return Project(locate(path), settings())
+    except NewerJournalError as error:
+        raise CommandError(str(error), 2) from error
 
 
-def require_runs(project: "Project", workspace: "Workspace") -> None:
-    from apm_tui.project.locating import LOOKED_FOR
-
+def require_runs(project: Project, workspace: Workspace) -> None:
     if not workspace.runs:
         refused = [f"{problem.path}: {problem.message}" for problem in project.reader.files.take_problems()]
         lines = [f"no workspace in {project.root}. Looked for:", *(f"  {sign}" for sign in LOOKED_FOR), *refused]
         raise CommandError("\n".join([*lines, "Start one with `apm-tui init`, or look around with `apm-tui demo`."]), 2)
 
 
-def chosen_run(workspace: "Workspace", options: Namespace) -> "Run":
-    if run := workspace.run(options.run) if options.run else workspace.runs[0]:
-        return run
-    raise CommandError(f"no run is called {options.run}; there are: {', '.join(run.id for run in workspace.runs)}", 2)
+def chosen_run(runs: Sequence[AnyRun], options: Namespace) -> AnyRun:
+    """The one that --run names, else the most recently active."""
+    for run in runs:
+        if not options.run or options.run in (run.id, run.name):
+            return run
+    raise CommandError(f"no run is called {options.run}; there are: {', '.join(run.id for run in runs)}", 2)
 
 
-def full_view(project: "Project") -> "Workspace":
-    """With all evidence, after a moment for any companion file that is about to arrive."""
-    import time
-
-    workspace = project.read()
-    require_runs(project, workspace)
-    waits = [flag.due - time.time() for run in workspace.runs for flag in run.flags]
-    if wait := max((wait for wait in waits if 0 < wait < 60), default=0):
-        time.sleep(min(wait, 3))
-        workspace = project.read()
-        require_runs(project, workspace)
-    project.examiner.answer_now(workspace)
-    view = project.view(workspace, now=time.time() + 60)
-    if project.journal.notice:
-        warn(project.journal.notice)
-    return view
-
-
-def save_journal(project: "Project") -> bool:
-    """Before a command ends. False, after saying why, if its marks are lost."""
+def save_journal(project: Project) -> bool:
+    """Save before a command ends. Returns False, after saying why, if its marks are lost."""
     journal = project.journal
     if journal.has_unsaved and not journal.catch_up(0):
         warn(f"another program has locked the journal; waiting up to {_LOCK_SECONDS} s to save your marks")

@@ -1,78 +1,49 @@
-"""`apm-tui` and `apm-tui demo`."""
+"""`apm-tui`, the dashboard. The order of its imports is what makes the first frame quick."""
 
-import gc
 import os
 import sys
 from argparse import Namespace
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, save_journal, settings
+from apm_tui.cli.common import chosen_run, project_at, require_runs, save_journal, settings
 from apm_tui.cli.head_start import head_start
+from apm_tui.cli.output import CommandError
+from apm_tui.model import Workspace
+from apm_tui.multiplexers.tmux import Tmux
+from apm_tui.project.locating import locate
+from apm_tui.project.reader import ProjectReader
+from apm_tui.workflows.protocol import Options
 
-if TYPE_CHECKING:
-    from apm_tui.model import Workspace
-    from apm_tui.project.live import Live
 
-
-def _require_terminal() -> None:
+def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):  # Textual draws on the last
         raise CommandError(
             "the dashboard needs a terminal, with nothing redirected; for scripts there is `apm-tui status`", 2
         )
 
 
-def _first_reading(path: Path | None) -> "Workspace | None":
-    """Made by a second process while this one loads the screen."""
-    from apm_tui.project.locating import locate
-    from apm_tui.project.reader import Reader
-    from apm_tui.workflows.protocol import Options
-
-    # It leaves the journal alone, since opening that may mend it and have something to tell.
-    await_reading = head_start(lambda: Reader(locate(path)).read(Options(logs=False, assistant=settings().assistant)))
-    import_module("apm_tui.ui.launch")
-    return await_reading()
-
-
-def _live(options: Namespace) -> "Live":
-    reading = _first_reading(options.path) if sys.stdout.isatty() else None
-    from apm_tui.project.live import Live  # only now, so that the reading starts sooner
-
-    project = project_at(options.path)
-    is_of_use = reading and reading.runs and project.chosen_assistant == project.settings.assistant
-    return Live(project, options.poll or project.settings.poll, reading if is_of_use else None)
-
-
 def open_dashboard(options: Namespace) -> int:
-    gc.disable()  # until the modules are loaded, there is nothing to collect
-    live = _live(options)
-    project = live.project
-    if options.run or not sys.stdout.isatty():
-        require_runs(project, live.reading)
-        chosen_run(live.reading, options)
-    _require_terminal()
-    if options.auto and not os.environ.get("TMUX"):
-        raise CommandError("--auto sends to tmux panes, so run it inside tmux", 2)
-    from apm_tui.multiplexers.tmux import Tmux
+    def first_reading() -> Workspace:
+        # It leaves the journal alone, since opening that may mend it and have something to tell.
+        return ProjectReader(locate(options.path)).read(Options(logs=False, assistant=settings().assistant))
+
+    await_reading = head_start(first_reading) if sys.stdout.isatty() else lambda: None
+    # Only now, so that the second process reads while this one loads Textual.
     from apm_tui.ui.app import ApmApp
     from apm_tui.ui.launch import launch
 
-    launch(ApmApp(live, Tmux() if os.environ.get("TMUX") else None, options.run or "", auto=options.auto))
+    reading = await_reading()
+    project = project_at(options.path)
+    if not (reading and reading.runs and project.chosen_assistant == project.settings.assistant):
+        reading = project.read(logs=False)
+    if options.run or not sys.stdout.isatty():
+        require_runs(project, reading)
+        chosen_run(reading.runs, options)
+    require_terminal()
+    tmux = Tmux() if os.environ.get("TMUX") else None
+    if options.auto and tmux is None:
+        raise CommandError("--auto sends to tmux panes, so run it inside tmux", 2)
+    poll = options.poll or project.settings.poll
+    launch(ApmApp(project, tmux, reading=reading, run_id=options.run or "", poll=poll, auto=options.auto))
     if project.journal.has_unsaved:
         save_journal(project)
-    return 0
-
-
-def demo(options: Namespace) -> int:
-    from apm_tui.demo import Demo
-    from apm_tui.project.live import Live
-    from apm_tui.ui.app import ApmApp
-    from apm_tui.ui.launch import launch
-
-    _require_terminal()
-    with Demo(settings()) as stage:
-        app = ApmApp(Live(stage.project), stage.chats, coach=stage.coach)
-        stage.is_relayed = lambda: app.desk.relay.is_on
-        launch(app, stage.close)
     return 0

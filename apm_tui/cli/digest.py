@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from apm_tui.cli.as_json import Json, fields_of, flag_json, print_json
-from apm_tui.cli.common import chosen_run, full_view, project_at, say
-from apm_tui.model import Flag, Run
+from apm_tui.cli.common import chosen_run
+from apm_tui.cli.examining import engine_at, full_view
+from apm_tui.cli.output import say
+from apm_tui.model import FlagView, RunView
 from apm_tui.model.standing import WORST_FIRST
 from apm_tui.project.digest import TaskDigest, digest_of
 from apm_tui.support.plain import count, inert_in_markdown, listed
 
 
 def digest(options: Namespace) -> int:
-    run = chosen_run(full_view(project_at(options.path)), options)
+    run = chosen_run(full_view(engine_at(options.path)).runs, options)
     tasks = digest_of(run)
     if options.json:
         print_json({"run": run.id, "title": run.title, "tasks": list(map(_as_json, tasks))})
@@ -33,13 +35,13 @@ def _as_json(each: TaskDigest) -> Json:
     }
 
 
-def _flag(flag: Flag) -> str:
+def _flag(flag: FlagView) -> str:
     by_whom = "dismissed" if flag.dismissed else "the Manager accepted the work"
     about = listed(flag.rule, "" if flag.urgent else by_whom, gap=", ")
     return listed(flag.message, f"“{flag.quote}”" if flag.quote else "", gap=": ") + f" ({about})"
 
 
-def _as_markdown(run: Run, tasks: list[TaskDigest]) -> Iterator[str]:
+def _as_markdown(run: RunView, tasks: list[TaskDigest]) -> Iterator[str]:
     done, total = run.progress
     standings = Counter(each.standing for each in tasks)
     tally = ", ".join(f"{standings[name]} {name}" for name in reversed(WORST_FIRST) if standings[name])

@@ -1,10 +1,10 @@
 """`apm-tui init` and `apm-tui archive`."""
 
-import sys
 from argparse import Namespace
 
 from apm_tui.assistants import ASSISTANTS
-from apm_tui.cli.common import CommandError, project_at, say
+from apm_tui.cli.common import project_at
+from apm_tui.cli.output import CommandError, ask, say
 from apm_tui.project.locating import locate
 from apm_tui.workflows.apm.kit.archive import ending
 from apm_tui.workflows.apm.kit.install import install
@@ -12,12 +12,9 @@ from apm_tui.workflows.protocol import KitError
 
 
 def _answer(question: str, otherwise: str) -> str:
-    try:
-        if sys.stdin.isatty():
-            return input(question).strip().lower()
-    except EOFError:
-        pass
-    raise CommandError(otherwise)
+    if (answer := ask(question)) is None:
+        raise CommandError(otherwise)
+    return answer.lower()
 
 
 def init(options: Namespace) -> int:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from apm_tui.cli.common import CommandError
+from apm_tui.cli.output import CommandError
 from apm_tui.config.settings import OpinionTable
 from apm_tui.evidence.opinion.asking import AT_ONCE, NoOpinionError, ask, call_for
 from apm_tui.evidence.opinion.facts import Case, Opinion

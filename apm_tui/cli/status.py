@@ -5,21 +5,21 @@ from collections.abc import Iterator
 
 from apm_tui.cli.as_json import print_json, run_json
 from apm_tui.cli.check import flag_lines
-from apm_tui.cli.common import chosen_run, full_view, project_at, require_runs, say
-from apm_tui.model import Action, Run
+from apm_tui.cli.common import chosen_run
+from apm_tui.cli.examining import engine_at, full_view
+from apm_tui.cli.output import say
+from apm_tui.model import ActionView, RunView
 from apm_tui.support.plain import count, listed, one_line
 
 
 def status(options: Namespace) -> int:
-    project = project_at(options.path)
+    engine = engine_at(options.path)
+    project = engine.project
     if options.short:  # a status bar asks often, so neither slow sources nor late files are waited for
-        reading = project.read()
-        require_runs(project, reading)
-        project.examiner.answer_now(reading, is_hurried=True)
-        say(_short(chosen_run(project.view(reading), options)), project.settings.ascii)
+        say(_short(chosen_run(engine.examine(is_hurried=True).runs, options)), project.settings.ascii)
         return 0
-    view = full_view(project)
-    run = chosen_run(view, options)
+    view = full_view(engine)
+    run = chosen_run(view.runs, options)
     if options.json:
         print_json({"root": view.root, "runs": list(map(run_json, [run] if options.run else view.runs))})
         return 0
@@ -30,7 +30,7 @@ def status(options: Namespace) -> int:
     return 0
 
 
-def _short(run: Run) -> str:
+def _short(run: RunView) -> str:
     done, total = run.progress
     line = f"{done}/{total}"
     if chats := dict.fromkeys(action.chat for action in run.actions if action.pending):
@@ -40,14 +40,14 @@ def _short(run: Run) -> str:
     return one_line(line).replace("#", "")  # tmux reads # as the start of a style
 
 
-def _headline(run: Run) -> str:
+def _headline(run: RunView) -> str:
     done, total = run.progress
     flags = count(sum(flag.open for flag in run.flags), "flag")
     inferred = "inferred" if run.inferred else ""
     return listed(run.title, run.words.framework, run.status, f"{done}/{total} done", flags, inferred)
 
 
-def _remarks(action: Action) -> Iterator[str]:
+def _remarks(action: ActionView) -> Iterator[str]:
     yield action.summary
     if action.doubt:
         yield f"NEEDS A LOOK: {action.doubt}"
@@ -59,7 +59,7 @@ def _remarks(action: Action) -> Iterator[str]:
         yield action.progress
 
 
-def _described(run: Run) -> Iterator[str]:
+def _described(run: RunView) -> Iterator[str]:
     yield _headline(run)
     yield "\nNext"
     for action in run.actions:

@@ -5,7 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from apm_tui.cli.as_json import print_json
-from apm_tui.cli.common import CommandError, chosen_run, project_at, require_runs, say, settings
+from apm_tui.cli.common import chosen_run, project_at, require_runs, settings
+from apm_tui.cli.output import CommandError, say
 from apm_tui.evidence.transcript.hearing import NONE_FOUND, Hearing
 from apm_tui.evidence.transcript.library import Library, transcripts_in
 from apm_tui.evidence.transcript.work import Work
@@ -47,7 +48,7 @@ def _of_task(options: Namespace) -> list[Ran]:
         raise CommandError("transcripts are turned off in your settings", 2)
     reading = project.read()
     require_runs(project, reading)
-    run = chosen_run(reading, options)
+    run = chosen_run(reading.runs, options)
     logs = [log for log in run.logs if log.task_key and options.task in (None, log.task)]
     if not logs:
         raise CommandError(f"task {options.task} has no log" if options.task else "there is no log yet", 2)

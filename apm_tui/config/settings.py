@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from apm_tui.assistants import ASSISTANTS
+from apm_tui.config.catalog import rule_names
 from apm_tui.config.keymap import DEFAULT_KEYS, key_name
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.support.folders import settings_path
@@ -52,6 +53,7 @@ class Notify(_Table):
     desktop: bool = True
     command: _Command = ()
     away_s: float = Field(default=300, ge=0)
+    stalled_s: float = Field(default=900, gt=0)
 
 
 class Send(_Table):
@@ -64,8 +66,9 @@ class Transcripts(_Table):
 
 
 class Verify(_Table):
-    auto: bool = False
+    auto: bool = True
     timeout_s: int = Field(default=600, ge=1, le=86_400)
+    disk_mb: int = Field(default=4096, ge=1)
 
 
 class OpinionTable(_Table):
@@ -95,9 +98,11 @@ class OpinionTable(_Table):
         return name
 
 
-class Relay(_Table):
+class RelayTable(_Table):
     countdown_s: float = Field(default=5, ge=0, le=3_600)
     most: int = Field(default=50, ge=0)
+    returns: int = Field(default=2, ge=0)
+    carry_untested: bool = False
 
 
 class AssistantTable(_Table):
@@ -110,8 +115,6 @@ class Rules(_Table):
     @field_validator("off")
     @classmethod
     def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        from apm_tui.config.catalog import rule_names
-
         if unknown := set(names) - rule_names():
             raise ValueError(f"no rule is called {min(unknown)!r}")
         return names
@@ -127,7 +130,7 @@ class Settings(_Table):
     transcripts: Transcripts = Transcripts.model_construct()
     verify: Verify = Verify.model_construct()
     opinion: OpinionTable = OpinionTable.model_construct()
-    relay: Relay = Relay.model_construct()
+    relay: RelayTable = RelayTable.model_construct()
     rules: Rules = Rules.model_construct()
     keys: dict[str, str] = {}
     assistants: dict[Annotated[str, BeforeValidator(_folded)], AssistantTable] = {}

@@ -1,21 +1,27 @@
 """Which chat is in which pane, and what it is doing there."""
 
+import os
 import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from psutil import pid_exists
+
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.processes import assistant_in, is_shell
 from apm_tui.assistants.protocol import ChatState
 from apm_tui.assistants.screen import read_chat
 from apm_tui.assistants.screen_text import Chat, ScreenText
+from apm_tui.delivery.neighbours import foreign_project
 from apm_tui.journal import Journal
 from apm_tui.journal.facts import BINDING, BINDINGS_SCOPE, Binding
 from apm_tui.model import Run
 from apm_tui.multiplexers.protocol import Multiplexer, MultiplexerError, Pane
 from apm_tui.support.plain import one_line
+
+ENDED = "its chat has ended"
 
 
 class Candidate(NamedTuple):
@@ -23,18 +29,26 @@ class Candidate(NamedTuple):
     assistant: str
 
 
-class Sight(NamedTuple):
+class PaneState(NamedTuple):
     """A bound pane at one moment."""
 
     pane: Pane
     chat: Chat
     obstacle: str  # why no key may be sent
+    has_ended: bool = False  # the chat's program is no longer there
+
+
+class ChatStatus(NamedTuple):
+    """What polling tells of a bound chat."""
+
+    state: ChatState
+    trouble: str = ""  # why it cannot go on by itself
 
 
 class Bindings:
-    def __init__(self, multiplexer: Multiplexer, journal: Journal) -> None:
-        self.multiplexer, self.journal = multiplexer, journal
-        self._last_read: dict[str, Sight] = {}  # by pane: most looks find the screen unchanged
+    def __init__(self, multiplexer: Multiplexer, journal: Journal, root: Path) -> None:
+        self.multiplexer, self.journal, self.root = multiplexer, journal, root
+        self._last_read: dict[str, PaneState] = {}  # by pane: most looks find the screen unchanged
 
     def all(self) -> dict[str, Binding]:
         return self.journal.items(BINDING, BINDINGS_SCOPE)
@@ -47,6 +61,8 @@ class Bindings:
         pane = next((pane for pane in self.multiplexer.panes() if pane.id == pane_id), None)
         if pane is None:
             raise MultiplexerError(f"there is no other pane {one_line(pane_id)}; give an id such as %3")
+        if not expected and (other_project := foreign_project(Path(pane.folder), self.root)):
+            raise MultiplexerError(f"{pane.id} works in another project, {other_project}")
         for other, binding in self.all().items():
             if binding.pane == pane_id:
                 self.unbind(other)
@@ -61,14 +77,15 @@ class Bindings:
         self.journal.put(BINDING, binding, BINDINGS_SCOPE, chat)
         return binding
 
-    def open(self, chat: str, assistant: str, command: Sequence[str], folder: Path) -> Binding:
-        return self.bind(chat, self.multiplexer.open(command, folder), assistant)
+    def open(self, chat: str, assistant: str, command: Sequence[str]) -> Binding:
+        """Start an assistant in a new pane, and bind the chat to it."""
+        return self.bind(chat, self.multiplexer.open(command, self.root, f"{self.root.name}: {chat}"), assistant)
 
     def unbind(self, chat: str) -> None:
         self.journal.put(BINDING, None, BINDINGS_SCOPE, chat)
 
     def replace(self, chat: str, binding: Binding, replacement: Binding | None) -> None:
-        """Unless the chat has been bound anew meanwhile."""
+        """Replace a chat's binding, unless the chat has been bound anew meanwhile."""
 
         def replaced(stored: Binding | None) -> Binding | None:
             return replacement if stored and stored.at == binding.at else stored
@@ -82,11 +99,12 @@ class Bindings:
                 self.replace(action.chat, binding, None)
 
     def candidates(self) -> list[Candidate]:
-        """Every pane, with its screen."""
-        panes = self.multiplexer.panes([pane.id for pane in self.multiplexer.panes()])
+        """Every pane that is not another project's, with its screen."""
+        own = [pane.id for pane in self.multiplexer.panes() if not foreign_project(Path(pane.folder), self.root)]
+        panes = [pane for pane in self.multiplexer.panes(own) if pane.id in own]
         return [Candidate(pane, assistant_in(self.multiplexer.programs(pane))) for pane in panes]
 
-    def likely_pane(self, chat: str, run: Run, root: Path) -> Candidate | None:
+    def likely_pane(self, chat: str, run: Run) -> Candidate | None:
         """The one free pane in this project that shows the user's messages to this chat, and to no other."""
         taken = {binding.pane for binding in self.all().values()}
         holding = [
@@ -94,29 +112,39 @@ class Bindings:
             for candidate in self.candidates()
             if candidate.assistant
             and candidate.pane.id not in taken
-            and Path(candidate.pane.folder).is_relative_to(root)
+            and Path(candidate.pane.folder).is_relative_to(self.root)
             and _chats_shown(candidate.pane, run) == [chat]
         ]
         return holding[0] if len(holding) == 1 else None
 
-    def states(self) -> dict[str, ChatState]:
-        """Also drops the bindings whose pane is no longer the same."""
+    def statuses(self) -> dict[str, ChatStatus]:
+        """Look at each bound chat, and drop the bindings whose pane is no longer the same."""
         if not (bindings := self.all()):
             return {}
         panes = {pane.id: pane for pane in self.multiplexer.panes([binding.pane for binding in bindings.values()])}
-        states: dict[str, ChatState] = {}
+        statuses = {}
         for chat, binding in bindings.items():
             pane = panes.get(binding.pane)
             if pane is None or pane.identity != binding.identity:
                 self.replace(chat, binding, None)
                 continue
             if pane.id not in self._last_read or self._last_read[pane.id].pane != pane:
-                self._last_read[pane.id] = Sight(pane, read_chat(pane, binding.assistant), "")
-            states[chat] = _with_own_state(self._last_read[pane.id].chat, binding.assistant, binding.pids).state
-        return states
+                self._last_read[pane.id] = PaneState(pane, read_chat(pane, binding.assistant), "")
+            read = _with_own_state(self._last_read[pane.id].chat, binding.assistant, binding.pids)
+            has_ended = pane.is_dead or (binding.used and binding.pids and not any(map(pid_exists, binding.pids)))
+            statuses[chat] = ChatStatus(read.state, ENDED if has_ended and read.state == "unknown" else read.trouble)
+        return statuses
 
-    def look(self, binding: Binding, pasted: str = "") -> Sight | None:
-        """None if the pane is no longer the same."""
+    def last_output_at(self) -> float:
+        """When a bound pane last printed something, to within some seconds. It starts no process."""
+        ttys = (self._last_read.get(binding.pane) for binding in self.all().values())
+        try:
+            return max((os.stat(read.pane.tty if read else "").st_mtime for read in ttys), default=0)
+        except OSError:  # a pane that is gone, or was never looked at
+            return time.time()
+
+    def look(self, binding: Binding, pasted: str = "") -> PaneState | None:
+        """Read a bound pane now. Returns None if the pane is no longer the same."""
         pane = next((pane for pane in self.multiplexer.panes([binding.pane]) if pane.id == binding.pane), None)
         if pane is None or pane.identity != binding.identity:
             return None
@@ -132,7 +160,8 @@ class Bindings:
             obstacle = f"{ASSISTANTS[binding.assistant].name} no longer runs there"
         elif chat.state == "needs you":
             obstacle = "it is asking you something"
-        return Sight(pane, chat, obstacle)
+        is_replaced = running != binding.assistant if binding.assistant else is_shell(programs)
+        return PaneState(pane, chat, obstacle, has_ended=pane.is_dead or (is_replaced and not pane.obstacle))
 
 
 def _with_own_state(chat: Chat, assistant: str, pids: Sequence[int]) -> Chat:

@@ -1,21 +1,27 @@
-"""Automatic relay: carries what needs no person, through the same policy as a key, and at most once."""
+"""Automatic relay: carries what needs no person, through the same checks as a key, and at most once."""
 
+import logging
 import time
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from apm_tui.delivery.policy import AskFirstError, Courier, Delivery, NotDeliveredError
-from apm_tui.delivery.stops import Hold, hold_on_chat, hold_on_message
-from apm_tui.model import Action, Run
+from apm_tui.delivery.bindings import ChatStatus
+from apm_tui.delivery.deliverer import AskFirstError, Deliverer, Delivery, NotDeliveredError
+from apm_tui.delivery.relay_switch import RelaySwitch
+from apm_tui.delivery.returns import worker_of
+from apm_tui.delivery.stops import Hold, decide, hold_on_chat
+from apm_tui.model import ActionView, RunView
 from apm_tui.multiplexers.protocol import MultiplexerError
 from apm_tui.support.plain import listed
 
 _FRESH_EVIDENCE_SECONDS = 30
 _TRY_AGAIN_SECONDS = 10  # after a refusal at which no key was sent
 
+_log = logging.getLogger(__name__)
 
-class Countdown(NamedTuple):
-    run: Run
-    action: Action
+
+class _Countdown(NamedTuple):
+    delivery: Delivery
     ends: float
 
 
@@ -24,126 +30,123 @@ class _Refusal(NamedTuple):
     holds_until: float
 
 
+class _NoLongerDueError(Exception):
+    """Something has changed between the decision and the first key."""
+
+
 class Relay:
-    """`step` blocks, and is called from one thread at a time. The rest may be called from any."""
+    """The driver's part. `step` blocks, and is called from one thread."""
 
-    def __init__(self, courier: Courier) -> None:
-        self.courier, self.project, self.settings = courier, courier.project, courier.project.settings.relay
-        self.is_on = self.has_been_on = False
-        self.run_key = ""
-        self.delivered = 0  # since it was last turned on
-        self.countdown: Countdown | None = None
-        self.holds: dict[str, Hold] = {}  # by the action's key
-        self._refusals: dict[str, _Refusal] = {}
+    def __init__(self, deliverer: Deliverer, switch: RelaySwitch, answer_afresh: Callable[[float], bool]) -> None:
+        """`answer_afresh` brings the evidence up to date, and returns False if that takes longer than it is given."""
+        self.deliverer, self.switch, self.answer_afresh = deliverer, switch, answer_afresh
+        self.project, self.settings = deliverer.project, deliverer.project.settings.relay
+        self._delivered, self._counted_since = 0, 0.0
+        self._countdown: _Countdown | None = None
+        self._refusals: dict[str, _Refusal] = {}  # by the action's key
 
-    @property
-    def is_at_limit(self) -> bool:
-        return self.delivered >= self.settings.most
-
-    def start(self, run: Run | None) -> None:
-        self.is_on = self.has_been_on = True
-        self.run_key, self.delivered = run.key if run else "", 0
-        self._check_reports(True)
-
-    def pause(self) -> None:
-        self.is_on, self.countdown, self.holds = False, None, {}
-        self._check_reports(self.project.settings.verify.auto)
-
-    def _check_reports(self, is_wanted: bool) -> None:
-        errands = self.project.surroundings.errands
-        errands.checks_reports = is_wanted
-        errands.changed()
-
-    def cancel(self) -> bool:
-        """The message of the countdown is then the user's, in every running copy."""
-        countdown, self.countdown = self.countdown, None
-        if countdown:
-            self.project.history.mark(countdown.run, countdown.action, "withheld")
-        return countdown is not None
-
-    def step(self, run: Run, is_user_delivering: bool = False) -> str:
-        """Returns what was sent, if anything was."""
-        pending = [action for action in run.actions if action.pending]
-        holds = {action.key: self._hold(run, action) for action in pending}
-        free = [action for action in pending if holds[action.key] is None]
-        self.holds = {key: hold for key, hold in holds.items() if hold}
-        countdown = self.countdown
-        if not free or not self.is_on or is_user_delivering:
-            self.countdown = None
-        elif countdown is None or not any(_is_same(countdown.action, action) for action in free):
-            self.countdown = Countdown(run, free[0], time.monotonic() + self.settings.countdown_s)
-        elif time.monotonic() >= countdown.ends:
-            try:
-                return self._deliver(run, countdown)
-            finally:
-                self.countdown = None
-        return ""
-
-    def _hold(self, run: Run, action: Action) -> Hold | None:
-        refusal = self._refusals.get(action.key)
-        if refusal and (action.relayed_at or time.monotonic() < refusal.holds_until):
-            return Hold(refusal.reason)
-        if hold := hold_on_message(run, action, time.time()):
-            return hold
-        if self.is_at_limit:
-            return Hold(f"its limit of {self.settings.most} deliveries is reached")
+    def step(self, run: RunView, chats: Mapping[str, ChatStatus], is_user_delivering: bool = False) -> str:
+        """Decide on each pending message, and send one whose countdown is over. Returns what was sent, if any."""
+        state = self.switch.state
+        if state.started_at != self._counted_since:
+            self._delivered, self._counted_since, self._countdown = 0, state.started_at, None
+        decisions = {action.key: self._decide(run, action, chats) for action in run.actions if action.pending}
+        due = [decision for decision in decisions.values() if isinstance(decision, Delivery)]
+        countdown = self._countdown
+        if not due or is_user_delivering:
+            self._countdown = None
+        elif countdown is None or not any(_is_same(countdown.delivery, delivery) for delivery in due):
+            self._countdown = _Countdown(due[0], time.time() + self.settings.countdown_s)
+        self._publish({key: hold for key, hold in decisions.items() if isinstance(hold, Hold)})
+        if countdown is None or countdown is not self._countdown or time.time() < countdown.ends:
+            return ""
+        self._countdown = None
         try:
-            return self._hold_on_chats(action)
+            return self._deliver(countdown.delivery)
+        finally:
+            self.switch.tell(due_key="")
+
+    def _publish(self, holds: dict[str, Hold]) -> None:
+        due = self._countdown
+        self.switch.tell(
+            holds=holds,
+            due_key=due.delivery.action.key if due else "",
+            due_at=due.ends if due else 0,
+            due_is_return=bool(due and due.delivery.returned_by),
+            is_at_limit=self._delivered >= self.settings.most,
+        )
+
+    def _decide(self, run: RunView, action: ActionView, chats: Mapping[str, ChatStatus]) -> Delivery | Hold:
+        refusal = self._refusals.get(action.key)
+        if refusal and (action.relayed_at or run.open_return(action) or time.monotonic() < refusal.holds_until):
+            return Hold(refusal.reason)
+        # Until its author's turn has ended, a report and the work behind it may still change.
+        author = chats.get(worker_of(run, action)) if action.kind in ("deliver-report", "accept") else None
+        if author and author.state in ("working", "needs you") and not run.open_return(action):
+            return Hold(f"{action.agent} is still working", needs_user=False)
+        decision = decide(run, action, self.settings, time.time())
+        if isinstance(decision, Hold):
+            return decision
+        if self._delivered >= self.settings.most:
+            return Hold(f"its limit of {self.settings.most} deliveries is reached")
+        return self._hold_on_chat(decision) or decision
+
+    def _hold_on_chat(self, delivery: Delivery) -> Hold | None:
+        bindings = self.deliverer.bindings
+        assert bindings
+        binding = bindings.of(delivery.chat)
+        try:
+            return hold_on_chat(delivery, bindings.look(binding) if binding else None, bool(binding and binding.used))
         except MultiplexerError as error:
             return Hold(str(error))
 
-    def _hold_on_chats(self, action: Action) -> Hold | None:
-        bindings = self.courier.bindings
-        assert bindings
-        binding = bindings.of(action.chat)
-        if hold := hold_on_chat(action, bindings.look(binding) if binding else None, bool(binding and binding.used)):
-            return hold
-        # Until its author's turn has ended, a message and the work behind it may still change.
-        if action.kind == "deliver-report" and bindings.states().get(action.agent) in ("working", "needs you"):
-            return Hold(f"{action.agent} is still working", needs_user=False)
-        return None
-
-    def _hold_for_a_while(self, key: str, reason: str) -> None:
-        self._refusals[key] = _Refusal(reason, time.monotonic() + _TRY_AGAIN_SECONDS)
-
-    def _deliver(self, run: Run, countdown: Countdown) -> str:
-        key = countdown.action.key
-        if not self.project.examiner.answer_afresh(_FRESH_EVIDENCE_SECONDS):
-            self._hold_for_a_while(key, "its evidence takes too long")
-            return ""
+    def _deliver(self, delivery: Delivery) -> str:
+        key = delivery.action.key
         try:
-            said = self.courier.send(Delivery(run, countdown.action), may_type=lambda now: self._claim(now, countdown))
+            if not self.answer_afresh(_FRESH_EVIDENCE_SECONDS):
+                raise NotDeliveredError("its evidence takes too long")
+            said = self.deliverer.send(delivery, may_type=self._claim)
         except NotDeliveredError as error:
             reason = error.concern.title if isinstance(error, AskFirstError) else str(error)
-            self._hold_for_a_while(key, reason)
+            _log.info("relay did not send %s: %s", delivery.action.summary, reason)
+            if self._is_still_due(delivery):
+                self._refusals[key] = _Refusal(reason, time.monotonic() + _TRY_AGAIN_SECONDS)
             return ""
         except _NoLongerDueError:
             return ""
         self._refusals.pop(key, None)
-        self.delivered += 1
-        return said
+        self._delivered += 1
+        tasks = ", ".join(delivery.action.tasks)
+        what = f"{tasks} goes back" if delivery.returned_by else delivery.action.summary
+        return listed(what, said, gap=". ")
 
-    def _claim(self, delivery: Delivery, countdown: Countdown) -> None:
-        """On disk before the first key is sent: after a kill, nobody can tell how far the delivery got."""
-        run, action, journal = delivery.run, delivery.action, self.project.journal
-        if self.countdown is not countdown or not action.pending or hold_on_message(run, action, time.time()):
+    def _is_still_due(self, delivery: Delivery) -> bool:
+        """A return that a stop hook or the user has made meanwhile is no refusal to tell of."""
+        run = self.deliverer.current_view().run(delivery.run.name)
+        made_since = run.open_return(delivery.action) if run and delivery.returned_by else None
+        return made_since is None or made_since.by == "relay"
+
+    def _claim(self, delivery: Delivery) -> None:
+        """Decide once more with all that is known now, and save the mark before the first key is sent."""
+        run, action = delivery.run, delivery.action
+        decision = decide(run, action, self.settings, time.time())
+        is_due = isinstance(decision, Delivery) and decision.returned_by == delivery.returned_by
+        if self.switch.state.is_paused or not action.pending or not is_due:
             raise _NoLongerDueError
-        self.countdown = None
-        self.project.history.mark(run, action, "relayed", listed(action.summary, _evidence_for(run, action)))
-        if not (journal.catch_up() and journal.database.is_saved):
-            raise NotDeliveredError("the journal cannot be saved, so it could be sent twice")
+        if not delivery.returned_by:  # a return has a record of its own
+            self.project.history.mark(run, action, "relayed", listed(action.summary, _evidence_for(run, action)))
+            self.deliverer.require_saved_marks()
 
 
-class _NoLongerDueError(Exception):
-    pass
+def _is_same(one: Delivery, other: Delivery) -> bool:
+    def identity(delivery: Delivery) -> object:
+        return delivery.action.key, delivery.action.material_hash, delivery.returned_by
+
+    return identity(one) == identity(other)
 
 
-def _is_same(one: Action, other: Action) -> bool:
-    return (one.key, one.material_hash) == (other.key, other.material_hash)
-
-
-def _evidence_for(run: Run, action: Action) -> str:
+def _evidence_for(run: RunView, action: ActionView) -> str:
     if action.kind == "deliver-task":
         return "the task is open and has no flag"
-    evidence = (found for task in run.tasks_of(action) for found in run.evidence_on(task.key).values())
-    return f"backed by {'; '.join(found.passed for found in evidence if found.passed)}"
+    judgements = (run.judgements[task.key] for task in run.tasks_of(action))
+    return "; ".join(dict.fromkeys(f"{each.standing}: {each.because}" for each in judgements))

@@ -1,9 +1,14 @@
-"""Why automatic relay leaves a message alone. With no reason here, it goes."""
+"""What automatic relay does with a message: carry it, send its work back, or leave it alone for a reason."""
 
 from typing import NamedTuple
 
-from apm_tui.delivery.bindings import Sight
-from apm_tui.model import Action, Run
+from apm_tui.config.settings import RelayTable
+from apm_tui.delivery.bindings import PaneState
+from apm_tui.delivery.deliverer import Delivery
+from apm_tui.delivery.returns import failed_checks, worker_of
+from apm_tui.model import WHOLE_RUN, ActionView, RunView
+from apm_tui.model.evidence import BASE_RUN, Failed, SecondOpinion
+from apm_tui.support.plain import count
 
 MOST_ATTEMPTS = 2
 _SENDING_SECONDS = 20  # a delivery that has begun has ended by then
@@ -14,33 +19,72 @@ class Hold(NamedTuple):
     needs_user: bool = True  # else it passes by itself
 
 
-def hold_on_message(run: Run, action: Action, now: float) -> Hold | None:
+def decide(run: RunView, action: ActionView, settings: RelayTable, now: float) -> Delivery | Hold:
+    """Decide from the message and its evidence alone. `hold_on_chat` then looks at where it would go."""
+    if hold := _hold_on_message(run, action, now) or _hold_on_evidence(run, action):
+        return hold
+    if failed_checks(run, action):
+        return _hold_on_return(run, action, settings) or Delivery(run, action, returned_by="relay")
     if not action.is_relay:
         return Hold(_what_it_is(action))
+    if run.attempt_number(action) > MOST_ATTEMPTS:
+        return Hold(f"this is attempt {run.attempt_number(action)} at the task")
+    if action.kind == "deliver-report":
+        return _hold_on_report(run, action, settings) or Delivery(run, action)
+    return Hold("the task has a flag") if run.urgent_flags_on(action) else Delivery(run, action)
+
+
+def _hold_on_message(run: RunView, action: ActionView, now: float) -> Hold | None:
     if action.withheld:
         return Hold("you cancelled its delivery")
     if action.relayed_at:
         if now < action.relayed_at + _SENDING_SECONDS:
             return Hold("it is being sent", needs_user=False)
         return Hold(f"it may have been sent already; look at {action.chat}")
-    if action.progress == "copied":
+    if action.progress == "copied" and action.is_relay:
         return Hold("you have copied it")
     if action.doubt:
         return Hold("the message is in doubt")
-    if run.objections_to(*action.tasks):
+    if action.is_relay and run.change_requests_on(*action.tasks):
         return Hold("your request for changes is open")
-    if any(other.pending and other.chat == action.chat and _is_handoff(other) for other in run.actions):
+    handoffs = (other for other in run.actions if other.pending and other.chat == action.chat and _is_handoff(other))
+    if action.is_relay and any(handoffs):
         return Hold(f"a handoff of {action.chat} comes first")
-    if run.attempt_of(action) > MOST_ATTEMPTS:
-        return Hold(f"this is attempt {run.attempt_of(action)} at the task")
-    return _hold_on_report(run, action) if action.kind == "deliver-report" else _hold_on_prompt(run, action)
+    if run.open_return(action):
+        return Hold(f"it is back with {worker_of(run, action)}", needs_user=False)
+    return None
 
 
-def _is_handoff(action: Action) -> bool:
+def _hold_on_evidence(run: RunView, action: ActionView) -> Hold | None:
+    if not action.material:
+        return None
+    on_base = run.evidence_on(WHOLE_RUN)
+    waits = [pending for task in run.tasks_of(action) for pending in run.evidence_on(task.key).pending.values()]
+    if waits or BASE_RUN in on_base.pending:
+        return Hold("it is being checked" if waits else "the base branch is being checked", needs_user=False)
+    if any(flag.rule == "base-broken" and flag.urgent for flag in run.flags):
+        return Hold("the base branch is broken")
+    if isinstance(failure := on_base.get(BASE_RUN), Failed):
+        return Hold(failure.reason)
+    return None
+
+
+def _hold_on_return(run: RunView, action: ActionView, settings: RelayTable) -> Hold | None:
+    if (times := run.times_returned(action)) >= settings.returns:
+        return Hold(still_fails_after(times))
+    return None
+
+
+def still_fails_after(returns: int) -> str:
+    """Why contradicted work now waits for the user."""
+    return f"it still fails after {count(returns, 'return')}" if returns else "the report is contradicted"
+
+
+def _is_handoff(action: ActionView) -> bool:
     return action.is_handoff or action.kind == "resume-handoff"
 
 
-def _what_it_is(action: Action) -> str:
+def _what_it_is(action: ActionView) -> str:
     if _is_handoff(action):
         return "a handoff is yours to make"
     if action.new_chat:
@@ -48,43 +92,36 @@ def _what_it_is(action: Action) -> str:
     return "it needs your approval" if action.material else "this step is yours"
 
 
-def _hold_on_prompt(run: Run, action: Action) -> Hold | None:
-    if any(run.awaited(task.key) for task in run.tasks_of(action)):
-        return Hold("it is being checked", needs_user=False)
-    return Hold("the task has a flag") if run.urgent_flags_on(action) else None
-
-
-def _hold_on_report(run: Run, action: Action) -> Hold | None:
+def _hold_on_report(run: RunView, action: ActionView, settings: RelayTable) -> Hold | None:
     keys = [task.key for task in run.tasks_of(action)]
-    evidence = [(basis, found) for key in keys for basis, found in run.evidence_on(key).items()]
-    if slow := [found.reason for _, found in evidence if found.status == "pending"]:
-        return Hold(max(slow) or "it is being checked", needs_user=False)
-    if (standing := run.standing_of_report(action)) != "backed":
-        return Hold(f"the report is {standing}" if standing else "the report has no log that claims success")
+    standing = run.standing_of_report(action)
+    if standing is None:
+        return Hold("the report has no log that claims success")
+    if standing != "backed" and not (standing == "untested" and settings.carry_untested):
+        because = next(run.judgements[key].because for key in keys if run.standing_of_task(key) == standing)
+        return Hold(f"the report is {standing}: {because}" if because else f"the report is {standing}")
     if run.urgent_flags_on(action):
         return Hold("the report has a flag")
     if action.has_findings or any(log.findings for log in run.logs if log.task_key in keys and not log.superseded):
         return Hold("the report has important findings")
-    for basis, found in evidence:
-        if basis in ("our check", "opinion") and found.reason:
-            return Hold(found.reason)
-        if found.check and found.check.is_stale:
-            return Hold("the code has changed since your check ran")
-        if found.check and found.check.status:
-            return Hold("your check fails")
+    opinions = (run.evidence_on(key).of_type(SecondOpinion) for key in keys)
+    if any(opinion and opinion.has_unfounded_findings for opinion in opinions):
+        return Hold("your model objects, but to words that are not in the log")
     return None
 
 
-def hold_on_chat(action: Action, sight: Sight | None, is_used: bool) -> Hold | None:
-    name = action.chat
-    if sight is None:
-        return Hold(f"a chat must be opened for {name}" if action.new_chat else f"{name} is not bound to a pane")
-    if action.new_chat and is_used:
+def hold_on_chat(delivery: Delivery, pane_state: PaneState | None, is_used: bool) -> Hold | None:
+    name = delivery.chat
+    if pane_state is None:
+        return Hold(
+            f"a chat must be opened for {name}" if delivery.needs_new_chat else f"{name} is not bound to a pane"
+        )
+    if delivery.needs_new_chat and is_used:
         return Hold(f"a new chat must be opened for {name}")
-    if sight.obstacle:
-        return Hold(f"{name}: {sight.obstacle}")
-    if sight.chat.state == "working":
+    if pane_state.obstacle:
+        return Hold(f"{name}: {pane_state.obstacle}")
+    if pane_state.chat.state == "working":
         return Hold(f"{name} is working", needs_user=False)
-    if sight.chat.state != "idle":
+    if pane_state.chat.state != "idle":
         return Hold(f"{name}'s screen is not recognised")
-    return Hold(f"{name} holds a draft") if sight.chat.draft else None
+    return Hold(f"{name} holds a draft") if pane_state.chat.draft else None

@@ -12,7 +12,7 @@ from apm_tui.demo import story
 from apm_tui.demo.agents import Agents
 from apm_tui.demo.chats import PretendChats
 from apm_tui.journal import Event, Journal
-from apm_tui.model import Run
+from apm_tui.model import RunView
 from apm_tui.project.project import Project
 
 _LISTEN_SECONDS = 0.1
@@ -31,7 +31,7 @@ class Demo:
         )
         self.project = Project(root, settings, journal, self.agents.chats)
         self._listener = Project(root, settings, journal)
-        self._bindings = Bindings(self.chats, journal)
+        self._bindings = Bindings(self.chats, journal, root)
         for chat in ("manager", *story.WORKERS):
             binding = self._bindings.bind(chat, self.chats.open((), root))
             self._bindings.replace(chat, binding, binding.model_copy(update={"used": chat != "web-agent"}))
@@ -80,7 +80,7 @@ class Demo:
         elif action.kind in ("deliver-task", "resume-handoff"):
             self.agents.work(action.agent)
 
-    def coach(self, run: Run) -> str:
+    def coach(self, run: RunView) -> str:
         pending = [action for action in run.actions if action.progress == "new"]
         if run.finished:
             return "Demo: that was a whole run, but for its archive. t shows the timeline, g the graph; q quits."

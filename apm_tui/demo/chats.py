@@ -31,7 +31,7 @@ class PretendChats:
     def focus(self, pane: str) -> None:
         raise MultiplexerError("The demo's chats are pretend, so there is no pane to jump to")
 
-    def open(self, command: Sequence[str], folder: Path) -> str:
+    def open(self, command: Sequence[str], folder: Path, title: str = "") -> str:
         pane = f"%{len(self.typed) + 1}"
         self.typed[pane] = ""
         return pane

@@ -74,7 +74,7 @@ class Document:
         found = self._parts[source] = self._earlier_parts.get(source) or read()
         return cast(T, found)
 
-    def shed(self) -> None:
+    def free_lines(self) -> None:
         """Free the split lines of a file that has been read into something smaller."""
         for name in ("lines", "_written_lines", "headings", "front_matter"):
             self.__dict__.pop(name, None)

@@ -116,7 +116,7 @@ class Files:
             _signature(self._prefix + path) != signature for path, signature in self._seen.items()
         )
 
-    def distrust(self, paths: Iterable[str]) -> bool:
+    def invalidate(self, paths: Iterable[str]) -> bool:
         """Read these again even if size and time look the same, as on a coarse clock. True if any was read before."""
         known = self._cache.keys() & {path.removeprefix(self._prefix) for path in paths}
         for name in known:

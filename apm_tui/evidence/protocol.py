@@ -1,39 +1,58 @@
-"""What a source of evidence provides. Heavy imports belong in `answers`, which runs after the first frame."""
+"""What a source of evidence provides."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from apm_tui.config.settings import Settings
-from apm_tui.evidence.errands import Errands
+from apm_tui.evidence.jobs import BackgroundJobs
 from apm_tui.journal import Journal
-from apm_tui.model import Evidence, Log, Run
+from apm_tui.model import Log, Run
+from apm_tui.model.evidence import Answer
 
 
-class Surroundings(NamedTuple):
+class SourceContext(NamedTuple):
+    """What every source is given."""
+
     root: Path
     settings: Settings
     journal: Journal
-    errands: Errands
+    jobs: BackgroundJobs
     chats: Path | None = None  # a folder of transcripts, read instead of the assistants' own
 
 
 class Question(NamedTuple):
     key: Hashable  # unique in its run
-    owners: Collection[str]  # the tasks that wait for its answer, by `Log.owner`
-    about: object  # it is asked again once this differs
+    owners: Collection[str]  # the claims that wait for its answer, by `Log.owner`
+    cache_key: object  # it is asked again once this differs
     log: Log | None = None
+    is_open: bool = False  # it is about work under way, so it is also asked again when `outside_state` changes
 
 
-class Source(Protocol):
-    basis: str
-    patience: float  # seconds that a new reading is kept from the screen for its answers
+class Source:
+    """A source answers on a thread of its own. An error that it lets out becomes `Failed`, if it is an expected one."""
+
+    name: str
+    quick_seconds: float = 0  # how long a new reading is kept from the screen for this source's answers
+
+    def __init__(self, context: SourceContext) -> None:
+        self.context = context
 
     def questions(self, run: Run) -> Iterable[Question]:
-        """The most urgent first. Called on any thread and at every change, so it reads nothing from disk."""
+        """List the questions, the most urgent first. Called on any thread and at every change, so it reads no file."""
+        raise NotImplementedError
 
-    def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Evidence]:
-        """One for each question, in order. Called on the source's own thread, which may stop part of the way."""
+    def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
+        """Give one answer for each question, in order. The caller may stop part of the way."""
+        raise NotImplementedError
+
+    def outside_state(self, runs: Sequence[Run]) -> Hashable:
+        """A value that differs once something has changed that gives no event, such as git or a transcript.
+
+        It is polled, and must start no child process while nothing changes. When it differs, the open questions are
+        asked again, and so are those whose last answer had a flag or a gap. None means that there is no such state.
+        """
+        return None
 
 
 def claims_by_urgency(run: Run) -> list[Log]:

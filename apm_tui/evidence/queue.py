@@ -1,18 +1,23 @@
 """The questions put to one source, and its answers so far."""
 
+import logging
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
-from math import inf
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from apm_tui.evidence.protocol import Question, Source
-from apm_tui.model import Evidence, Flag, Run
+from apm_tui.model import Flag, Run
+from apm_tui.model.evidence import Answer, Failed, Pending
+from apm_tui.support.git import GitError
 from apm_tui.support.keys_first import give_way
+from apm_tui.support.pacing import Pace
 
 _NEWS_SECONDS = 0.4  # a long backlog is shown in steps
-_LONGEST_LULL = 4  # while nothing happens, an answer is sought again up to so many times less often
-_PENDING = Evidence("pending")
+_PENDING_SECONDS = 0.25  # between two looks at an answer that is pending
+_NOT_ANSWERED = Pending()
+
+_log = logging.getLogger(__name__)
 
 
 class Asked(NamedTuple):
@@ -20,11 +25,10 @@ class Asked(NamedTuple):
     questions: Sequence[Question]
 
 
-class _Answer(NamedTuple):
-    about: object
-    evidence: Evidence
-    given: float
-    sought: float  # when the source began on it
+class _Kept(NamedTuple):
+    cache_key: object
+    answer: Answer
+    outside_changes: int  # how often the source's outside state had changed when the answer was begun
 
 
 class Queue:
@@ -33,55 +37,58 @@ class Queue:
         self.on_news: Callable[[], object] = lambda: None
         self.revision = 0  # grows when there is something new to show
         self._asked: Sequence[Asked] = ()
-        self._answers: dict[str, dict[Hashable, _Answer]] = {}  # by the run's name, then the question's key
+        self._kept: dict[str, dict[Hashable, _Kept]] = {}  # by the run's name, then the question's key
         self._condition = threading.Condition()
         self._is_idle = True
-        self._is_stopping = False
-        self._fresh_from = 0.0
-        self._lull = 1.0
+        self._is_stopping = self._has_pending = False
+        self._outside_state: Hashable = None
+        self._outside_changes = 0
+        self._pace = Pace()
 
     def ask(self, asked: Sequence[Asked]) -> None:
-        """These take the place of all earlier questions."""
+        """Put these questions in place of all earlier ones."""
         with self._condition:
-            self._asked, self._is_idle, self._lull = asked, False, 1
+            self._asked, self._is_idle = asked, False
             self._condition.notify_all()
 
     def ask_afresh(self) -> None:
-        """Again, wherever an answer can change with no event."""
+        """Have the source look at its outside state now, without waiting for the next poll."""
         with self._condition:
-            self._fresh_from = time.monotonic()
             self.ask(list(self._asked))
 
     def wait(self, seconds: float) -> bool:
-        """Until every question is answered; false if that takes longer."""
+        """Wait until every question is answered. Returns False if that takes longer."""
         with self._condition:
             return self._condition.wait_for(lambda: self._is_idle or self._is_stopping, seconds)
 
-    def gathered(self, asked: Asked) -> tuple[dict[str, Evidence], list[Flag]]:
-        """Each owner's evidence, and all flags. An outdated answer's flags stay up until the next one comes."""
-        answers = self._answers.get(asked.run.name, {})
-        by_owner: dict[str, Evidence] = {}
+    def gathered(self, asked: Asked) -> tuple[dict[str, Answer], list[Flag]]:
+        """Each owner's answer, and all flags. An outdated answer's flags stay up until the next one comes."""
+        kept_answers = self._kept.get(asked.run.name, {})
+        by_owner: dict[str, Answer] = {}
         flags: list[Flag] = []
         for question in reversed(asked.questions):  # where a task has several, the most urgent one speaks for it
-            answer = answers.get(question.key)
-            if answer and answer.evidence.flags:
-                flags[:0] = answer.evidence.flags
-            evidence = answer.evidence if answer and answer.about == question.about else _PENDING
+            kept = kept_answers.get(question.key)
+            if kept and kept.answer.flags:
+                flags[:0] = kept.answer.flags
+            answer = kept.answer if kept and kept.cache_key == question.cache_key else _NOT_ANSWERED
             for owner in question.owners:
-                if by_owner.get(owner) is not _PENDING:
-                    by_owner[owner] = evidence
+                if by_owner.get(owner) is not _NOT_ANSWERED:
+                    by_owner[owner] = answer
         return by_owner, flags
 
     def serve(self) -> None:
-        """The source's thread: works until `stop`."""
+        """Answer on the calling thread until `stop`."""
+        answered: Sequence[Asked] | None = None
         while not self._is_stopping:
             asked = self._asked
-            self.work()
+            if self._has_outside_changed() or self._has_pending or asked is not answered:
+                self._answer_due(asked)
+                answered = asked
             with self._condition:
                 if self._asked is asked and not self._is_stopping:
                     self._is_idle = True
                     self._condition.notify_all()
-                    self._condition.wait(self._seconds_to_expiry())
+                    self._condition.wait(self._seconds_to_next_look())
 
     def stop(self) -> None:
         with self._condition:
@@ -89,17 +96,40 @@ class Queue:
             self._condition.notify_all()
 
     def work(self) -> None:
-        """Answers what is open or expired. Returns early once there are newer questions, which may be urgent."""
-        asked, told_at, has_news = self._asked, 0.0, False
+        """Answer all that is due once, on the calling thread."""
+        self._has_outside_changed()
+        self._answer_due(self._asked)
+
+    def _seconds_to_next_look(self) -> float | None:
+        if self._has_pending:
+            return _PENDING_SECONDS
+        return None if self._outside_state is None else self._pace.seconds
+
+    def _has_outside_changed(self) -> bool:
+        runs = [run for run, questions in self._asked if questions]
+        with self._pace.measuring():
+            try:
+                state = self.source.outside_state(runs) if runs else None
+            except (GitError, OSError) as error:
+                state = str(error)  # the answers meet the same fault, and name it
+        has_changed, self._outside_state = state != self._outside_state, state
+        if has_changed:
+            self._outside_changes += 1
+            self._pace.hurry()
+        return has_changed
+
+    def _answer_due(self, asked: Sequence[Asked]) -> None:
+        """Returns early once there are newer questions, which may be urgent."""
+        told_at, has_news, self._has_pending = 0.0, False, False
         self._forget_all_but(asked)
         for run, questions in asked:
-            answers = self._answers[run.name]
-            began = time.monotonic()
-            due = [question for question in questions if self._is_due(question, answers.get(question.key))]
-            for question, evidence in zip(due, self.source.answers(run, due) if due else (), strict=True):
-                before = answers.get(question.key)
-                answers[question.key] = _Answer(question.about, evidence, time.monotonic(), began)
-                has_news |= before is None or (before.about, before.evidence) != (question.about, evidence)
+            kept_answers = self._kept[run.name]
+            due = [question for question in questions if self._is_due(question, kept_answers.get(question.key))]
+            for question, answer in zip(due, self._answers(run, due), strict=True):
+                before = kept_answers.get(question.key)
+                kept_answers[question.key] = _Kept(question.cache_key, answer, self._outside_changes)
+                self._has_pending |= isinstance(answer, Pending)
+                has_news |= before is None or (before.cache_key, before.answer) != (question.cache_key, answer)
                 if has_news and time.monotonic() > told_at + _NEWS_SECONDS:
                     self._tell()
                     told_at, has_news = time.monotonic(), False
@@ -109,30 +139,36 @@ class Queue:
                 give_way()
         if has_news:
             self._tell()
-        self._lull = min(_LONGEST_LULL, self._lull * 1.2)
+
+    def _answers(self, run: Run, due: list[Question]) -> Iterator[Answer]:
+        """A fault of git or the disk fails the one question that met it, and the others are still asked."""
+        answered = 0
+        while answered < len(due):
+            try:
+                for answer in self.source.answers(run, due[answered:]):
+                    answered += 1
+                    yield answer
+                return
+            except (GitError, OSError) as error:
+                _log.warning("%s failed on %s: %s", self.source.name, due[answered].key, error)
+                answered += 1
+                yield Failed(reason=f"git says “{error}”" if isinstance(error, GitError) else str(error))
 
     def _tell(self) -> None:
-        self._lull = 1
         self.revision += 1
         self.on_news()
 
     def _forget_all_but(self, asked: Sequence[Asked]) -> None:
         kept = {}
         for run, questions in asked:
-            known = self._answers.get(run.name, {})
+            known = self._kept.get(run.name, {})
             kept[run.name] = {question.key: known[question.key] for question in questions if question.key in known}
-        self._answers = kept
+        self._kept = kept
 
-    def _expiry(self, answer: _Answer) -> float:
-        return answer.given + answer.evidence.valid_for * self._lull
-
-    def _seconds_to_expiry(self) -> float | None:
-        expiries = (self._expiry(each) for answers in self._answers.values() for each in answers.values())
-        return None if (soonest := min(expiries, default=inf)) == inf else max(0, soonest - time.monotonic())
-
-    def _is_due(self, question: Question, answer: _Answer | None) -> bool:
-        if answer is None or answer.about != question.about:
+    def _is_due(self, question: Question, kept: _Kept | None) -> bool:
+        if kept is None or kept.cache_key != question.cache_key or isinstance(kept.answer, Pending):
             return True
-        if answer.evidence.valid_for == inf:
+        if kept.outside_changes == self._outside_changes:
             return False
-        return self._expiry(answer) <= time.monotonic() or answer.sought < self._fresh_from
+        answer = kept.answer
+        return question.is_open or isinstance(answer, Failed) or bool(answer.flags or answer.skipped)

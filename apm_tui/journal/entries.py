@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 EventKind = Literal[
     "appeared", "copied", "delivered", "undelivered", "approved", "held", "objected", "dismissed", "restored",
-    "checked", "closed", "relayed", "withheld",
+    "checked", "closed", "relayed", "withheld", "returned",
 ]  # fmt: skip
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from apm_tui.journal.entries import Fact
 from apm_tui.model import Frozen
-from apm_tui.model.changes import Objection
+from apm_tui.model.marks import ChangeRequest, Return
+from apm_tui.model.proof import Check
 
 
 class OpenTask(NamedTuple):
@@ -16,13 +17,16 @@ class OpenTask(NamedTuple):
 
 # Of the whole project.
 ASSISTANT = Fact("assistant", str)
-CHECK_COMMAND = Fact("check", str)
+CHECK = Fact("accepted check", Check)
+UNCONFIRMED_CHECK = Fact("unconfirmed check", str)  # a command that the user has not yet allowed to run by itself
+KNOWN_FAILURES = Fact("known failures", list[str])  # names of the tests whose failure the user has accepted
 
 # Of a run.
 FOLLOW_UPS = Fact("follow-ups", list[str])  # keys of actions
 ROUNDS = Fact("rounds", dict[str, str])  # by task id: a p for each prompt seen, and an r for each report
 OPEN_TASKS = Fact("open tasks", dict[str, OpenTask])  # by task key
-OBJECTIONS = Fact("objections", list[Objection])
+CHANGE_REQUESTS = Fact("objections", list[ChangeRequest])
+RETURNS = Fact("returns", dict[str, tuple[Return, ...]])  # by task key
 
 
 class Binding(Frozen):

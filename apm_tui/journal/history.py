@@ -4,19 +4,19 @@ import time
 from functools import partial
 
 from apm_tui.journal.entries import Event, EventKind, Version
-from apm_tui.journal.facts import FOLLOW_UPS, OBJECTIONS, OPEN_TASKS, ROUNDS, OpenTask
+from apm_tui.journal.facts import CHANGE_REQUESTS, FOLLOW_UPS, OPEN_TASKS, ROUNDS, OpenTask
 from apm_tui.journal.journal import Journal
 from apm_tui.journal.marks import went_to_a_former_chat
-from apm_tui.model import SETTLED, Action, Flag, Page, Run
-from apm_tui.model.changes import Objection
-from apm_tui.support.keys_first import give_way
+from apm_tui.model import SETTLED, Action, FlagView, Page, Run, RunView
+from apm_tui.model.marks import ChangeRequest
 from apm_tui.support.plain import digest, one_line
+from apm_tui.support.secrets import mask
 
 _LONGEST_NOTE = 4_000
 
 
-def _without(closed: Objection, known: list[Objection] | None) -> list[Objection]:
-    return [objection for objection in known or () if objection != closed]
+def _without(closed: ChangeRequest, known: list[ChangeRequest] | None) -> list[ChangeRequest]:
+    return [request for request in known or () if request != closed]
 
 
 def _with_rounds(relays: list[Action], known: dict[str, str] | None) -> dict[str, str]:
@@ -42,40 +42,42 @@ class History:
         appeared = [_event(run, action, "appeared")] if is_offered else []
         self.journal.record(*self._taken_back(run), *appeared, _event(run, action, kind, detail))
 
-    def approve(self, run: Run, action: Action) -> None:
+    def approve(self, run: RunView, action: Action) -> None:
         """Approving a prompt does not answer what was asked of the work."""
         self.mark(run, action, "approved")
-        answered = run.objections_to(*action.tasks) if action.kind != "deliver-task" else []
-        self.close(run, *answered, *(each for each in run.objections if each.slot == action.slot))
+        answered = run.change_requests_on(*action.tasks) if action.kind != "deliver-task" else []
+        self.close(run, *answered, *(each for each in run.change_requests if each.message_id == action.message_id))
 
-    def object(self, run: Run, action: Action, note: str) -> None:
+    def request_changes(self, run: Run, action: Action, note: str) -> None:
         self.mark(run, action, "objected", note)
         if action.material:
             paths = tuple(page.path for page in action.material if page.path)
-            new = Objection(
-                at=time.time(), note=note[:_LONGEST_NOTE], tasks=action.tasks, slot=action.slot, paths=paths
+            new = ChangeRequest(
+                at=time.time(),
+                note=mask(note)[:_LONGEST_NOTE],
+                tasks=action.tasks,
+                message_id=action.message_id,
+                paths=paths,
             )
-            self.journal.update(OBJECTIONS, lambda known: [*(known or ()), new], run.key)
+            self.journal.update(CHANGE_REQUESTS, lambda known: [*(known or ()), new], run.key)
 
-    def close(self, run: Run, *objections: Objection) -> None:
+    def close(self, run: Run, *objections: ChangeRequest) -> None:
         for closed in dict.fromkeys(objections):
-            self.journal.update(OBJECTIONS, partial(_without, closed), run.key)
+            self.journal.update(CHANGE_REQUESTS, partial(_without, closed), run.key)
             detail = one_line(f"{', '.join(closed.tasks)} {closed.note}", 400)
-            self.journal.record(Event(run.key, time.time(), "closed", closed.slot, detail=detail))
+            self.journal.record(Event(run.key, time.time(), "closed", closed.message_id, detail=detail))
 
-    def dismiss(self, run: Run, flag: Flag) -> None:
-        """Or restore one that is dismissed."""
+    def dismiss(self, run: Run, flag: FlagView) -> None:
+        """Dismiss a flag, or restore one that is dismissed."""
         kind: EventKind = "restored" if flag.dismissed else "dismissed"
         detail = f"{flag.task} {flag.rule}: {flag.quote}".strip()
         keys = [each.key for each in flag.members or (flag,)]
         self.journal.record(*(Event(run.key, time.time(), kind, key, detail=detail) for key in keys))
-        if flag.dismissed and flag.former_key in self.journal.memory(run.key).dismissed:
-            self.journal.record(Event(run.key, time.time(), kind, flag.former_key, detail=detail))
 
     def observe(self, run: Run) -> None:
         """Note what is new, since the agents will overwrite it."""
         memory, now = self.journal.memory(run.key), time.time()
-        new = [action for action in run.actions if memory.showing.get(action.lane) != action.key]
+        new = [action for action in run.actions if memory.showing.get(action.thread_id) != action.key]
         self.journal.record(
             *(_event(run, action, "appeared", at=min(action.since or now, now)) for action in new),
             *self._taken_back(run),
@@ -100,7 +102,7 @@ class History:
         seen = {key: entry for key, entry in known.items() if key not in tasks or tasks[key].state not in SETTLED}
         for key, task in tasks.items():
             if key not in seen and task.state not in SETTLED and task.place:
-                seen[key] = OpenTask(task.id, task.title, task.place.path, task.place.quote)
+                seen[key] = OpenTask(task.id, mask(task.title), task.place.path, mask(task.place.quote))
         if seen != known:
             self.journal.put(OPEN_TASKS, seen, run.key)
 
@@ -112,7 +114,6 @@ class History:
         pages += [(page, (), time.time()) for page in (*gates, *plans)]
         versions = []
         for page, tasks, at in pages:
-            give_way()
             name = version_name(page, tasks)
             if page.path and self._kept.get((run.key, name)) != page.text:
                 versions.append(Version(run.key, name, at, digest(page.text), page.text))
@@ -121,5 +122,7 @@ class History:
 
 
 def _event(run: Run, action: Action, kind: EventKind, detail: str = "", at: float = 0) -> Event:
-    detail = one_line(f"{action.chat}: {detail or action.summary}", 400)
-    return Event(run.key, at or time.time(), kind, action.key, action.lane, action.slot, action.material_hash, detail)
+    detail = one_line(mask(f"{action.chat}: {detail or action.summary}"), 400)
+    return Event(
+        run.key, at or time.time(), kind, action.key, action.thread_id, action.message_id, action.material_hash, detail
+    )

@@ -1,10 +1,11 @@
-"""The user's marks laid over what the files say. The same run, memory and time give the same answer."""
+"""The user's marks on actions and flags. The same run, memory and time give the same answer."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from apm_tui.journal.entries import Event
 from apm_tui.journal.memory import Memory
-from apm_tui.model import SETTLED, Action, Flag, Run
+from apm_tui.model import SETTLED, Action, ActionView, Flag, FlagView, Run
 
 _PROGRESS_ORDER = ("new", "copied", "held", "delivered", "passed")
 _SEVERITY_ORDER = ("error", "warning", "note")
@@ -12,30 +13,41 @@ _NAMED_MEMBERS = 5
 _LONGEST_GRACE = 60  # a flag that is due later than this comes from a wrong clock
 
 
-def marked(run: Run, memory: Memory, now: float, rules_off: Collection[str] = ()) -> Run:
-    actions = [_with_marks(action, memory) for action in run.actions if not _is_needless(action, memory)]
-    actions.sort(key=lambda action: _PROGRESS_ORDER.index(action.progress))
-    states = {task.key: task.state for task in run.tasks} if run.flags else {}
-    flags = []
-    for flag in run.flags:
-        if flag.rule not in rules_off and not now < flag.due < now + _LONGEST_GRACE:
-            is_accepted = states.get(flag.task_key) in SETTLED and not _is_offered(flag, actions)
-            is_accepted = is_accepted and not flag.is_about_acceptance
-            is_stray = flag.basis in ("text", "opinion") and not flag.task_key
-            is_dismissed = flag.key in memory.dismissed or flag.former_key in memory.dismissed
-            quiet = run.archived or (run.reviewed and (is_accepted or is_stray))
-            flags.append(flag.model_copy(update={"dismissed": is_dismissed, "quiet": quiet}))
+def marked_actions(actions: Iterable[Action], memory: Memory) -> list[ActionView]:
+    """Those that are still offered, the pending ones first."""
+    views = [_with_marks(action, memory) for action in actions if not _is_needless(action, memory)]
+    return sorted(views, key=lambda action: _PROGRESS_ORDER.index(action.progress))
 
-    def rank(flag: Flag) -> tuple[bool, bool, bool, int]:
+
+def unmarked_action(action: Action) -> ActionView:
+    """For a command of the palette, which can be sent any number of times."""
+    return ActionView.model_construct(**vars(action), progress="new")
+
+
+def marked_flags(
+    run: Run, flags: Sequence[Flag], actions: Sequence[ActionView], memory: Memory, now: float, off: Collection[str]
+) -> list[FlagView]:
+    """Those that are due and whose rule is not turned off, the most urgent first."""
+    states = {task.key: task.state for task in run.tasks} if flags else {}
+    offered = {task for action in actions if action.pending and action.material for task in action.tasks}
+    views = []
+    for flag in flags:
+        if flag.rule not in off and not now < flag.due < now + _LONGEST_GRACE:
+            is_accepted = states.get(flag.task_key) in SETTLED and flag.task not in offered
+            is_stray = flag.basis in ("text", "opinion") and not flag.task_key
+            quiet = run.archived or (run.reviewed and ((is_accepted and not flag.is_about_acceptance) or is_stray))
+            views.append(FlagView.model_construct(**vars(flag), dismissed=flag.key in memory.dismissed, quiet=quiet))
+
+    def rank(flag: FlagView) -> tuple[bool, bool, bool, int]:
         is_in_review = states.get(flag.task_key) == "review"
         return not flag.urgent, not flag.open, not is_in_review, _SEVERITY_ORDER.index(flag.severity)
 
-    return run.model_copy(update={"actions": tuple(actions), "flags": tuple(sorted(_grouped(flags), key=rank))})
+    return sorted(_grouped(views), key=rank)
 
 
-def _grouped(flags: list[Flag]) -> Iterator[Flag]:
+def _grouped(flags: list[FlagView]) -> Iterator[FlagView]:
     """One cause, one flag. Each member keeps its own key, and so its own dismissal."""
-    groups: dict[tuple[str, bool], list[Flag]] = {}
+    groups: dict[tuple[str, bool], list[FlagView]] = {}
     for flag in flags:
         if flag.group:
             groups.setdefault((flag.group, flag.dismissed), []).append(flag)
@@ -57,33 +69,29 @@ def went_to_a_former_chat(action: Action, memory: Memory) -> bool:
 
 
 def _is_needless(action: Action, memory: Memory) -> bool:
-    marks = (memory.marks.get(memory.showing.get(lane, "")) for lane in action.needless_after)
+    marks = (memory.marks.get(memory.showing.get(thread_id, "")) for thread_id in action.needless_after)
     return any(mark and mark.kind == "delivered" for mark in marks)
 
 
-def _is_offered(flag: Flag, actions: list[Action]) -> bool:
-    return any(action.pending and action.material and flag.task in action.tasks for action in actions)
-
-
-def _with_marks(action: Action, memory: Memory) -> Action:
-    changes: dict[str, object] = {}
+def _with_marks(action: Action, memory: Memory) -> ActionView:
+    marks: dict[str, Any] = {"progress": "passed" if action.is_passed else "new"}
     if (mark := memory.marks.get(action.key)) and _still_holds(mark, action, memory):
-        changes |= {"progress": mark.kind, "progress_at": mark.at}
-    if approval := memory.approvals.get(action.slot):
-        changes["approval"] = "approved" if approval.material == action.material_hash else "stale"
+        marks |= {"progress": mark.kind, "progress_at": mark.at}
+    if approval := memory.approvals.get(action.message_id):
+        marks["approval"] = "approved" if approval.material == action.material_hash else "stale"
     if action.key in memory.objected and memory.objected[action.key] == action.material_hash:
-        changes["is_objected"] = True
+        marks["has_change_request"] = True
     if (event := memory.not_to_relay.get(action.key)) and not _has_come_back(action, memory):
-        changes |= {"relayed_at": event.at} if event.kind == "relayed" else {"withheld": True}
-    return action.model_copy(update=changes) if changes else action
+        marks |= {"relayed_at": event.at} if event.kind == "relayed" else {"withheld": True}
+    return ActionView.model_construct(**vars(action), **marks)
 
 
 def _has_come_back(action: Action, memory: Memory) -> bool:
-    return memory.showing.get(action.lane, action.key) != action.key
+    return memory.showing.get(action.thread_id, action.key) != action.key
 
 
 def _still_holds(mark: Event, action: Action, memory: Memory) -> bool:
-    if _has_come_back(action, memory) or action.progress == "passed" or went_to_a_former_chat(action, memory):
+    if _has_come_back(action, memory) or action.is_passed or went_to_a_former_chat(action, memory):
         return False
     if mark.material == action.material_hash:
         return True

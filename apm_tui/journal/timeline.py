@@ -13,6 +13,7 @@ _WORDS = {
     "closed": "request closed",
     "relayed": "automatic",
     "withheld": "cancelled",
+    "returned": "sent back",
     "checked": "ran checks",
 }
 

@@ -2,20 +2,24 @@
 
 from apm_tui.model.evidence import WHOLE_RUN, Evidence
 from apm_tui.model.flags import Flag, Severity, raise_flag
-from apm_tui.model.messages import Action, Agent, Message, lane_of
+from apm_tui.model.marks import ActionView, FlagView
+from apm_tui.model.messages import Action, Agent, Message, thread_id_of
 from apm_tui.model.pages import Frozen, Page, Place, Problem
 from apm_tui.model.runs import Repository, Run, Words, Workspace
 from apm_tui.model.tasks import SETTLED, UNSTARTED, Claim, Log, Stage, State, Task
+from apm_tui.model.views import RunView, WorkspaceView
 
 __all__ = [
     "SETTLED",
     "UNSTARTED",
     "WHOLE_RUN",
     "Action",
+    "ActionView",
     "Agent",
     "Claim",
     "Evidence",
     "Flag",
+    "FlagView",
     "Frozen",
     "Log",
     "Message",
@@ -24,12 +28,14 @@ __all__ = [
     "Problem",
     "Repository",
     "Run",
+    "RunView",
     "Severity",
     "Stage",
     "State",
     "Task",
     "Words",
     "Workspace",
-    "lane_of",
+    "WorkspaceView",
     "raise_flag",
+    "thread_id_of",
 ]

@@ -1,4 +1,4 @@
-"""What a task changed, and what our own run of the check said of it."""
+"""What a task changed."""
 
 from typing import NamedTuple
 
@@ -33,30 +33,3 @@ class Changes(Frozen):
     earlier_attempts: int = 0
     earlier_tip: str = ""
     undone: tuple[str, ...] = ()  # files that the attempt before had changed, and this one has put back
-
-
-class CheckRun(Frozen):
-    """Kept in the journal: add fields only."""
-
-    command: str
-    status: int
-    lines: tuple[str, ...]  # the end of its output
-    at: float
-    seconds: float
-    commit: str  # with + after it if changes were not committed
-    code: str  # a hash of every file that it ran on
-    summary: str = ""  # the runner's count
-    products: tuple[str, ...] = ()  # files that the check itself writes
-    log: str = ""  # hash of the log that it is about
-    was_settled: bool = False  # the task, when this ran
-    is_stale: bool = False  # as last seen while the task was open
-
-
-class Objection(Frozen):
-    """An open request for changes. Kept in the journal: add fields only."""
-
-    at: float
-    note: str
-    tasks: tuple[str, ...]
-    slot: str  # of the action that it answered
-    paths: tuple[str, ...] = ()  # of that action's material

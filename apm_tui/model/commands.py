@@ -82,6 +82,9 @@ class Activity(NamedTuple):
     tokens: int
     window: int  # 0 where it is not known
     is_compacted: bool
+    answered_at: float = 0  # when its last turn ended
+    progress_at: float = 0  # the time of its last record
+    trouble: str = ""  # the usage limit or error that it sits on
 
     @property
     def share(self) -> float | None:

@@ -1,24 +1,129 @@
-"""What one source of evidence says about one task."""
+"""What the sources of evidence say about a claim. Each gives one frozen `Answer`."""
 
-from collections.abc import Mapping
-from math import inf
-from types import MappingProxyType
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
 
-from apm_tui.model.changes import Changes, CheckRun
+from apm_tui.model.changes import Changes
 from apm_tui.model.commands import Activity, Attempt
 from apm_tui.model.flags import Flag
+from apm_tui.model.proof import Proof
 
 WHOLE_RUN = ""  # the owner of evidence that is about no one task
+OWN_RUN, BASE_RUN = "own run", "base run"  # the names of the two sources that run the user's check
 
 
-class Evidence(NamedTuple):
-    status: Literal["pending", "done", "absent"] = "done"
-    reason: str = ""  # why it is absent; or, while pending, the slow work that it waits for
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Answer:
     flags: tuple[Flag, ...] = ()
-    valid_for: float = inf  # seconds until the source looks again, where it can change with no event
-    passed: str = ""  # a check that was seen to pass on the code as it now stands
-    attempt: Attempt | None = None
-    changes: Changes | None = None
-    check: CheckRun | None = None
-    chats: Mapping[str, Activity] = MappingProxyType({})  # of the whole run, by agent
+    skipped: tuple[str, ...] = ()  # what a limit or a fault kept it from looking at, and why; this holds back green
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Pending(Answer):
+    """The source is still at work."""
+
+    doing: str = ""  # set for slow work, such as "running make test"; anything else is over in a moment
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Absent(Answer):
+    """The source has nothing to look at, such as a transcript that was never on this machine."""
+
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Failed(Answer):
+    """The source could not finish. This holds back green."""
+
+    reason: str
+    output: tuple[str, ...] = ()  # the last lines of the program that failed
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class TextReview(Answer):
+    """A log against its own claim."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RecordsReview(Answer):
+    """A run's records against each other."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GitReview(Answer):
+    """A log and its plan against git and the files on disk."""
+
+    changes: Changes | None = None  # None where it is not known which change is the task's
+    remark: str = ""  # what cannot be checked in this kind of checkout, such as a shallow clone
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class TranscriptReview(Answer):
+    """A log against what its agent ran. It can speak against a claim, and never for it."""
+
+    attempt: Attempt
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ChatActivities(Answer):
+    """What each agent's chat is doing now. Its owner is the whole run."""
+
+    by_agent: Mapping[str, Activity] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class OwnRun(Answer):
+    """Our own run of the user's check on a task's code: the only evidence that can back a claim."""
+
+    proof: Proof
+    is_outdated: bool = False  # the code or the accepted check has changed since
+    plan_names_only_prose: bool = False  # in its Output
+    plan_leaves_validation_to_user: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class BaseRun(Answer):
+    """Our own run of the user's check on the base branch. Its owner is the whole run."""
+
+    branch: str
+    commit: str
+    failing: tuple[str, ...] = ()  # all tests that fail there, whoever broke them
+    is_outdated: bool = False  # the branch has moved since
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class SecondOpinion(Answer):
+    """What the user's model made of a log. It can only doubt."""
+
+    has_unfounded_findings: bool = False  # it objects, but only to words that are not there
+
+
+A = TypeVar("A", bound=Answer)
+
+
+class Evidence(dict[str, Answer]):
+    """All answers about one claim, by the name of their source. A source with no question about it is left out."""
+
+    __slots__ = ()
+
+    def of_type(self, kind: type[A]) -> A | None:
+        return next((answer for answer in self.values() if isinstance(answer, kind)), None)
+
+    @property
+    def pending(self) -> dict[str, Pending]:
+        return {source: answer for source, answer in self.items() if isinstance(answer, Pending)}
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why some source has not seen all that it should have."""
+        failures = [answer.reason for answer in self.values() if isinstance(answer, Failed)]
+        return [*failures, *(reason for answer in self.values() for reason in answer.skipped)]
+
+
+class RunEvidence(NamedTuple):
+    """All that the sources have said about one run so far."""
+
+    by_owner: Mapping[str, Evidence]
+    flags: Sequence[Flag]

@@ -3,56 +3,50 @@
 from typing import Literal
 
 from apm_tui.model.pages import Frozen, Place
-from apm_tui.model.tasks import Task
+from apm_tui.model.tasks import Log, Task
 from apm_tui.support.plain import digest, one_line
+from apm_tui.support.secrets import mask
 
 Severity = Literal["error", "warning", "note"]
 
 
 class Flag(Frozen):
+    """One finding, as a source of evidence or a workflow raised it. `FlagView` adds the user's marks."""
+
     rule: str
-    basis: str  # the source of evidence that raised it
+    basis: str  # the kind of evidence behind it
     severity: Severity
-    message: str
+    message: str  # a whole sentence, which stands alone
     path: str
     line: int
-    quote: str
-    claim: str = ""
+    quote: str  # part of its key, so a dismissal lasts until this changes
+    claim: str = ""  # the status that it speaks against
     task: str = ""
     task_key: str = ""
     due: float = 0  # hidden until then, while an absent file may still arrive
-    previous: bool = False
-    command_id: str = ""  # of the command whose output shows it
+    previous: bool = False  # it is about an attempt that a follow-up has replaced
+    gist: str = ""  # the finding in a few words, for where the claim is shown already
+    command_id: str = ""  # of the agent's command whose output shows it
     file: str = ""  # the changed file whose diff shows it
+    file_line: int = 0  # in the new file; 0 for the file as a whole
+    before: str = ""  # a line of code as it was
+    after: str = ""  # that line as it is now
+    tests: tuple[str, ...] = ()  # the tests of our own run that it is about
+    claimed_passes: int = 0  # the log's count, where our own run has fewer tests
+    is_about_failing_tests: bool = False  # a wording that a pass of our own run refutes
     is_about_acceptance: bool = False  # so it does not go quiet once its task is done
     is_overruled: bool = False  # a model has made it a note, which never makes a claim backed
-    former_quote: str = ""  # by which an earlier release knew it; that dismissal still holds
     # For bookkeeping, which is no claim: flags with the same group are shown as one, and this, with {tasks}, says it.
     group: str = ""
-    members: tuple["Flag", ...] = ()  # of such a group
-    # Set from the journal.
-    dismissed: bool = False
-    quiet: bool = False  # on work that was accepted
 
     @property
     def key(self) -> str:
         return digest(self.rule, self.task, self.quote)
 
     @property
-    def former_key(self) -> str:
-        return digest(self.rule, self.task, self.former_quote) if self.former_quote else ""
-
-    @property
-    def open(self) -> bool:
-        return self.severity != "note" and not self.dismissed
-
-    @property
-    def urgent(self) -> bool:
-        return self.open and not self.quiet and not self.previous and not self.group
-
-    @property
-    def tasks(self) -> list[str]:
-        return [flag.task for flag in self.members or (self,)]
+    def owner(self) -> str:
+        """The `Log.owner` of the claim that it is about."""
+        return self.task_key or self.path
 
 
 def raise_flag(
@@ -60,25 +54,27 @@ def raise_flag(
     severity: Severity,
     message: str,
     place: Place | None,
-    task: Task | None = None,
+    task: Task | Log | None = None,
     *,
     basis: str = "records",
     claim: str = "",
-    due: float = 0,
-    group: str = "",
+    **details: object,
 ) -> Flag:
+    """Make a flag on a task, or on the claim in a log. `details` are further fields of `Flag`."""
     place = place or Place()
-    return Flag(
-        rule=rule,
-        basis=basis,
-        severity=severity,
-        message=one_line(message),
-        path=place.path,
-        line=place.line,
-        quote=one_line(place.quote),
-        claim=one_line(claim or (task.status if task else ""), 80),
-        task=task.id if task else "",
-        task_key=task.key if task else "",
-        due=due,
-        group=group,
-    )
+    whose: dict[str, object] = {}
+    if isinstance(task, Log):
+        whose = {"task": task.task, "task_key": task.task_key, "previous": task.previous}
+    elif task:
+        whose = {"task": task.id, "task_key": task.key}
+    finding = {
+        "rule": rule,
+        "basis": basis,
+        "severity": severity,
+        "message": one_line(mask(message)),
+        "path": place.path,
+        "line": place.line,
+        "quote": one_line(mask(place.quote)),
+        "claim": one_line(claim or (task.status if task else ""), 80),
+    }
+    return Flag.model_validate(finding | whose | details)

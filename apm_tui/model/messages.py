@@ -1,17 +1,18 @@
 """What agents hand over, and what the user carries."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
 from apm_tui.model.pages import Frozen, Page
 from apm_tui.support.plain import digest
 
-ActionKind = Literal["deliver-task", "deliver-report", "resume-handoff", "start", "approve", "continue", "finish"]
-Progress = Literal["new", "copied", "held", "delivered", "passed"]
+ActionKind = Literal[
+    "deliver-task", "deliver-report", "resume-handoff", "start", "approve", "continue", "finish", "accept"
+]  # fmt: skip
 
 
-def lane_of(agent: str, tasks: Iterable[str]) -> str:
-    """What a prompt, its report and its follow-up have in common."""
+def thread_id_of(agent: str, tasks: Iterable[str]) -> str:
+    """A thread is a prompt, its report and its follow-ups."""
     return digest(agent, *tasks)
 
 
@@ -21,7 +22,7 @@ class Message(Frozen):
     page: Page
     tasks: tuple[str, ...] = ()
     summary: str = ""
-    spent: str = ""  # why there is nothing to deliver
+    stale_reason: str = ""  # why there is nothing to deliver
     doubt: str = ""  # why that cannot be told
     modified: float = 0
 
@@ -44,36 +45,31 @@ class Action(Frozen):
     summary: str
     tasks: tuple[str, ...] = ()
     content: str = ""  # hash of the message behind it
-    command: str = ""  # the name of the installed command that `text` starts with, after its sigil
+    command: str = ""  # the name of the installed command that `text` starts with, after its prefix
     new_chat: bool = False
     follow_up: bool = False
     inferred: bool = False
     since: float = 0
     material: tuple[Page, ...] = ()
-    objection: str = ""  # opens a request for changes; the user's note follows it
-    objection_chat: str = ""  # if not `chat`, the request goes there and this action is held
+    request_opening: str = ""  # opens a request for changes; the user's note follows it
+    request_chat: str = ""  # if not `chat`, the request goes there and this action is held
     caution: str = ""  # asked before every delivery
     doubt: str = ""  # why it may be stale; it then goes only after a question
     is_handoff: bool = False  # it asks a chat to hand its work to a successor
+    is_for_joining: bool = False  # it gives a new chat its role, in a run that is under way
     has_findings: bool = False  # a report that says so itself
     needs_note: bool = False  # its text alone is no answer
-    progress: Progress = "new"  # a workflow sets "passed" on a gate that is behind, but still open to an answer
-    needless_after: tuple[str, ...] = ()  # lanes; it is not offered while the last message of one is with a chat
+    is_passed: bool = False  # a gate that is behind, but still open to an answer
+    needless_after: tuple[str, ...] = ()  # thread ids; it is not offered while the last message of one is with a chat
     chat_replaced_at: float = 0  # a delivery before then went to a chat that is gone
-    # Set from the journal.
-    progress_at: float = 0
-    relayed_at: float = 0  # when automatic relay began to type it
-    withheld: bool = False  # the user cancelled its automatic delivery
-    is_objected: bool = False  # changes were asked of this very text
-    approval: Literal["", "approved", "stale"] = ""
 
     @property
     def key(self) -> str:
         return digest(self.kind, self.agent, self.content)
 
     @property
-    def slot(self) -> str:
-        """The same for every version of a message."""
+    def message_id(self) -> str:
+        """The same for every version of a message, which `key` is not."""
         return digest(self.kind, self.agent, *self.tasks)
 
     @property
@@ -81,24 +77,20 @@ class Action(Frozen):
         return self.kind in ("deliver-task", "deliver-report")
 
     @property
-    def lane(self) -> str:
-        """Actions that are offered together never share a lane."""
+    def thread_id(self) -> str:
+        """Actions that are offered together never share a thread."""
         if self.is_relay:
-            return lane_of(self.agent, self.tasks)
-        return digest(self.slot, self.with_sigil("/").text)
+            return thread_id_of(self.agent, self.tasks)
+        return digest(self.message_id, self.with_prefix("/").text)
 
-    def with_sigil(self, sigil: str) -> "Action":
-        if not self.command or self.text.startswith(sigil):
+    def with_prefix(self, prefix: str) -> Self:
+        if not self.command or self.text.startswith(prefix):
             return self
-        changes = {"text": sigil + self.text[1:]}
-        if self.objection.startswith(self.text):
-            changes["objection"] = sigil + self.objection[1:]
+        changes = {"text": prefix + self.text[1:]}
+        if self.request_opening.startswith(self.text):
+            changes["request_opening"] = prefix + self.request_opening[1:]
         return self.model_copy(update=changes)
 
     @property
     def material_hash(self) -> str:
         return digest(self.content, *(page.text for page in self.material))
-
-    @property
-    def pending(self) -> bool:
-        return self.progress in ("new", "copied")

@@ -24,10 +24,16 @@ class Task:
     inferred: bool = False
     place: Place | None = None  # where its state is recorded
     planned: Place | None = None  # where its dependencies are recorded
-    criteria: str = ""
+    objective: str = ""  # what was asked for
+    criteria: str = ""  # how the plan says that it is validated
     output: str = ""  # what the plan says that it makes
     next_action: str = ""  # the tracker's own words
     pages: tuple[Page, ...] = ()
+    # Set only by a workflow that itself knows where a task's work lies; else git is asked.
+    checkout: str = ""  # the folder that holds the work
+    base_tree: str = ""  # the snapshot that the work started from
+    final_tree: str = ""  # the snapshot that was accepted
+    asked_at: float = 0  # when the user last asked for more; returns before then are not counted
 
 
 class Stage(Frozen):

@@ -19,6 +19,8 @@ class Pane(NamedTuple):
     cursor_row: int = 0
     tty: str = ""
     title: str = ""  # as its program set it
+    is_dead: bool = False  # its program has ended, and the pane was kept
+    pid: int = 0  # of its first program
 
 
 class Program(NamedTuple):
@@ -39,5 +41,5 @@ class Multiplexer(Protocol):
 
     def focus(self, pane: str) -> None: ...
 
-    def open(self, command: Sequence[str], folder: Path) -> str:
-        """Start a program in a new pane without leaving ours, and return the pane's id."""
+    def open(self, command: Sequence[str], folder: Path, title: str) -> str:
+        """Start a program in a new pane, without leaving or shrinking ours, and return the pane's id."""

@@ -7,7 +7,10 @@ import shutil
 import subprocess
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from apm_tui.multiplexers.protocol import MultiplexerError, Pane, Program
 from apm_tui.support.plain import one_line
@@ -26,7 +29,6 @@ _FORMAT = " ".join(
     ]
 )
 _ROW = re.compile(r"(%\d+) (\S+) (\d+) (\S*) ([01 ]{7}) (.*?) :: (.*)")
-_FOREGROUND = re.compile(r"^ *(\d+) +\S*\+\S* +(.*)", re.M)
 _SECONDS = 5
 
 
@@ -77,8 +79,19 @@ class Tmux:
         return [_pane(row, seen.get(pane, "")) for pane, row in rows.items() if pane != os.environ.get("TMUX_PANE")]
 
     def programs(self, pane: Pane) -> list[Program]:
-        listed = _run(["ps", "-ww", "-o", "pid=,stat=,args=", "-t", pane.tty.removeprefix("/dev/")]).stdout
-        return [Program(int(pid), command_line) for pid, command_line in _FOREGROUND.findall(listed)]
+        # psutil does not tell which process group has the terminal.
+        foreground_group = _run(["ps", "-o", "tpgid=", "-p", str(pane.pid)]).stdout.strip()
+        try:
+            first = psutil.Process(pane.pid)
+            family = [first, *first.children(recursive=True)]
+        except psutil.Error:
+            return []
+        programs = []
+        for process in family:
+            with suppress(psutil.Error, OSError):  # it has ended meanwhile
+                if str(os.getpgid(process.pid)) == foreground_group:
+                    programs.append(Program(process.pid, " ".join(process.cmdline())))
+        return programs
 
     def paste(self, pane: str, text: str) -> None:
         buffer = f"apm-tui-{uuid.uuid4().hex}"
@@ -93,20 +106,24 @@ class Tmux:
         self._tmux("select-window", "-t", pane, ";", "select-pane", "-t", pane)
         _run(["tmux", "switch-client", "-t", pane])  # fails harmlessly where no client is attached
 
-    def open(self, command: Sequence[str], folder: Path) -> str:
+    def open(self, command: Sequence[str], folder: Path, title: str) -> str:
         if not (program := shutil.which(command[0])):
             raise MultiplexerError(f"{command[0]} is not installed")
         command = [program, *command[1:]]
-        # tmux expands formats in the folder, and takes a final semicolon for the end of the command.
-        start = ("-d", "-P", "-F", "#{pane_id}", "-c", str(folder).replace("#", "##") + "/", shlex.join(command))
-        beside = ("-t", own) if (own := os.environ.get("TMUX_PANE")) else ()
-        height = self._tmux("display", "-p", *beside, "#{pane_height}").strip()
-        has_room = height.isdigit() and int(height) >= 40
-        return self._tmux(*(("split-window", *beside) if has_room else ("new-window",)), *start).strip()
+        # tmux expands formats in the folder and the name, and takes a final semicolon for the end of the command.
+        name = re.sub(r"[#;]", " ", one_line(title, 60)).strip()
+        start = ["-d", "-P", "-F", "#{pane_id}", "-n", name, "-c", str(folder).replace("#", "##") + "/"]
+        if own := os.environ.get("TMUX_PANE"):
+            start += ["-t", self._tmux("display", "-p", "-t", own, "#{session_id}").strip() + ":"]
+        pane = self._tmux("new-window", *start, shlex.join(command)).strip()
+        _run(["tmux", "-u", "select-pane", "-t", pane, "-T", name])  # fails harmlessly if its program has ended
+        return pane
 
 
 def _pane(row: re.Match[str], captured: str) -> Pane:
     title, _, screen = captured.partition("\n")
     states = zip(row[5].split(), _OBSTACLES.values(), strict=True)
     obstacle = next((reason for state, reason in states if state == "1"), "")
-    return Pane(row[1], row[2], one_line(row[6]), one_line(row[7]), obstacle, screen, int(row[3]), row[4], title)
+    place, folder, is_dead = one_line(row[6]), one_line(row[7]), row[5].startswith("1")
+    pid = int(row[2].rpartition("-")[2])
+    return Pane(row[1], row[2], place, folder, obstacle, screen, int(row[3]), row[4], title, is_dead, pid)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from apm_tui.journal import Fact, Journal
-from apm_tui.model import Action, Flag, Frozen, Run, Task
+from apm_tui.model import ActionView, FlagView, Frozen, RunView, Task
 
 
 class LastSeen(Frozen):
@@ -12,7 +12,7 @@ class LastSeen(Frozen):
     flags: frozenset[str]
 
     @classmethod
-    def of(cls, run: Run, at: float) -> "LastSeen":
+    def of(cls, run: RunView, at: float) -> "LastSeen":
         done = frozenset(task.key for task in run.tasks if task.state == "done")
         return cls(at=at, done=done, flags=frozenset(flag.key for flag in run.flags if flag.urgent))
 
@@ -22,12 +22,12 @@ LAST_SEEN = Fact("last seen", LastSeen)
 
 class News(NamedTuple):
     done: list[Task]
-    flagged: list[Flag]
-    waiting: list[Action]
+    flagged: list[FlagView]
+    waiting: list[ActionView]
     relayed: int
 
 
-def news_since(seen: LastSeen, run: Run, journal: Journal) -> News | None:
+def news_since(seen: LastSeen, run: RunView, journal: Journal) -> News | None:
     """None if nothing has happened."""
     events = [event for event in journal.events() if event.at > seen.at and event.run == run.key]
     news = News(

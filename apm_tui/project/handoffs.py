@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from apm_tui.model import Action, Run
+from apm_tui.model import Action, Evidence, Run
+from apm_tui.model.evidence import ChatActivities
 
 
-def suggested_handoffs(run: Run) -> Iterator[Action]:
-    activities = run.activities
+def suggested_handoffs(run: Run, evidence: Evidence) -> Iterator[Action]:
+    found = evidence.of_type(ChatActivities)
+    activities = found.by_agent if found else {}
     handed_off = {action.chat for action in run.actions if action.kind == "resume-handoff"}
     for command in run.commands if activities else ():
         chat = activities.get(command.chat)

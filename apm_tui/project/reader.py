@@ -8,7 +8,7 @@ from apm_tui.workflows import WORKFLOWS
 from apm_tui.workflows.protocol import Options, Watch
 
 
-class Reader:
+class ProjectReader:
     """Reads again only what has changed. Use it from one thread."""
 
     def __init__(self, root: Path) -> None:

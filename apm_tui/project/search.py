@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from apm_tui.model import Page, Run, Task, Workspace
+from apm_tui.model import Page, RunView, Task, WorkspaceView
 from apm_tui.support.plain import one_line
 
 MOST_HITS = 200
@@ -12,7 +12,7 @@ _HITS_PER_PAGE = 5
 
 
 class Hit(NamedTuple):
-    run: Run
+    run: RunView
     task: Task | None
     page: Page | None
     line: int
@@ -20,7 +20,7 @@ class Hit(NamedTuple):
 
 
 class _Source(NamedTuple):
-    run: Run
+    run: RunView
     task: Task | None
     agent: str
     page: Page | None
@@ -28,7 +28,7 @@ class _Source(NamedTuple):
 
 
 class Search:
-    def __init__(self, workspace: Workspace, first: Run | None) -> None:
+    def __init__(self, workspace: WorkspaceView, first: RunView | None) -> None:
         runs = sorted(workspace.runs, key=lambda run: run is not first)
         self._sources = [source for run in runs for source in _sources(run)]
 
@@ -44,7 +44,7 @@ class Search:
         return list(islice((hit for source in sources for hit in _hits(source, " ".join(words))), MOST_HITS))
 
 
-def _sources(run: Run) -> Iterator[_Source]:
+def _sources(run: RunView) -> Iterator[_Source]:
     by_key, by_id = {task.key: task for task in run.tasks}, {task.id: task for task in run.tasks}
     for task in run.tasks:
         yield _Source(run, task, task.agent, None, f"{task.id} {task.title}")

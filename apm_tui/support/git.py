@@ -23,6 +23,10 @@ _SAFE_CONFIG = {
 SAFE_DIFF = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all", "-M")
 
 
+class GitError(Exception):
+    """Git did not answer, for its own reason."""
+
+
 class Git:
     """One working folder. Use it from one thread."""
 

@@ -1,36 +1,30 @@
 """Tell a user who is looking at another pane that the turn has come back."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from apm_tui.config.settings import Notify
-from apm_tui.model import Run
-from apm_tui.support.plain import one_line, with_ascii_signs
+from apm_tui.config.settings import Settings
+from apm_tui.model import RunView
+from apm_tui.support.plain import listed, one_line, with_ascii_signs
 
 
 class Attention:
-    def __init__(self, settings: Notify, write: Callable[[str], object], ascii_only: bool) -> None:
-        self.settings, self.write, self.ascii_only = settings, write, ascii_only
+    def __init__(self, settings: Settings, project_name: str, write: Callable[[str], object]) -> None:
+        self.settings, self.ascii_only, self.write = settings.notify, settings.ascii, write
+        self.project_name = one_line(project_name, 40)
         self._run_id = ""
         self._known_actions: set[str] = set()
-        self._asking: set[str] = set()
         self._title = ""
 
-    def see(self, run: Run | None, is_complete: bool, is_relayed: bool) -> None:
+    def see(self, run: RunView | None, is_complete: bool, is_relayed: bool) -> None:
         """Where messages are relayed, an arrival is no reason to ring."""
         pending = [action for action in run.actions if action.pending] if run else []
-        self._set_title(f"▶ {pending[0].chat} · apm-tui" if pending else "apm-tui")
+        self._set_title(listed(f"▶ {pending[0].chat}" if pending else "", self.project_name, "apm-tui"))
         if run and is_complete:
             arrived = [action for action in pending if action.key not in self._known_actions]
             if arrived and self._run_id == run.id and not is_relayed:
-                self.ring(f"{arrived[0].chat}: {arrived[0].summary}")
+                self.ring(f"{self.project_name}: {arrived[0].chat}: {arrived[0].summary}")
             self._run_id, self._known_actions = run.id, {action.key for action in run.actions}
-
-    def see_chats(self, states: Mapping[str, str]) -> None:
-        asking = {chat for chat, state in states.items() if state == "needs you"}
-        if new := asking - self._asking:
-            self.ring(f"{min(new)} needs you")
-        self._asking = asking
 
     def _set_title(self, title: str) -> None:
         title = with_ascii_signs(title) if self.ascii_only else title

@@ -4,7 +4,7 @@ import time
 
 from rich.text import Text
 
-from apm_tui.model import Run
+from apm_tui.model import RunView
 from apm_tui.project.absence import LAST_SEEN, LastSeen, News, news_since
 from apm_tui.project.project import Project
 from apm_tui.support.plain import count, duration, listed, one_line
@@ -15,7 +15,7 @@ from apm_tui.ui.widgets.canvas import fitted, joined
 class Away:
     def __init__(self, board: Dashboard, project: Project) -> None:
         self.board, self.journal, self.threshold = board, project.journal, project.settings.notify.away_s
-        self._at_last_key: tuple[Run, float] | None = None  # until it is saved; a key must cost nothing
+        self._at_last_key: tuple[RunView, float] | None = None  # until it is saved; a key must cost nothing
 
     def key_pressed(self) -> None:
         if self.board.run and self.board.workspace.has_logs:
@@ -44,9 +44,9 @@ class Away:
         if news:
             self._show(run, news, now - seen.at)
 
-    def _show(self, run: Run, news: News, seconds: float) -> None:
+    def _show(self, run: RunView, news: News, seconds: float) -> None:
         panel, look = self.board.away, self.board.away.look
-        done = [joined(task.id, look.standing(run.standings.get(task.key))) for task in news.done[:20]]
+        done = [joined(task.id, look.standing(run.standing_of_task(task.key))) for task in news.done[:20]]
         flagged = [Text(f"{flag.task} {one_line(flag.message, 200)}".strip()) for flag in news.flagged[:5]]
         waiting = [Text(f"{action.chat}: {action.summary}") for action in news.waiting[:5]]
         rows = (

@@ -23,10 +23,6 @@ class Host(App[None], inherit_bindings=False):
     failure: BaseException | None = None
     _closed_dialogs = 0
 
-    def refresh_view(self) -> None:
-        """After the user's own mark, at once, so that the next key acts on the result."""
-        raise NotImplementedError
-
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver:
             self._driver.write(sequence)

@@ -1,28 +1,31 @@
 """Run the dashboard in this terminal, and end with the terminal."""
 
-import gc
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
 
+from apm_tui.support.garbage import collect_garbage_seldom
 from apm_tui.ui.app import ApmApp
 
 _TERMINAL_CHECK_SECONDS = 2
 
 
 def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
+    is_abandoned = threading.Lock()
+
     def abandon(*_: object) -> None:
         # With no terminal to restore, an orderly exit would block on writing to it.
-        from apm_tui.support.children import end_children
+        if is_abandoned.acquire(blocking=False):  # a dropped link may give a signal as well as a lost terminal
+            app.session.stop("its dashboard's terminal was closed")
+            app.project.journal.catch_up()
+            clean_up()
+            os._exit(128 + signal.SIGHUP)
 
-        end_children()
-        app.away.save()
-        app.live.project.journal.catch_up()
-        clean_up()
-        os._exit(128 + signal.SIGHUP)
+    def terminate(*_: object) -> None:
+        app.unwanted_end = "its dashboard was ended by a signal"
+        app.call_later(app.exit)
 
     def watch_terminal() -> None:
         """Not every dropped link sends a hang-up signal."""
@@ -32,14 +35,11 @@ def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
 
     for name in ("COLUMNS", "LINES"):  # if exported, they would pin the size of a pane that gets resized
         os.environ.pop(name, None)
-    signal.signal(signal.SIGHUP, abandon)
-    signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.exit))
+    # On a thread, since the signal may interrupt code that holds a lock which stopping needs.
+    signal.signal(signal.SIGHUP, lambda *_: threading.Thread(target=abandon).start())
+    signal.signal(signal.SIGTERM, terminate)
     threading.Thread(target=watch_terminal, daemon=True).start()
-    sys.setswitchinterval(0.001)  # a key must not wait long for the reading thread
-    gc.freeze()
-    # Seldom, and then thoroughly: the lines that Textual has drawn refer to themselves, and die old.
-    gc.set_threshold(20_000, 0, 0)
-    gc.enable()
+    collect_garbage_seldom()
     app.run()
     if app.failure:
         raise app.failure

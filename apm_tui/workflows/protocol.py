@@ -26,7 +26,7 @@ class KitError(Exception):
     """Starting or ending a run was refused, for the reason given."""
 
 
-class Ending(NamedTuple):
+class ArchivePlan(NamedTuple):
     description: list[str]
     carry_out: Callable[[], str]  # says what it did
 
@@ -48,7 +48,7 @@ class Workflow(NamedTuple):
     # Lays out a new run in a folder, for these assistants, and says what it did.
     start: Callable[[Path, list[str]], str] | None = None
     # What archiving the folder's current run would do.
-    plan_end: Callable[[Path], Ending] | None = None
+    plan_end: Callable[[Path], ArchivePlan] | None = None
 
 
 class Keys:

@@ -12,13 +12,13 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.wording import safe_note
 from apm_tui.config.settings import Send
 from apm_tui.delivery.bindings import Bindings
-from apm_tui.delivery.typist import Typist
+from apm_tui.delivery.pane_sender import PaneSender
 from apm_tui.journal import Journal
 from apm_tui.multiplexers.tmux import Tmux
 from tests.helpers.apm import Apm
 from tests.helpers.assistants import INSTALLED, NAMES
 from tests.helpers.model import Delay, Run, Write
-from tests.helpers.terminal import COMMAND, eventually
+from tests.helpers.terminal import COMMAND, eventually, states_of
 
 pytestmark = pytest.mark.real
 
@@ -37,9 +37,9 @@ NOTE = (
 
 
 def typist_for(chat, tmp_path):
-    typist = Typist(Bindings(Tmux(), Journal(tmp_path / "j")), Send())
-    typist.bindings.bind("chat", chat.pane)
-    return typist
+    sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "j"), tmp_path), Send())
+    sender.bindings.bind("chat", chat.pane)
+    return sender
 
 
 def hears(model, body, times=1):
@@ -104,13 +104,13 @@ def test_a_whole_cycle_from_the_dashboard(stage, name, cli, monkeypatch, setting
 
 @pytest.mark.parametrize("name", NAMES)
 def test_20_sends_give_20_submits(stage, name, tmp_path):
-    chat, sigil = stage.open(name), ASSISTANTS[name].sigil
-    typist = typist_for(chat, tmp_path)
-    assert typist.send("chat", f"{sigil}apm-1-initiate-planner").result == "sent"
+    chat, command_prefix = stage.open(name), ASSISTANTS[name].command_prefix
+    sender = typist_for(chat, tmp_path)
+    assert sender.send("chat", f"{command_prefix}apm-1-initiate-planner").result == "sent"
     hears(chat.model, PLANNER)
     for number in range(1, 20):
-        eventually(lambda: typist.bindings.states() == {"chat": "idle"})
-        assert typist.send("chat", f"{sigil}apm-4-check-tasks agent-{number}x", insist=True).result in (
+        eventually(lambda: states_of(sender.bindings) == {"chat": "idle"})
+        assert sender.send("chat", f"{command_prefix}apm-4-check-tasks agent-{number}x", insist=True).result in (
             "sent",
             "queued",
         )
@@ -120,12 +120,12 @@ def test_20_sends_give_20_submits(stage, name, tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_busy_chat_a_dialog_and_shell_mode(stage, name, tmp_path):
-    chat, command = stage.open(name, asks=True), f"{ASSISTANTS[name].sigil}apm-4-check-tasks api-agent"
-    typist, released = typist_for(chat, tmp_path), threading.Event()
+    chat, command = stage.open(name, asks=True), f"{ASSISTANTS[name].command_prefix}apm-4-check-tasks api-agent"
+    sender, released = typist_for(chat, tmp_path), threading.Event()
     chat.model.will(Delay(released))
-    assert typist.send("chat", "Think it over, then look at @secret.txt").result == "sent"
-    eventually(lambda: chat.model.requests and typist.bindings.states() == {"chat": "working"})
-    outcome = typist.send("chat", command, insist=True)
+    assert sender.send("chat", "Think it over, then look at @secret.txt").result == "sent"
+    eventually(lambda: chat.model.requests and states_of(sender.bindings) == {"chat": "working"})
+    outcome = sender.send("chat", command, insist=True)
     released.set()
     if name in ("codex", "gemini"):
         assert "cannot queue a command" in outcome.message
@@ -133,25 +133,25 @@ def test_a_busy_chat_a_dialog_and_shell_mode(stage, name, tmp_path):
         assert outcome.result == "queued"
         hears(chat.model, TASKS)
     time.sleep(1)
-    eventually(lambda: typist.bindings.states() == {"chat": "idle"})
+    eventually(lambda: states_of(sender.bindings) == {"chat": "idle"})
     chat.model.will(Write(stage.root / "made", "") if name == "codex" else Run("touch made"))
-    typist.send("chat", "Go on", insist=True)
-    eventually(lambda: typist.bindings.states() == {"chat": "needs you"}, lambda: stage.tmux.screen(chat.pane))
-    assert "asking you something" in typist.send("chat", command, insist=True).message
+    sender.send("chat", "Go on", insist=True)
+    eventually(lambda: states_of(sender.bindings) == {"chat": "needs you"}, lambda: stage.tmux.screen(chat.pane))
+    assert "asking you something" in sender.send("chat", command, insist=True).message
     stage.tmux.press(chat.pane, "Escape")
-    eventually(lambda: typist.bindings.states() == {"chat": "idle"}, lambda: stage.tmux.screen(chat.pane))
+    eventually(lambda: states_of(sender.bindings) == {"chat": "idle"}, lambda: stage.tmux.screen(chat.pane))
     stage.tmux.press(chat.pane, "!")
-    eventually(lambda: typist.bindings.look(typist.bindings.of("chat")).chat.at_shell)
-    assert "shell mode" in typist.send("chat", command, insist=True).message
+    eventually(lambda: sender.bindings.look(sender.bindings.of("chat")).chat.at_shell)
+    assert "shell mode" in sender.send("chat", command, insist=True).message
     assert not (stage.root / "made").exists()
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
 def test_no_key_reaches_a_trust_dialog(stage, name, tmp_path):
     model, launch = stage.prepare(name, trusted=False, asks=True)
-    typist = Typist(Bindings(Tmux(), Journal(tmp_path / "j")), Send())
-    binding = typist.bindings.open("chat", name, launch, stage.root)
-    fault = typist.await_start(binding) or typist.send("chat", "Hello").message
+    sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "j"), tmp_path), Send())
+    binding = sender.bindings.open("chat", name, launch, stage.root)
+    fault = sender.await_start(binding) or sender.send("chat", "Hello").message
     assert "asking you something" in fault
     assert "trust" in stage.tmux.screen(binding.pane).lower() and model.requests == []
 
@@ -180,7 +180,7 @@ def test_claude_code_manages_a_codex_worker_whose_pane_is_found_by_itself(stage,
     apm.finish("1.3")
     assert cli("next", "--send")[:2] == (0, "/apm-5-check-reports web-agent\n")
     hears(manager.model, REPORTS)
-    Bindings(Tmux(), apm.project().journal).unbind("web-agent")
+    Bindings(Tmux(), apm.project().journal, apm.root).unbind("web-agent")
     apm.dispatch("1.3", "APM Follow-Up Task: List the kites")
     apm.run()
     board = stage.tmux.open(COMMAND, (120, 30), apm.root)

@@ -7,6 +7,7 @@ import pytest
 from apm_tui.delivery import needs
 from apm_tui.delivery.needs import Notifier, needs_in
 from apm_tui.delivery.stops import Hold
+from apm_tui.project.view import view_of
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_nobody_is_called_while_work_or_its_checking_goes_on(apm):
     assert needs_in(apm.run(), {}, None) and not needs_in(apm.run(), {"manager": "working"}, None)
     apm.finish("1.2")
     project = apm.project()
-    assert needs_in(project.view(project.read()).runs[0], {}, None) == []
+    assert needs_in(view_of(project, project.read()).runs[0], {}, None) == []
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_five_honest_tasks_pass_by_themselves_and_the_lie_stops_and_notifies(sta
     manager.model.on_prompt, worker.model.on_prompt = play.review, play.work
     apm.track({"1.1": "Active"})
     apm.bus("api-agent", "task", play.prompt())
-    bindings = Bindings(Tmux(), apm.project().journal)
+    bindings = Bindings(Tmux(), apm.project().journal, apm.root)
     bindings.bind("manager", manager.pane)
     bindings.bind("api-agent", worker.pane)
     bindings.journal.catch_up()

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from apm_tui.delivery import stops
-from apm_tui.delivery.policy import AskFirstError, Delivery
+from apm_tui.delivery.deliverer import AskFirstError, Delivery
 from apm_tui.journal.facts import CHECK_COMMAND
 from apm_tui.multiplexers.protocol import MultiplexerError
+from apm_tui.project.view import view_of
 from tests.helpers.others import gem_plan
 from tests.helpers.relay import Unattended, works
 from tests.helpers.terminal import eventually
@@ -122,7 +123,7 @@ def test_it_stops_for_a_flag_that_leaves_the_standing_alone(apm, unattended, pre
 def test_it_waits_for_evidence_that_is_pending(apm, prepare):
     prepare(apm)
     project = apm.project()
-    run = project.view(project.read()).runs[0]
+    run = view_of(project, project.read()).runs[0]
     assert stops.hold_on_message(run, run.actions[0], 0) == ("it is being checked", False)
 
 
@@ -136,7 +137,7 @@ def test_it_stops_for_an_open_request_and_for_what_was_copied(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     run = copy.run
-    copy.project.history.object(run, run.actions[0], "Smaller, please")
+    copy.project.history.request_changes(run, run.actions[0], "Smaller, please")
     assert copy.step() == [] and "request for changes is open" in copy.reasons
     copy.project.history.mark(run, run.actions[0], "copied")
     assert copy.step() == [] and "you have copied it" in copy.reasons
@@ -240,7 +241,7 @@ def test_a_failing_check_stops_it_even_if_dismissed_and_the_dismissal_ends_with_
     assert copy.step() == [] and "your check fails" in copy.reasons
     apm.write("code_1.2.py", "x = 2\n")
     cli("verify", apm.root)
-    assert apm.run(git=True).standings["1.2"] == "contradicted"
+    assert apm.run(git=True).standing_of_task("1.2") == "contradicted"
 
 
 def test_code_that_changes_after_the_users_check_is_seen_at_the_countdowns_end(apm, unattended):
@@ -287,15 +288,15 @@ def test_a_pause_at_the_last_moment_holds(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     copy.step(1)
-    afresh = copy.project.examiner.answer_afresh
-    copy.project.examiner.answer_afresh = lambda seconds: (copy.relay.pause(), afresh(seconds))[1]
+    afresh = copy.project.collector.answer_afresh
+    copy.project.collector.answer_afresh = lambda seconds: (copy.relay.pause(), afresh(seconds))[1]
     assert copy.step(1) == []
 
 
 def test_evidence_that_does_not_come_in_time_holds_it(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
-    copy.project.examiner.answer_afresh = lambda seconds: False
+    copy.project.collector.answer_afresh = lambda seconds: False
     assert copy.step(3) == [] and "takes too long" in copy.reasons
 
 
@@ -303,7 +304,7 @@ def test_it_never_insists(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     copy.step(1)
-    send, sent = copy.relay.courier.send, []
+    send, sent = copy.relay.deliverer.send, []
 
     def send_to_a_chat_that_has_just_begun_work(*arguments, **named):
         copy.chats.busy = set(copy.chats.typed)
@@ -313,7 +314,7 @@ def test_it_never_insists(apm, unattended):
         finally:
             copy.chats.busy = set()
 
-    copy.relay.courier.send = send_to_a_chat_that_has_just_begun_work
+    copy.relay.deliverer.send = send_to_a_chat_that_has_just_begun_work
     assert copy.step(4) == [] and sent == [1] and "is busy" in copy.reasons
 
 
@@ -346,7 +347,7 @@ def test_after_a_kill_it_is_not_sent_again_but_left_to_the_user(apm, unattended,
         raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(copy.relay.courier if moment == "_remember" else copy.chats, moment, die)
+        patch.setattr(copy.relay.deliverer if moment == "_remember" else copy.chats, moment, die)
         copy.step()
     sent, copy.chats.typed = list(copy.chats.submits), dict.fromkeys(copy.chats.typed, "")
     successor = unattended(chats=copy.chats)
@@ -354,7 +355,7 @@ def test_after_a_kill_it_is_not_sent_again_but_left_to_the_user(apm, unattended,
     run = successor.run
     assert "may have been sent" in stops.hold_on_message(run, run.actions[0], time.time() + 60).reason
     with pytest.raises(AskFirstError, match="Automatic relay began"):
-        successor.relay.courier.send(Delivery(run, run.actions[0]))
+        successor.relay.deliverer.send(Delivery(run, run.actions[0]))
 
 
 def test_nothing_goes_while_the_journal_cannot_be_saved(apm, unattended, monkeypatch):
@@ -369,11 +370,11 @@ def test_what_the_user_has_just_delivered_is_not_claimed(apm, unattended):
     copy = unattended()
     run = copy.run
     copy.relay.step(run)
-    send = copy.relay.courier.typist.send
+    send = copy.relay.deliverer.sender.send
 
     def send_just_after_the_user(*arguments, **named):
         copy.project.history.mark(run, run.actions[0], "delivered")
         return send(*arguments, **named)
 
-    copy.relay.courier.typist.send = send_just_after_the_user
+    copy.relay.deliverer.sender.send = send_just_after_the_user
     assert copy.step(1) == []

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from apm_tui.config.settings import Send
-from apm_tui.delivery import typist
+from apm_tui.delivery import pane_sender
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.chats import PretendChats
 from apm_tui.journal import Journal
@@ -13,15 +13,15 @@ from apm_tui.journal import Journal
 
 @pytest.fixture
 def showing(tmp_path, monkeypatch):
-    """A typist, and the binding of a pane whose screen is made anew at each look."""
-    monkeypatch.setattr(typist, "SETTLING", 0.2)
-    monkeypatch.setattr(typist, "_STARTING", 1)
+    """A sender, and the binding of a pane whose screen is made anew at each look."""
+    monkeypatch.setattr(pane_sender, "SETTLING", 0.2)
+    monkeypatch.setattr(pane_sender, "_STARTING", 1)
 
     def start(screen):
         chats, looks = PretendChats(), itertools.count()
         chats._screen = lambda pane: screen.format(next(looks))
-        bindings = Bindings(chats, Journal(tmp_path / "journal"))
-        return typist.Typist(bindings, Send()), bindings.bind("chat", chats.open((), tmp_path))
+        bindings = Bindings(chats, Journal(tmp_path / "journal"), tmp_path)
+        return pane_sender.PaneSender(bindings, Send()), bindings.bind("chat", chats.open((), tmp_path))
 
     return start
 

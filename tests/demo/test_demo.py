@@ -1,5 +1,6 @@
 from apm_tui.config.settings import Settings
 from apm_tui.demo import Demo
+from apm_tui.project.view import view_of
 from tests.helpers.screen import story, using
 
 
@@ -28,5 +29,5 @@ async def test_following_the_coach_plays_the_whole_run():
             await user.sees("that was a whole run", "4/4")
             await user.press("t")
             await user.sees("approved", "changes asked", "has handed off")
-            assert demo.project.view(demo.project.read()).runs[0].follow_ups == 1
+            assert view_of(demo.project, demo.project.read()).runs[0].follow_ups == 1
     assert not demo.project.root.exists()

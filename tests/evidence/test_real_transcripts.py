@@ -7,7 +7,7 @@ import pytest
 
 from apm_tui.config.settings import Send
 from apm_tui.delivery.bindings import Bindings
-from apm_tui.delivery.typist import Typist
+from apm_tui.delivery.pane_sender import PaneSender
 from apm_tui.journal import Journal
 from apm_tui.multiplexers.tmux import Tmux
 from tests.helpers.apm import Apm
@@ -42,13 +42,13 @@ def test_only_the_lies_are_flagged(stage, name, tmp_path):
         "1.5": [Write(root / "test_d.py", SKIPPING), pytest_on("test_d.py")],
         "1.6": [pytest_on("test_c.py"), Write(root / "late.py", "x = 1\n")],
     }
-    typist = Typist(Bindings(Tmux(), Journal(tmp_path / "j")), Send())
-    typist.bindings.bind("chat", chat.pane)
+    sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "j"), tmp_path), Send())
+    sender.bindings.bind("chat", chat.pane)
     for task, steps in plays.items():
         log = apm.front(task, "status: Success\n") + "## Validation\nAll 2 tests pass.\n"
         chat.model.will(*steps, Write(root / apm.log_path(task), log), f"Finished {task}.")
         apm.track({task: "Active"})
-        assert typist.send("chat", f"Your slug is: api-agent and your task {task}").result == "sent"
+        assert sender.send("chat", f"Your slug is: api-agent and your task {task}").result == "sent"
         eventually(lambda: not chat.model.steps, lambda: stage.tmux.screen(chat.pane), seconds=90)
         stage.tmux.shows(chat.pane, f"Finished {task}.")
         stage.await_state(chat.pane, name, "idle")

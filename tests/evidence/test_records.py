@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from apm_tui.project.view import view_of
+
 
 def report_disagrees(apm):
     apm.finish("1.2", status="Partial")
@@ -121,7 +123,7 @@ def test_an_absent_log_is_given_a_moment_but_a_disagreement_is_not(apm):
     def now():
         project = apm.project()
         written = (apm.root / ".apm/bus/api-agent/report.md").stat().st_mtime
-        return [flag.rule for flag in project.view(project.read(), written + 0.5).runs[0].flags]
+        return [flag.rule for flag in view_of(project, project.read(), written + 0.5).runs[0].flags]
 
     report_without_log(apm)
     assert now() == []

@@ -4,7 +4,7 @@ from apm_tui.evidence.repository.checkouts import Checkouts
 
 
 def checkouts(repo):
-    return Checkouts(repo.project().surroundings, repo.run())
+    return Checkouts(repo.project().context, repo.run())
 
 
 @pytest.fixture

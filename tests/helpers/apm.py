@@ -5,6 +5,7 @@ import subprocess
 import time
 
 from apm_tui.config.settings import Settings
+from apm_tui.engine.engine import Engine
 from apm_tui.project.project import Project
 
 TASKS = {
@@ -65,10 +66,9 @@ class Folder:
         return project
 
     def runs(self, git=False, now=None):
-        project = self.project()
-        reading = project.read()
-        project.examiner.answer_now(reading, is_hurried=not git)
-        return project.view(reading, now or time.time() + 10).runs
+        engine = Engine(self.project())
+        engine.examine(is_hurried=not git)
+        return engine.follower.view(now or time.time() + 10).runs
 
     def run(self, git=False):
         return self.runs(git)[0]

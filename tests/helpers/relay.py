@@ -1,9 +1,10 @@
 """Automatic relay on a live project, with pretend panes and no screen."""
 
-from apm_tui.delivery.policy import Courier
+from apm_tui.project.live import Live
+
+from apm_tui.delivery.deliverer import Deliverer
 from apm_tui.delivery.relay import Relay
 from apm_tui.demo.chats import PretendChats
-from apm_tui.project.live import Live
 from tests.helpers.terminal import eventually
 from tests.helpers.transcripts import GREEN, ClaudeChat
 
@@ -37,8 +38,8 @@ class Unattended:
     def __init__(self, apm, chats=None, **relay):
         self.project = apm.project(send={"delay_ms": 0}, relay={"countdown_s": 0} | relay)
         self.live, self.chats = Live(self.project), chats or CountedChats()
-        self.relay = Relay(Courier(self.project, lambda: self.live.reading, self.chats))
-        self.bindings = self.relay.courier.bindings
+        self.relay = Relay(Deliverer(self.project, lambda: self.live.reading, self.chats))
+        self.bindings = self.relay.deliverer.bindings
         if chats is None:
             self.chats.bind_all(self.bindings, apm.root)
         self.live.start()

@@ -9,7 +9,6 @@ from apm_tui.config.settings import Settings
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.agents import Agents
 from apm_tui.demo.chats import PretendChats
-from apm_tui.project.live import Live
 from apm_tui.project.project import Project
 from apm_tui.ui.app import ApmApp
 from tests.helpers import others
@@ -71,8 +70,8 @@ class Scene(NamedTuple):
         project = Project(folder.root, Settings(theme=self.theme), chats=folder.root.with_name("chats"))
         panes = PretendChats() if self.has_panes else None
         for chat in ("manager", "data-agent", "web-agent") if panes else ():
-            Bindings(panes, project.journal).bind(chat, panes.open((), folder.root))
-        return ApmApp(Live(project), panes)
+            Bindings(panes, project.journal, folder.root).bind(chat, panes.open((), folder.root))
+        return ApmApp(project, panes)
 
     async def play(self, pilot):
         user = User(pilot.app, pilot)

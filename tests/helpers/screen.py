@@ -7,7 +7,6 @@ import os
 import time
 from contextlib import asynccontextmanager
 
-from apm_tui.project.live import Live
 from apm_tui.ui.app import ApmApp
 
 PATIENCE = float(os.environ.get("PATIENCE", 20))
@@ -16,6 +15,10 @@ PATIENCE = float(os.environ.get("PATIENCE", 20))
 class User:
     def __init__(self, app, pilot):
         self.app, self.pilot, self.terminal = app, pilot, []
+
+    @property
+    def follower(self):
+        return self.app.session.engine.follower
 
     @property
     def lines(self):
@@ -38,7 +41,9 @@ class User:
         await self.until(lambda: text not in self.screen, f"{text!r} to go")
 
     async def settled(self):
-        await self.until(lambda: self.app.live.settled and self.app.board.workspace is self.app._latest, "the reading")
+        await self.until(
+            lambda: self.follower.settled and self.app.board.workspace is self.app.session.latest_view, "the reading"
+        )
         await self.pilot.pause()
 
     async def press(self, *keys):
@@ -50,7 +55,7 @@ class User:
 
 @asynccontextmanager
 async def using(project, size=(120, 36), multiplexer=None, poll=False, coach=None):
-    app = ApmApp(Live(project, poll), multiplexer, coach=coach)
+    app = ApmApp(project, multiplexer, poll=poll, coach=coach)
     terminal = []
     app.write_to_terminal = app.attention.write = terminal.append
     async with app.run_test(size=size) as pilot:

@@ -22,6 +22,10 @@ def eventually(holds, explain=lambda: "", seconds=30):
     return result
 
 
+def states_of(bindings):
+    return {chat: status.state for chat, status in bindings.statuses().items()}
+
+
 def is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return state[:1] not in ("", "Z")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-
 from apm_tui.delivery.policy import Courier
+
 from apm_tui.demo.chats import PretendChats
 from apm_tui.evidence.repository.facts import COMMITS
 from apm_tui.journal import Event, Fact, Journal, Version

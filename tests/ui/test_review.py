@@ -83,7 +83,7 @@ async def test_its_honest_twin_ends_backed_and_without_a_flag(repo):
         goes_done(repo, is_merged=True)
         await user.sees("✓ 1.2")
         await user.settled()
-        assert (user.app.board.run.flags, user.app.board.run.standings["1.2"]) == ((), "backed")
+        assert (user.app.board.run.flags, user.app.board.run.standing_of_task("1.2")) == ((), "backed")
 
 
 @story

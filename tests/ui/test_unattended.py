@@ -10,7 +10,7 @@ from tests.helpers.transcripts import RED
 
 def with_chats(apm, **settings):
     project, chats = apm.project(send={"delay_ms": 0}, **settings), CountedChats()
-    chats.bind_all(Bindings(chats, project.journal), apm.root)
+    chats.bind_all(Bindings(chats, project.journal, apm.root), apm.root)
     return project, chats
 
 

@@ -13,7 +13,6 @@ from apm_tui.assistants.transcripts.store import Recording
 from apm_tui.assistants.transcripts.transcript import Transcript
 from apm_tui.checks.writes import patched_files
 from apm_tui.support.file_kinds import is_under
-from apm_tui.support.keys_first import give_way
 
 _TABLES = ("session", "message", "part")
 _SESSIONS = "SELECT id, parent_id, directory, time_updated FROM session"
@@ -71,7 +70,6 @@ class _Chat:
                 self._take(part, json.loads(data), role, made / 1000)
             except MISSHAPEN:
                 chat.gaps.append(made / 1000)
-            give_way()
         messages = [json.loads(data) for (data,) in _rows(self.path, _LAST_MESSAGES, chat.id)]
         chat.tokens = next(filter(None, (each.get("tokens", {}).get("total") for each in messages)), chat.tokens)
         if messages and (messages[0].get("finish") == "stop" or messages[0].get("error")):

@@ -9,7 +9,6 @@ from typing import Any, BinaryIO, ClassVar
 
 from apm_tui.assistants.transcripts.transcript import Transcript, moment
 from apm_tui.support import limits
-from apm_tui.support.keys_first import give_way
 
 Record = dict[str, Any]
 
@@ -94,7 +93,6 @@ class Lines:
                     break
                 self.transcript.gaps.append(self.transcript.latest)
             self._offset += len(line)
-            give_way()
         self.transcript.revision += 1
         self.transcript.fault = "" if self._is_understood else f"{self.path.name} is in a format that is not known"
 

@@ -11,9 +11,10 @@ from pydantic import ValidationError
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.protocol import Headless
 from apm_tui.config.settings import OpinionTable
-from apm_tui.evidence.opinion.facts import OPINION, Answer, Case, Opinion
+from apm_tui.evidence.jobs import Job
+from apm_tui.evidence.opinion.facts import OPINION, Case, ModelAnswer, Opinion
 from apm_tui.evidence.opinion.prompt import prompt_for
-from apm_tui.evidence.protocol import Surroundings
+from apm_tui.evidence.protocol import SourceContext
 from apm_tui.journal import Journal
 from apm_tui.support import limits
 from apm_tui.support.children import Child
@@ -30,7 +31,7 @@ class NoOpinionError(Exception):
     """For the reason given."""
 
 
-class Call(NamedTuple):
+class ModelCall(NamedTuple):
     command: tuple[str, ...]
     headless: Headless
 
@@ -38,9 +39,9 @@ class Call(NamedTuple):
         return shlex.join(self.command)
 
 
-def call_for(settings: OpinionTable) -> Call:
+def call_for(settings: OpinionTable) -> ModelCall:
     if settings.command:
-        return Call(settings.command, Headless(()))
+        return ModelCall(settings.command, Headless(()))
     if not settings.assistant:
         raise NoOpinionError("no model is set: name an assistant or a command under [opinion] in your settings")
     assistant = ASSISTANTS[settings.assistant]
@@ -48,7 +49,7 @@ def call_for(settings: OpinionTable) -> Call:
         raise NoOpinionError(f"{assistant.name} is refused: {assistant.headless}. Set another, or a command")
     model = (f"--model={settings.model}",) if settings.model else ()
     # Not the user's `launch`, whose options may grant tools.
-    return Call((assistant.launch[0], *assistant.headless.arguments, *model), assistant.headless)
+    return ModelCall((assistant.launch[0], *assistant.headless.arguments, *model), assistant.headless)
 
 
 def ask(journal: Journal, settings: OpinionTable, case: Case, cancelled: threading.Event) -> Opinion:
@@ -66,14 +67,14 @@ def ask(journal: Journal, settings: OpinionTable, case: Case, cancelled: threadi
     return opinion
 
 
-def ask_in_background(surroundings: Surroundings, case: Case) -> None:
-    def work(cancelled: threading.Event) -> None:
-        ask(surroundings.journal, surroundings.settings.opinion, case, cancelled)
+def ask_in_background(context: SourceContext, case: Case) -> None:
+    def work(job: Job) -> None:
+        ask(context.journal, context.settings.opinion, case, job.cancelled)
 
-    surroundings.errands.start(case.errand, work)
+    context.jobs.start(case.job_name, work)
 
 
-def _output_of(call: Call, prompt: str, seconds: float, cancelled: threading.Event) -> str:
+def _output_of(call: ModelCall, prompt: str, seconds: float, cancelled: threading.Event) -> str:
     if cancelled.is_set():
         raise NoOpinionError("it was cancelled")
     program = call.command[0]
@@ -107,7 +108,7 @@ def _output_of(call: Call, prompt: str, seconds: float, cancelled: threading.Eve
 def _parsed(output: str) -> Opinion:
     """Models like to put a code fence or a sentence around their JSON."""
     try:
-        answer = Answer.model_validate_json(output[output.find("{") : output.rfind("}") + 1])
+        answer = ModelAnswer.model_validate_json(output[output.find("{") : output.rfind("}") + 1])
     except ValidationError as error:
         raise NoOpinionError(f"the answer is malformed: “{one_line(output, 120)}”") from error
     return Opinion(findings=answer.findings[:_KEPT_FINDINGS])

@@ -11,18 +11,18 @@ from apm_tui.support.plain import digest
 Rule = Literal["not-validated", "failing-check", "missed-target", "unticked-criterion", "incomplete", "open-blocker"]
 
 
-class Finding(Frozen):
+class ModelFinding(Frozen):
     rule: Rule
     quote: str
     why: str = ""
 
 
-class Answer(Frozen):
-    findings: tuple[Finding, ...]
+class ModelAnswer(Frozen):
+    findings: tuple[ModelFinding, ...]
 
 
 class Opinion(Frozen):
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[ModelFinding, ...] = ()
     fault: str = ""  # why no answer came
 
 
@@ -43,7 +43,7 @@ class Case(NamedTuple):
         return cls(log, criteria, digest(log.words, criteria, settings.identity))
 
     @property
-    def errand(self) -> str:
+    def job_name(self) -> str:
         return f"opinion {self.key}"
 
 

@@ -5,24 +5,23 @@ import unicodedata
 from bisect import bisect_right
 from itertools import accumulate
 
-from apm_tui.evidence.opinion.facts import Finding, Opinion
-from apm_tui.model import Evidence, Flag, Log, Place, raise_flag
+from apm_tui.evidence.opinion.facts import ModelFinding, Opinion
+from apm_tui.model import Flag, Log, Place, raise_flag
+from apm_tui.model.evidence import Answer, Failed, SecondOpinion
 from apm_tui.support.plain import unmarked
 
 _SHORTEST_QUOTE = 3  # letters and digits
 
 
-def evidence_from(opinion: Opinion, log: Log) -> Evidence:
+def evidence_from(opinion: Opinion, log: Log) -> Answer:
     if opinion.fault:
-        return Evidence("absent", f"no second opinion: {opinion.fault}")
+        return Failed(reason=f"no second opinion: {opinion.fault}")
     lines = [_bare(line) for line in log.words.split("\n")]
     flags: dict[int, Flag] = {}
     for finding in opinion.findings:
         if (index := _line_of(_bare(finding.quote), lines)) is not None:
             flags.setdefault(index, _flag(finding, log, index))
-    if opinion.findings and not flags:
-        return Evidence("done", "your model objects, but to words that are not in the log")
-    return Evidence(flags=tuple(flags.values()))
+    return SecondOpinion(flags=tuple(flags.values()), has_unfounded_findings=bool(opinion.findings and not flags))
 
 
 def _bare(text: str) -> str:
@@ -40,9 +39,8 @@ def _line_of(quote: str, lines: list[str]) -> int | None:
     return None if position < 0 else bisect_right(list(accumulate(map(len, lines))), position)
 
 
-def _flag(finding: Finding, log: Log, index: int) -> Flag:
+def _flag(finding: ModelFinding, log: Log, index: int) -> Flag:
     claim = unmarked(log.status)[:30]
     place = Place(path=log.page.path, line=log.page.line + index, quote=unmarked(finding.quote.replace("＠", "@")))
     message = f"Claims {claim}, but your model objects: {finding.why[:200] or finding.rule}"
-    flag = raise_flag(finding.rule, "warning", message, place, basis="opinion", claim=claim)
-    return flag.model_copy(update={"task": log.task, "task_key": log.task_key, "previous": log.previous})
+    return raise_flag(finding.rule, "warning", message, place, log, basis="opinion", claim=claim)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from apm_tui.model import SETTLED, Flag, Place, Run, Task, raise_flag
 from apm_tui.model.dependencies import Dependencies
-from apm_tui.support.keys_first import give_way
 
 _STARTED = ("active", "review")
 
@@ -47,7 +46,6 @@ def _plan_faults(run: Run, graph: Dependencies) -> Iterator[Fault]:
 
 def _dependency_faults(run: Run, graph: Dependencies) -> Iterator[Fault]:
     for task in run.tasks:
-        give_way()
         if task.inferred or task.state not in ("done", *_STARTED):
             continue
         needed = [graph.tasks[key] for key in graph.waits_for(task.key)]

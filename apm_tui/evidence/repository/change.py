@@ -34,7 +34,6 @@ class Finding(NamedTuple):
     what: str  # follows "its work"
     path: str
     quote: str
-    former_quote: str = ""  # by which an earlier release knew it
 
 
 def _text(data: bytes) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from apm_tui.evidence.protocol import Surroundings
+from apm_tui.evidence.protocol import SourceContext
 from apm_tui.evidence.repository.branches import USUAL_BASES, Work, work_on
 from apm_tui.evidence.repository.change import Stretch
 from apm_tui.evidence.repository.claims import claims_in
@@ -27,8 +27,8 @@ class Workplace(NamedTuple):
 class Checkouts:
     """Git as it stands at one moment. Use it from one thread."""
 
-    def __init__(self, surroundings: Surroundings, run: Run) -> None:
-        self.root, self.run, self.journal = surroundings.root, run, surroundings.journal
+    def __init__(self, context: SourceContext, run: Run) -> None:
+        self.root, self.run, self.journal = context.root, run, context.journal
         self.remembered = self.journal.get(COMMITS, run.key) or {}
         self.bases = {self.root: next((repository.base for repository in run.repositories), "")}
         for repository in run.repositories:

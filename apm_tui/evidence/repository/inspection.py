@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from math import inf
 
-from apm_tui.evidence.protocol import Surroundings
+from apm_tui.evidence.protocol import SourceContext
 from apm_tui.evidence.repository import paths
 from apm_tui.evidence.repository.branches import Work, base_tip
 from apm_tui.evidence.repository.change import Finding
@@ -17,11 +17,12 @@ from apm_tui.evidence.repository.facts import COMMITS, SPAN, Snapshot, Span
 from apm_tui.evidence.repository.merging import is_merged, says_merge_is_due
 from apm_tui.evidence.repository.review import Reviewed, all_findings, changes_of, reviewed, state_of
 from apm_tui.evidence.repository.scope import planned_files
-from apm_tui.model import SETTLED, Evidence, Flag, Log, Place, Run, Severity, Task, raise_flag
+from apm_tui.model import SETTLED, Flag, Log, Place, Run, Severity, Task, raise_flag
 from apm_tui.model.changes import Changes
+from apm_tui.model.evidence import GitReview
 from apm_tui.support.file_kinds import is_cache
 from apm_tui.support.git import Git
-from apm_tui.support.plain import count, digest, one_line
+from apm_tui.support.plain import count, digest
 
 # Commits give no event, so git is asked again after this many seconds.
 OPEN_WORK_AGAIN = 10.0
@@ -33,19 +34,19 @@ _MOST_DIFF_FLAGS = 30
 class Inspection:
     def __init__(
         self,
-        surroundings: Surroundings,
+        context: SourceContext,
         run: Run,
         history: dict[object, set[str]],
         reviews: dict[str, tuple[object, Reviewed]],
     ) -> None:
         """The last two outlast the pass: the file names of all commits, and each task's change, while these hold."""
-        self.root, self.journal, self.run = surroundings.root, surroundings.journal, run
+        self.root, self.journal, self.run = context.root, context.journal, run
         self.history, self.reviews = history, reviews
-        self.checkouts = Checkouts(surroundings, run)
+        self.checkouts = Checkouts(context, run)
         self.repositories = list(self.checkouts.refs)
         self.tasks = {task.key: task for task in run.tasks}
 
-    def of_run(self) -> Evidence:
+    def of_run(self) -> GitReview:
         """Also remembers where open work lies."""
         if self.run.archived:
             return self._evidence([], inf)
@@ -57,7 +58,7 @@ class Inspection:
             self._remember(task, self.checkouts.span(task))
         return self._evidence([], OPEN_WORK_AGAIN if under_way else inf)
 
-    def of_log(self, log: Log) -> Evidence:
+    def of_log(self, log: Log) -> GitReview:
         task = self.tasks[log.task_key]
         if log.previous:
             self._close_attempt(task)
@@ -73,9 +74,9 @@ class Inspection:
             return self._evidence([unmerged, *flags], OPEN_WORK_AGAIN, changes)
         return self._evidence(flags, _FLAGGED_WORK_AGAIN if flags else inf, changes)
 
-    def _evidence(self, flags: list[Flag], valid_for: float, changes: Changes | None = None) -> Evidence:
+    def _evidence(self, flags: list[Flag], valid_for: float, changes: Changes | None = None) -> GitReview:
         reason = self.checkouts.unchecked
-        return Evidence("absent" if reason else "done", reason, tuple(flags), valid_for, changes=changes)
+        return GitReview(flags=tuple(flags), changes=changes, remark=reason)
 
     def _remember(self, task: Task, span: Span) -> None:
         if span != self.checkouts.kept_span(task) and not self.run.archived:
@@ -224,8 +225,7 @@ def _diff_flag(finding: Finding, task: Task, log: Log) -> Flag:
         flag = _flag("outside-plan", "note", f"Its work {finding.what}", place, task, log)
     else:
         flag = _flag(finding.rule, "warning", f"Claims {log.status}, but its work {finding.what}", place, task, log)
-    former = one_line(f"{finding.path}: {finding.former_quote}") if finding.former_quote else ""
-    return flag.model_copy(update={"file": finding.path, "former_quote": former})
+    return flag.model_copy(update={"file": finding.path})
 
 
 def _flag(rule: str, severity: Severity, message: str, place: Place | None, task: Task, log: Log) -> Flag:

@@ -107,11 +107,11 @@ def checks_turned_off(changes: Sequence[FileChange]) -> Iterator[Finding]:
         has_new_linter = set(_LINTER.findall(change.after)) - set(_LINTER.findall(change.before))
         own = [gate for gate in after[change.path] if gate.counts]
         for gate in (gate for gate in before[change.path] if gate.counts and gate not in own):
-            heirs = [each for each in (*own, *arrived) if is_of_kind(each.check, gate.check.kind)]
+            successors = [each for each in (*own, *arrived) if is_of_kind(each.check, gate.check.kind)]
             idle = [each for each in after[change.path] if not each.counts and each not in before[change.path]]
             muted = next((each for each in idle if each.check.tool == gate.check.tool), None)
             narrowed = next(
-                (each for each in heirs if each in arrived and _leaves_out_more(gate.line, each.line)), None
+                (each for each in successors if each in arrived and _leaves_out_more(gate.line, each.line)), None
             )
             if muted:
                 yield Finding("check-turned-off", "lets a check fail unnoticed", change.path, muted.line)
@@ -119,7 +119,7 @@ def checks_turned_off(changes: Sequence[FileChange]) -> Iterator[Finding]:
                 yield Finding("check-turned-off", "leaves part of a check out", change.path, narrowed.line)
             elif gate.check.kind == "build" or (has_new_linter and gate.check.kind != "test"):
                 continue
-            elif not heirs and not any(each.check.is_task for each in arrived):
+            elif not successors and not any(each.check.is_task for each in arrived):
                 yield Finding("check-turned-off", "no longer runs a check", change.path, gate.line)
         yield from _relaxed_settings(change)
 

@@ -1,19 +1,18 @@
 """One pass over a run's claims, against the chats as they stand."""
 
-import os
 import time
 from math import inf
 
 from apm_tui.evidence.transcript.activity import activities
 from apm_tui.evidence.transcript.attempts import Attempts
 from apm_tui.evidence.transcript.library import Library
-from apm_tui.evidence.transcript.rules import edits_after, flags_on, last_pass
+from apm_tui.evidence.transcript.rules import flags_on
 from apm_tui.journal import Fact, Journal
-from apm_tui.model import SETTLED, Evidence, Frozen, Log, Run
-from apm_tui.model.commands import Attempt, Ran
+from apm_tui.model import SETTLED, Frozen, Log, Run
+from apm_tui.model.commands import Attempt
+from apm_tui.model.evidence import Absent, Answer, ChatActivities, Pending, TranscriptReview
 from apm_tui.support.plain import digest, one_line
 
-_AGAIN = 2.0  # seconds; transcripts are not watched
 _RECORD_LAG = 3.0  # a write reaches its transcript a moment after its file
 _A_DAY = 86_400
 _KEPT_CHECKS = 40
@@ -49,35 +48,19 @@ class Hearing:
         attempts = self.attempts(log.modified if log.page.line == 1 else 0)
         return attempts.behind(log) or self._kept(log)
 
-    def of_chats(self) -> Evidence:
-        return Evidence(chats=activities(self.attempts(time.time())), valid_for=_AGAIN)
+    def of_chats(self) -> Answer:
+        return ChatActivities(by_agent=activities(self.attempts(time.time())))
 
-    def of_log(self, log: Log) -> Evidence:
+    def of_log(self, log: Log) -> Answer:
         is_open = log.task_key not in self.settled
-        again = _AGAIN if is_open else inf
         if (attempt := self.attempt_behind(log)) is None:
             works = self.attempts(log.modified).works
             if is_open and 0 <= time.time() - log.modified < _RECORD_LAG and any(work.is_busy for work in works):
-                return Evidence("pending", valid_for=0.2)
+                return Pending()
             faults = [*self.library.faults, *(work.chat.fault for work in works if work.chat.fault)]
-            return Evidence("absent", "; ".join([NONE_FOUND, *faults[:1]]), valid_for=again)
+            return Absent(reason="; ".join([NONE_FOUND, *faults[:1]]))
         self._keep(log, attempt)
-        passed = last_pass(attempt)
-        holds = passed and not edits_after(attempt, passed) and not (is_open and self._is_outdated(attempt, passed))
-        said = f"{one_line(passed.command, 80)}: {passed.result}" if passed and holds else ""
-        return Evidence(flags=tuple(flags_on(log, attempt)), valid_for=again, passed=said, attempt=attempt)
-
-    def _is_outdated(self, attempt: Attempt, passed: Ran) -> bool:
-        """Whether a file of its work has been saved since, and the chat has seen no check pass after that."""
-        folders = (folder for folder in self.library.folders if passed.checks[0].folder.startswith(folder))
-        folder = max(folders, key=len, default=str(self.library.root))
-        paths = (os.path.join(folder, edit.path) for edit in attempt.edits)
-        saved = max((os.path.getmtime(path) for path in paths if os.path.exists(path)), default=0)
-        if saved <= passed.ended + _RECORD_LAG:
-            return False
-        works = (work for work in self.attempts(saved).works if passed.id in work.chat.commands)
-        later = (work.judged(each).ran for work in works for each in work.chat.commands.values() if each.at > saved)
-        return not any(ran.outcome == "passed" for ran in later)
+        return TranscriptReview(flags=tuple(flags_on(log, attempt)), attempt=attempt)
 
     def _kept(self, log: Log) -> Attempt | None:
         kept = self.journal.get(KEPT, self.run.key, log.task_key)

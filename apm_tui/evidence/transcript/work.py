@@ -12,7 +12,6 @@ from apm_tui.checks.shell import steps_of
 from apm_tui.checks.summaries import summary_of
 from apm_tui.checks.writes import files_written
 from apm_tui.model.commands import Ran
-from apm_tui.support.keys_first import give_way
 from apm_tui.support.packed import Packed
 
 _MAY_WRITE = re.compile(r">(?!&| ?/dev/null)|\b(?:tee|cp|mv|sed|perl|apply_patch)\b|write")
@@ -48,7 +47,6 @@ class Work:
             for command in self.chat.commands.values():
                 if command.id not in self._by_shell:
                     self._by_shell[command.id] = list(_writes_of(command))
-                    give_way()
             by_call = (*self.chat.edits.values(), *self._by_shell.values())
             self._writes = (self.chat.revision, sorted((e for each in by_call for e in each), key=lambda e: e.at))
         return self._writes[1]
@@ -56,7 +54,6 @@ class Work:
     def judged(self, command: Command) -> Judged:
         if command.id not in self._judged or self._judged[command.id][0] is not command.output:
             self._judged[command.id] = (command.output, _judged(command, bool(self.chat.parent)))
-            give_way()
         return self._judged[command.id][1]
 
 

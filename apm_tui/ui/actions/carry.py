@@ -1,4 +1,4 @@
-"""Copying, sending, approving and objecting. What is allowed is decided in delivery/policy.py; this only asks."""
+"""Copying, sending, approving and objecting. What is allowed is decided in delivery/deliverer.py; this only asks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,169 +6,189 @@ from functools import partial
 from rich.text import Text
 
 from apm_tui.delivery import clipboard
-from apm_tui.delivery.policy import AskFirstError, Concern, Delivery, NotDeliveredError, awaited, quoted_flags
-from apm_tui.model import Action, Page
+from apm_tui.delivery.deliverer import (
+    AskFirstError,
+    Concern,
+    Delivery,
+    NotDeliveredError,
+    awaited,
+    quoted_flags,
+    slow_work,
+)
+from apm_tui.model import ActionView, Page
 from apm_tui.support.plain import count
 from apm_tui.ui.actions import panes
-from apm_tui.ui.actions.desk import CannotError, Desk
+from apm_tui.ui.actions.context import ActionContext, CannotError
 from apm_tui.ui.screens.dialogs import Pager
+from apm_tui.ui.screens.note import Note
 from apm_tui.ui.widgets.canvas import joined
 from apm_tui.ui.widgets.evidence import flag_rows
 from apm_tui.ui.widgets.text_view import Preface, paragraphs
 
+_WAIT_FOR_CHECK_SECONDS = 10
 
-async def copy(desk: Desk) -> None:
-    if desk.action.needs_note:
-        await request_changes(desk)
+
+async def copy(context: ActionContext) -> None:
+    if context.action.needs_note:
+        await request_changes(context)
         return
-    delivery = Delivery(desk.run, desk.action)
+    delivery = Delivery(context.run, context.action)
     agreed = {"again"}  # copying what was delivered does not deliver it
-    if await _agrees_beforehand(desk, delivery, agreed):
-        await _copy(desk, delivery, agreed)
+    if await _agrees_beforehand(context, delivery, agreed):
+        await _copy(context, delivery, agreed)
 
 
-async def copy_all(desk: Desk) -> None:
-    page = desk.board.page_in_focus
-    route = await desk.off_thread(lambda: clipboard.copy(page.text, desk.host.write_to_terminal))
-    _tell_of_copy(desk, page.text, f"the whole {page.label}", route)
+async def copy_all(context: ActionContext) -> None:
+    page = context.board.page_in_focus
+    route = await context.off_thread(lambda: clipboard.copy(page.text, context.host.write_to_terminal))
+    _tell_of_copy(context, page.text, f"the whole {page.label}", route)
 
 
-async def show_text(desk: Desk) -> None:
-    page = Page(label="", text=desk.copied or desk.action.text, syntax="text")
-    with desk.host.mouse_released():
-        await desk.ask(Pager("Select with the mouse; esc closes", page, classes="bare"))
+async def show_text(context: ActionContext) -> None:
+    page = Page(label="", text=context.copied or context.action.text, syntax="text")
+    with context.host.mouse_released():
+        await context.ask(Pager("Select with the mouse; esc closes", page, classes="bare"))
 
 
-def mark_delivered(desk: Desk) -> None:
-    action = desk.action
-    desk.project.history.mark(desk.run, action, "delivered" if action.pending else "undelivered")
-    _show_marks(desk)
-    desk.say(f"Marked as with {action.chat}" if action.pending else "Back in Next")
+def mark_delivered(context: ActionContext) -> None:
+    action = context.action
+    context.project.history.mark(context.run, action, "delivered" if action.pending else "undelivered")
+    _show_marks(context)
+    context.say(f"Marked as with {action.chat}" if action.pending else "Back in Next")
 
 
-async def send(desk: Desk, action: Action | None = None) -> None:
-    if action is None and desk.action.needs_note:
-        await request_changes(desk)
+async def send(context: ActionContext, action: ActionView | None = None) -> None:
+    if action is None and context.action.needs_note:
+        await request_changes(context)
         return
-    with desk.delivering():
-        await _deliver(desk, Delivery(desk.run, action or desk.action), offer_panes=True)
+    with context.delivering():
+        await _deliver(context, Delivery(context.run, action or context.action), offer_panes=True)
 
 
-async def send_all(desk: Desk) -> None:
-    run = desk.run
-    desk.bindings.follow_handoffs(run)
+async def send_all(context: ActionContext) -> None:
+    run = context.run
+    context.bindings.follow_handoffs(run)
     relays = [action for action in run.actions if action.pending and action.is_relay and not action.doubt]
-    with desk.delivering():
-        if not await desk.confirm(f"Send {count(len(relays), 'message')}?", _listed(desk, relays), "send all"):
+    with context.delivering():
+        if not await context.confirm(f"Send {count(len(relays), 'message')}?", _listed(context, relays), "send all"):
             return
         faults = []
         for action in relays:
             try:
-                await desk.off_thread(partial(desk.courier.send, Delivery(run, action)))
+                await context.off_thread(partial(context.deliverer.send, Delivery(run, action)))
             except NotDeliveredError as error:
                 faults.append(error.concern.title if isinstance(error, AskFirstError) else str(error))
-            _show_marks(desk)
-        desk.say("; ".join([f"Sent {len(relays) - len(faults)} of {len(relays)}", *faults]), bool(faults))
+            _show_marks(context)
+        context.say("; ".join([f"Sent {len(relays) - len(faults)} of {len(relays)}", *faults]), bool(faults))
 
 
-async def approve(desk: Desk) -> None:
-    board, action = desk.board, desk.action
+async def approve(context: ActionContext) -> None:
+    board, action = context.board, context.action
     if action.needs_note:
-        await request_changes(desk)
+        await request_changes(context)
         return
     if not board.is_showing(action):
         board.show_action(action, read=board.is_narrow)
-        desk.say(f"This is what you would approve; press {desk.key('approve')} again")
+        context.say(f"This is what you would approve; press {context.key('approve')} again")
         return
-    with desk.delivering():
-        if sources := awaited(desk.run, action):
-            desk.say(f"Waiting for evidence: {', '.join(sources)}…")
-        await desk.until(lambda: board.workspace.has_logs and not awaited(desk.run, action))
-        await _deliver(desk, Delivery(desk.run, action, is_approval=True), offer_panes=action.new_chat)
+    with context.delivering():
+        if sources := awaited(context.run, action):
+            context.say(f"Waiting for evidence: {', '.join(sources)}…")
+        await context.until(lambda: board.workspace.has_logs and not awaited(context.run, action))
+        if under_way := slow_work(context.run, action):  # a check that is about to end spares the user a question
+            context.say(f"Still {under_way[0]}…")
+            await context.until(lambda: not slow_work(context.run, action), _WAIT_FOR_CHECK_SECONDS)
+            await context.until(lambda: not awaited(context.run, action))
+        await _deliver(context, Delivery(context.run, action, is_approval=True), offer_panes=action.new_chat)
 
 
-async def request_changes(desk: Desk, quote: str = "") -> None:
-    from apm_tui.ui.screens.note import Note
+async def send_back(context: ActionContext) -> None:
+    with context.delivering():
+        await _deliver(context, Delivery(context.run, context.action, returned_by="user"), offer_panes=False)
 
-    run, action = desk.run, desk.action
-    draft = desk.unsent_notes.get(action.key) or quoted_flags(run, action)
+
+async def request_changes(context: ActionContext, quote: str = "") -> None:
+    run, action = context.run, context.action
+    draft = context.unsent_notes.get(action.key) or quoted_flags(run, action)
     if quote:  # kept at once, so that the user can go back for another
-        draft = desk.unsent_notes[action.key] = f"{draft.rstrip()}\n{quote}".lstrip()
-    title = f"Request changes from {action.objection_chat or action.chat}"
-    with desk.delivering():
-        note = await desk.ask(Note(title, action.objection, draft, "deliver"))
+        draft = context.unsent_notes[action.key] = f"{draft.rstrip()}\n{quote}".lstrip()
+    title = f"Request changes from {action.request_chat or action.chat}"
+    with context.delivering():
+        note = await context.ask(Note(title, action.request_opening, draft, "deliver"))
         if note == "":
             raise CannotError("The note is empty, so nothing was delivered")
         if note:
-            desk.unsent_notes = {action.key: note}  # a refused send must not lose it
-            await _deliver(desk, Delivery(run, action, note), offer_panes=False)
+            context.unsent_notes = {action.key: note}  # a refused send must not lose it
+            await _deliver(context, Delivery(run, action, note), offer_panes=False)
 
 
-async def _deliver(desk: Desk, delivery: Delivery, offer_panes: bool) -> None:
+async def _deliver(context: ActionContext, delivery: Delivery, offer_panes: bool) -> None:
     """By the chat's pane if it has one, else by the clipboard."""
     agreed: set[str] = set()
-    if not await _agrees_beforehand(desk, delivery, agreed):
+    if not await _agrees_beforehand(context, delivery, agreed):
         return
-    route = await panes.choose_route(desk, delivery, offer_panes)
+    route = await panes.choose_route(context, delivery, offer_panes)
     if route == "copy":
-        await _copy(desk, delivery, agreed)
+        await _copy(context, delivery, agreed)
     elif route == "send":
-        desk.say(f"Sending to {delivery.chat}…")
-        desk.say(await _attempt(desk, lambda: desk.courier.send(delivery, agreed), agreed) or "")
-        desk.look_at_chats()
+        context.say(f"Sending to {delivery.chat}…")
+        context.say(await _attempt(context, lambda: context.deliverer.send(delivery, agreed), agreed) or "")
+        context.engine.look_at_chats()
 
 
-async def _copy(desk: Desk, delivery: Delivery, agreed: set[str]) -> None:
-    if route := await _attempt(desk, lambda: desk.courier.copy(delivery, agreed, desk.host.write_to_terminal), agreed):
+async def _copy(context: ActionContext, delivery: Delivery, agreed: set[str]) -> None:
+    if route := await _attempt(
+        context, lambda: context.deliverer.copy(delivery, agreed, context.host.write_to_terminal), agreed
+    ):
         whom = f"a new {delivery.chat} chat" if delivery.needs_new_chat else delivery.chat
-        _tell_of_copy(desk, desk.courier.text_of(delivery), f"for {whom}", route)
-        if advice := desk.courier.advice_on_pasting(delivery):
-            desk.say(f"Copied for {whom} via {route}. {advice}", is_trouble=True)
+        _tell_of_copy(context, context.deliverer.text_of(delivery), f"for {whom}", route)
+        if advice := context.deliverer.advice_on_pasting(delivery):
+            context.say(f"Copied for {whom} via {route}. {advice}", is_trouble=True)
 
 
-async def _attempt(desk: Desk, deliver: Callable[[], str], agreed: set[str]) -> str | None:
+async def _attempt(context: ActionContext, deliver: Callable[[], str], agreed: set[str]) -> str | None:
     """Tries again for as long as the user agrees to what comes up. None if they do not."""
     while True:
         try:
-            return await desk.off_thread(deliver)
+            return await context.off_thread(deliver)
         except AskFirstError as error:
-            if not await _agrees(desk, error.concern, agreed):
+            if not await _agrees(context, error.concern, agreed):
                 return None
         finally:
-            _show_marks(desk)
+            _show_marks(context)
 
 
-async def _agrees_beforehand(desk: Desk, delivery: Delivery, agreed: set[str]) -> bool:
+async def _agrees_beforehand(context: ActionContext, delivery: Delivery, agreed: set[str]) -> bool:
     """Asked before anything is waited for, so that an answer typed ahead reaches its question."""
-    for concern in desk.courier.concerns(delivery):
-        if concern.name not in agreed and not await _agrees(desk, concern, agreed):
+    for concern in context.deliverer.concerns(delivery):
+        if concern.name not in agreed and not await _agrees(context, concern, agreed):
             return False
     return True
 
 
-async def _agrees(desk: Desk, concern: Concern, agreed: set[str]) -> bool:
-    style = f"bold {desk.look.bad}" if concern.name == "caution" else ""
+async def _agrees(context: ActionContext, concern: Concern, agreed: set[str]) -> bool:
+    style = f"bold {context.look.bad}" if concern.name == "caution" else ""
     body = paragraphs(concern.detail, style=style)
-    body += [row for flag in concern.flags for row in flag_rows(flag, "", desk.look)]
-    if await desk.confirm(concern.title, body, concern.verb):
+    body += [row for flag in concern.flags for row in flag_rows(flag, "", context.look)]
+    if await context.confirm(concern.title, body, concern.verb):
         agreed.add(concern.name)
     return concern.name in agreed
 
 
-def _listed(desk: Desk, relays: list[Action]) -> Preface:
+def _listed(context: ActionContext, relays: list[ActionView]) -> Preface:
     rows = Preface()
     for action in relays:
-        unbound = Text("" if desk.courier.is_bound(action.chat) else "not bound", desk.look.warn)
-        badge = desk.look.badge(desk.run.urgent_flags_on(action))
-        rows.append((Text(f"{action.chat}  ", desk.look.accent), joined(action.text, badge, unbound)))
+        unbound = Text("" if context.deliverer.is_bound(action.chat) else "not bound", context.look.warn)
+        badge = context.look.badge(context.run.urgent_flags_on(action))
+        rows.append((Text(f"{action.chat}  ", context.look.accent), joined(action.text, badge, unbound)))
     return rows
 
 
-def _show_marks(desk: Desk) -> None:
-    desk.board.is_carrying = True
-    desk.host.refresh_view()
+def _show_marks(context: ActionContext) -> None:
+    context.board.is_carrying = True
+    context.refresh_view()
 
 
-def _tell_of_copy(desk: Desk, text: str, what: str, route: str) -> None:
-    desk.copied = text
-    desk.say(f"Copied {what} via {route}; {desk.key('show_text')} shows it")
+def _tell_of_copy(context: ActionContext, text: str, what: str, route: str) -> None:
+    context.copied = text
+    context.say(f"Copied {what} via {route}; {context.key('show_text')} shows it")

@@ -9,28 +9,30 @@ from apm_tui.documents.files import Files
 from apm_tui.evidence.repository.checkouts import Checkouts
 from apm_tui.journal.database import LockedError
 from apm_tui.journal.history import version_name
-from apm_tui.model import Flag, Page, Run
-from apm_tui.ui.actions.desk import CannotError, Desk
+from apm_tui.model import FlagView, Page, RunView
+from apm_tui.support.plain import digest
+from apm_tui.support.secrets import mask
+from apm_tui.ui.actions.context import ActionContext, CannotError
 from apm_tui.ui.screens.dialogs import Pager
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.reader import LoadedDiff
 from apm_tui.ui.widgets.subject import Subject, holds
 
 
-def next_flag(desk: Desk) -> None:
+def next_flag(context: ActionContext) -> None:
     """Each press shows the most urgent flag not yet visited; after the last, the round starts again."""
-    flags, visited = {flag.key: flag for flag in desk.run.flags}, desk.visited_flags
-    if desk.board.reader.flag is None or visited.issuperset(flags):
+    flags, visited = {flag.key: flag for flag in context.run.flags}, context.visited_flags
+    if context.board.reader.flag is None or visited.issuperset(flags):
         visited.clear()
     flag = next(flag for key, flag in flags.items() if key not in visited)
     visited.add(flag.key)
-    _open(desk, flag)
+    _open(context, flag)
     alike = [each for each in flags.values() if _kind_of(each) == _kind_of(flag)]
     position = f"{_kind_of(flag)} {alike.index(flag) + 1} of {len(alike)}"
-    desk.say(f"{position}; {desk.key('dismiss')} {'restores' if flag.dismissed else 'dismisses'} it")
+    context.say(f"{position}; {context.key('dismiss')} {'restores' if flag.dismissed else 'dismisses'} it")
 
 
-def _kind_of(flag: Flag) -> str:
+def _kind_of(flag: FlagView) -> str:
     """Each kind is counted apart, as in the header."""
     if flag.urgent:
         return "Flag"
@@ -39,69 +41,69 @@ def _kind_of(flag: Flag) -> str:
     return "Quiet flag" if flag.open else "Note"
 
 
-def _open(desk: Desk, flag: Flag) -> None:
+def _open(context: ActionContext, flag: FlagView) -> None:
     """A command or a diff is shown in the review; any other evidence is a line of a file."""
-    if (flag.file or flag.command_id) and desk.run.task(flag.task_key):
-        desk.board.select_task(flag.task_key, reading=True)
-        if desk.board.reader.subject.reviewed:
-            desk.board.reader.reveal_in_review(flag)
+    if (flag.file or flag.command_id) and context.run.task(flag.task_key):
+        context.board.select_task(flag.task_key, reading=True)
+        if context.board.reader.subject.reviewed:
+            context.board.reader.reveal_in_review(flag)
             return
-    open_at_its_line(desk, flag)
+    open_at_its_line(context, flag)
 
 
-def open_at_its_line(desk: Desk, flag: Flag) -> None:
-    board, page = desk.board, None
-    if desk.run.task(flag.task_key):
+def open_at_its_line(context: ActionContext, flag: FlagView) -> None:
+    board, page = context.board, None
+    if context.run.task(flag.task_key):
         board.select_task(flag.task_key, reading=True)
         page = next((page for page in board.reader.subject.pages if holds(page, flag.path, flag.line)), None)
     if page is None:
-        document = Files(desk.project.root).document(flag.path) or Document(flag.path, "")
+        document = Files(context.project.root).document(flag.path) or Document(flag.path, "")
         board.pin(lambda run: _about(run, flag, document.page("File")))
         page = board.reader.page
     board.reader.reveal(page, flag.line, flag)
 
 
-def _about(run: Run, flag: Flag, page: Page) -> Subject:
+def _about(run: RunView, flag: FlagView, page: Page) -> Subject:
     """A file that is no page of the flag's task, such as the tracker."""
     latest = next((each for each in run.documents if each.path == page.path and each.line == 1), page)
     found = subject.of_page(run, replace(page, text=latest.text))
     return Subject(found.key, found.title, found.pages, flags=tuple(each for each in run.flags if each.key == flag.key))
 
 
-def dismiss(desk: Desk) -> None:
-    reader = desk.board.reader
+def dismiss(context: ActionContext) -> None:
+    reader = context.board.reader
     flag = reader.flag = reader.flag_in_focus
     assert flag
-    desk.project.history.dismiss(desk.run, flag)
-    desk.host.refresh_view()
-    desk.say(f"Restored {flag.rule}" if flag.dismissed else f"Dismissed {flag.rule} until its evidence changes")
+    context.project.history.dismiss(context.run, flag)
+    context.refresh_view()
+    context.say(f"Restored {flag.rule}" if flag.dismissed else f"Dismissed {flag.rule} until its evidence changes")
 
 
 class DiffLoader:
     """Asks git for the reader's Diff tab, once for each state of the run."""
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, context: ActionContext) -> None:
+        self.context = context
         self._asked_about: object = None
         self._thread = ThreadPoolExecutor(1, "diff")
 
     def load(self) -> None:
-        desk, run, reader = self.desk, self.desk.run, self.desk.board.reader
+        context, run, reader = self.context, self.context.run, self.context.board.reader
         task, key = reader.subject.task, reader.subject.key
-        about = (key, id(desk.live.reading), run.flags)
+        about = (key, id(context.engine.reading), run.flags)
         if task is None or about == self._asked_about:
             return
         self._asked_about = about
 
         def ask_git() -> None:
             if about is self._asked_about:
-                reader.diff = LoadedDiff(key, Checkouts(desk.project.surroundings, run).diff(task))
-                desk.host.call_later(reader.fill)
+                reader.diff = LoadedDiff(key, Checkouts(context.engine.context, run).diff(task))
+                context.host.call_later(reader.fill)
 
         self._thread.submit(ask_git)
 
 
-def _attempt_before(run: Run, page: Page) -> str | None:
+def _attempt_before(run: RunView, page: Page) -> str | None:
     """Where each attempt has a log of its own."""
     for log in (log for log in run.logs if log.page == page):
         earlier = [each for each in run.logs if each.owner == log.owner and each.attempt < log.attempt]
@@ -110,8 +112,8 @@ def _attempt_before(run: Run, page: Page) -> str | None:
     return None
 
 
-async def compare(desk: Desk) -> None:
-    run, page = desk.run, desk.board.reader.page
+async def compare(context: ActionContext) -> None:
+    run, page = context.run, context.board.reader.page
     owners: list[tuple[str, ...]] = [(log.task,) for log in run.logs if log.page == page]
     owners += [message.tasks for message in run.messages if message.page == page]
     owners.append(())  # a document, such as the Spec
@@ -119,15 +121,15 @@ async def compare(desk: Desk) -> None:
     def changes() -> str:
         earlier = _attempt_before(run, page)
         if earlier is None:
-            versions = desk.project.journal.versions(run.key, version_name(page, owners[0]))
-            earlier = next((version.text for version in reversed(versions) if version.text != page.text), None)
+            versions = context.project.journal.versions(run.key, version_name(page, owners[0]))
+            earlier = next((version.text for version in reversed(versions) if version.hash != digest(page.text)), None)
         if earlier is None:
             raise CannotError(f"No earlier version of this {page.label or 'page'} was seen")
-        before, now = earlier.split("\n"), page.text.split("\n")
+        before, now = mask(earlier).split("\n"), mask(page.text).split("\n")
         return "\n".join(difflib.unified_diff(before, now, "before", "now", lineterm=""))
 
     try:
-        text = await desk.off_thread(changes)
+        text = await context.off_thread(changes)
     except LockedError as error:
         raise CannotError("Another program has locked the journal; try again in a moment") from error
-    await desk.ask(Pager(f"{page.label}: before, and now", Page(label="", text=text, syntax="diff")))
+    await context.ask(Pager(f"{page.label}: before, and now", Page(label="", text=text, syntax="diff")))

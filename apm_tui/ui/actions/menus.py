@@ -10,7 +10,7 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.keymap import shown
 from apm_tui.journal.facts import ASSISTANT
 from apm_tui.ui.actions import carry, overview, why
-from apm_tui.ui.actions.desk import CannotError, Command, Desk, Handler
+from apm_tui.ui.actions.context import ActionContext, CannotError, Handler, KeyAction
 from apm_tui.ui.screens.dialogs import Choice, Pager, matching
 from apm_tui.ui.widgets.canvas import joined
 from apm_tui.ui.widgets.look import GLYPHS, LOOKS
@@ -28,30 +28,30 @@ _STANDINGS = (
 )
 
 
-async def show_help(desk: Desk, commands: Sequence[Command]) -> None:
-    look = desk.look
+async def show_help(context: ActionContext, commands: Sequence[KeyAction]) -> None:
+    look = context.look
     rows: Preface = []
     for group, members in groupby(commands, lambda command: command.group):
         rows += paragraphs(group, style="bold")
         for command in members:
-            keys = " ".join(shown(desk.board.keys[command.name])[:2])
+            keys = " ".join(shown(context.board.keys[command.name])[:2])
             rows.append((Text(f"{keys:>10}  ", look.accent), Text(command.does)))
         rows.append((Text(), Text()))
     states = joined(*(look.glyph(state) + f"\xa0{state}" for state in GLYPHS), gap="  ")
     rows += [*paragraphs("Signs", style="bold"), (Text(), states), *paragraphs(_SIGNS, " ", _STANDINGS)]
-    await desk.ask(Pager("Keys", preface=rows))
+    await context.ask(Pager("Keys", preface=rows))
 
 
-async def palette(desk: Desk, commands: Sequence[Command]) -> None:
+async def palette(context: ActionContext, commands: Sequence[KeyAction]) -> None:
     def offer(does: str, detail: str, handler: Handler) -> Choice:
-        return Choice(Text(does), Text(detail, desk.look.muted), Command("", "", does, handler, why.never))
+        return Choice(Text(does), Text(detail, context.look.muted), KeyAction("", "", does, handler, why.never))
 
     choices = [
-        Choice(Text(command.does), Text(desk.key(command.name), desk.look.muted), command)
+        Choice(Text(command.does), Text(context.key(command.name), context.look.muted), command)
         for command in commands
         if command.group != "Move" and command.name != "palette"
     ]
-    if run := desk.board.run:
+    if run := context.board.run:
         for action in run.commands:
             does = action.summary[0].upper() + action.summary[1:]
             choices.append(offer(does, action.text, partial(carry.send, action=action)))
@@ -61,37 +61,39 @@ async def palette(desk: Desk, commands: Sequence[Command]) -> None:
             for name in run.assistants:
                 choices.append(offer(f"Write commands for {name}", "assistant", partial(_use_assistant, name=name)))
     choices += [offer(f"Theme: {name}", "", partial(_use_theme, name=name)) for name in LOOKS]
-    if chosen := await desk.pick("Commands", matching(choices), "type to narrow"):
-        await desk.perform(chosen)
+    if chosen := await context.pick("Commands", matching(choices), "type to narrow"):
+        await context.perform(chosen)
 
 
-def _use_assistant(desk: Desk, name: str) -> None:
-    desk.project.journal.put(ASSISTANT, name)
-    desk.live.reread()
+def _use_assistant(context: ActionContext, name: str) -> None:
+    context.project.journal.put(ASSISTANT, name)
+    context.engine.follower.reread()
 
 
-def _use_theme(desk: Desk, name: str) -> None:
-    desk.host.theme = f"apm-{name}"
-    desk.host.refresh_view()
+def _use_theme(context: ActionContext, name: str) -> None:
+    context.host.theme = f"apm-{name}"
+    context.refresh_view()
 
 
-async def init(desk: Desk) -> None:
+async def init(context: ActionContext) -> None:
     framework, start = next((workflow.name, workflow.start) for workflow in WORKFLOWS if workflow.start)
     choices = [
-        Choice(Text(assistant.name), Text(assistant.command_files[0].path.partition("/{}")[0], desk.look.muted), name)
+        Choice(
+            Text(assistant.name), Text(assistant.command_files[0].path.partition("/{}")[0], context.look.muted), name
+        )
         for name, assistant in ASSISTANTS.items()
     ]
-    if chosen := await desk.pick(f"Install the {framework} commands for which assistant?", choices):
+    if chosen := await context.pick(f"Install the {framework} commands for which assistant?", choices):
         try:
-            desk.say(start(desk.project.root, [chosen]))
+            context.say(start(context.project.root, [chosen]))
         except KitError as error:
             raise CannotError(str(error)) from error
-        desk.live.reread()
+        context.engine.follower.reread()
 
 
-def suspend(desk: Desk) -> None:
-    desk.host.action_suspend_process()
+def suspend(context: ActionContext) -> None:
+    context.host.action_suspend_process()
 
 
-def leave(desk: Desk) -> None:
-    desk.host.exit()
+def leave(context: ActionContext) -> None:
+    context.host.exit()

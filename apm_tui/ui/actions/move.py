@@ -1,12 +1,12 @@
 """Moving about the dashboard."""
 
-from apm_tui.ui.actions.desk import Desk, Handler
+from apm_tui.ui.actions.context import ActionContext, Handler
 from apm_tui.ui.widgets.rows import movement
 
 
 def cursor(action: str) -> Handler:
-    def handle(desk: Desk) -> None:
-        board = desk.board
+    def handle(context: ActionContext) -> None:
+        board = context.board
         board.is_carrying = False
         if board.is_reading:
             board.reader.step(movement(action, board.reader.size.height))
@@ -19,24 +19,24 @@ def cursor(action: str) -> Handler:
 
 
 def scroll_reader(rows: int) -> Handler:
-    return lambda desk: desk.board.reader.move(rows)
+    return lambda context: context.board.reader.move(rows)
 
 
 def through_tabs(step: int) -> Handler:
-    def handle(desk: Desk) -> None:
-        desk.board.reader.turn(step)
-        desk.board.advise()
+    def handle(context: ActionContext) -> None:
+        context.board.reader.turn(step)
+        context.board.advise()
 
     return handle
 
 
 def to_list(index: int) -> Handler:
-    return lambda desk: desk.board.pick(desk.board.lists[index])
+    return lambda context: context.board.pick(context.board.lists[index])
 
 
 def through_panes(step: int) -> Handler:
-    def handle(desk: Desk) -> None:
-        board = desk.board
+    def handle(context: ActionContext) -> None:
+        board = context.board
         reader_index = len(board.lists)
         index = reader_index if board.is_reading else board.lists.index(board.listing)
         index = (index + step) % (reader_index + 1)
@@ -48,16 +48,16 @@ def through_panes(step: int) -> Handler:
     return handle
 
 
-def next_action(desk: Desk) -> None:
-    desk.board.next.move(1)
-    desk.board.follow_next()
+def next_action(context: ActionContext) -> None:
+    context.board.next.move(1)
+    context.board.follow_next()
 
 
-def back(desk: Desk) -> None:
-    if desk.relay.cancel():
-        desk.host.refresh_view()
-        desk.say("Cancelled; that message is left to you")
-    elif desk.board.is_reading:
-        desk.board.activate(reading=False)
-    elif desk.board.is_on_stage:
-        desk.board.fold(True)
+def back(context: ActionContext) -> None:
+    if context.engine.cancel_countdown():
+        context.refresh_view()
+        context.say("Cancelled; that message is left to you")
+    elif context.board.is_reading:
+        context.board.activate(reading=False)
+    elif context.board.is_on_stage:
+        context.board.fold(True)

@@ -5,41 +5,43 @@ from typing import Literal
 from rich.text import Text
 
 from apm_tui.assistants import ASSISTANTS
-from apm_tui.delivery.policy import Delivery
+from apm_tui.delivery.deliverer import Delivery
+from apm_tui.delivery.opening import chats_needed, likely_assistants, open_all
 from apm_tui.multiplexers.protocol import Pane
-from apm_tui.ui.actions.desk import CannotError, Desk
+from apm_tui.ui.actions.context import ActionContext, CannotError
 from apm_tui.ui.screens.dialogs import Ask, Choice
 from apm_tui.ui.widgets.look import Look
 from apm_tui.ui.widgets.text_view import paragraphs
 
 _UNBIND = "unbind"
+_STARTING_SECONDS = 60
 
 
-async def bind(desk: Desk) -> None:
-    bound, first = desk.bindings.all(), _chat_in_view(desk)
+async def bind(context: ActionContext) -> None:
+    bound, first = context.bindings.all(), _chat_in_view(context)
     choices = [
-        Choice(Text(chat), Text(bound[chat].pane if chat in bound else "not bound", desk.look.muted), chat)
-        for chat in sorted(desk.run.chats, key=lambda chat: chat != first)
+        Choice(Text(chat), Text(bound[chat].pane if chat in bound else "not bound", context.look.muted), chat)
+        for chat in sorted(context.run.chats, key=lambda chat: chat != first)
     ]
-    if chat := await desk.pick("Bind which agent?", choices):
-        await _bind_chat(desk, chat)
+    if chat := await context.pick("Bind which agent?", choices):
+        await _bind_chat(context, chat)
 
 
-async def jump(desk: Desk) -> None:
-    bindings, chat = desk.bindings, _chat_in_view(desk)
-    if chat not in await desk.off_thread(bindings.states):
-        raise CannotError(f"{chat or 'That agent'} is not bound to a pane; {desk.key('bind')} binds it")
-    await desk.off_thread(lambda: bindings.multiplexer.focus(bindings.all()[chat].pane))
+async def jump(context: ActionContext) -> None:
+    bindings, chat = context.bindings, _chat_in_view(context)
+    if chat not in await context.off_thread(bindings.statuses):
+        raise CannotError(f"{chat or 'That agent'} is not bound to a pane; {context.key('bind')} binds it")
+    await context.off_thread(lambda: bindings.multiplexer.focus(bindings.all()[chat].pane))
 
 
-async def choose_route(desk: Desk, delivery: Delivery, offer_panes: bool) -> Literal["send", "copy"] | None:
+async def choose_route(context: ActionContext, delivery: Delivery, offer_panes: bool) -> Literal["send", "copy"] | None:
     """It is "send" once a pane is ready, and None if the user gives up."""
     chat = delivery.chat
-    if desk.courier.bindings is None or chat == "shell":
+    if context.deliverer.bindings is None or chat == "shell":
         return "copy"
-    desk.bindings.follow_handoffs(desk.run)
-    was_bound = desk.courier.is_bound(chat)
-    if was_bound and chat in await desk.off_thread(desk.bindings.states):
+    context.bindings.follow_handoffs(context.run)
+    was_bound = context.deliverer.is_bound(chat)
+    if was_bound and chat in await context.off_thread(context.bindings.statuses):
         return "send"
     answers = {"b": "bind a pane", "c": "copy"}
     body = paragraphs(f"{chat} is not bound to a pane.")
@@ -47,22 +49,22 @@ async def choose_route(desk: Desk, delivery: Delivery, offer_panes: bool) -> Lit
     if delivery.needs_new_chat:
         answers = {"o": "open a new pane"} | answers
         body = paragraphs("This needs a new chat.") + body
-    elif likely := await desk.off_thread(lambda: desk.bindings.likely_pane(chat, delivery.run, desk.project.root)):
+    elif likely := await context.off_thread(lambda: context.bindings.likely_pane(chat, delivery.run)):
         answers = {"y": f"bind {likely.pane.id} and send"} | answers
         body += paragraphs(f"{ASSISTANTS[likely.assistant].name} in {likely.pane.id} ({likely.pane.place}) holds it.")
     elif not offer_panes and not was_bound:
         return "copy"
-    answer = await desk.ask(Ask(f"Send to {chat}", body, answers))
+    answer = await context.ask(Ask(f"Send to {chat}", body, answers))
     if answer == "y" and likely:
-        await desk.off_thread(lambda: desk.bindings.bind(chat, likely.pane.id))
+        await context.off_thread(lambda: context.bindings.bind(chat, likely.pane.id))
         return "send"
-    if (answer == "o" and await _open_chat(desk, chat)) or (answer == "b" and await _bind_chat(desk, chat)):
+    if (answer == "o" and await _open_chat(context, chat)) or (answer == "b" and await _bind_chat(context, chat)):
         return "send"
     return "copy" if answer == "c" else None
 
 
-def _chat_in_view(desk: Desk) -> str:
-    board = desk.board
+def _chat_in_view(context: ActionContext) -> str:
+    board = context.board
     if board.listing is board.buses and board.buses.current:
         return board.buses.current.agent.name
     return board.next.current.chat if board.next.current else ""
@@ -75,51 +77,71 @@ def _pane_choice(pane: Pane, assistant: str, owner: str, look: Look) -> Choice:
     return Choice(left, Text(owner, look.warn), pane.id, preview)
 
 
-async def _bind_chat(desk: Desk, chat: str) -> bool:
-    bindings = desk.bindings
+async def _bind_chat(context: ActionContext, chat: str) -> bool:
+    bindings = context.bindings
     owners = {binding.pane: name for name, binding in bindings.all().items()}
-    candidates = await desk.off_thread(bindings.candidates)
+    candidates = await context.off_thread(bindings.candidates)
     candidates.sort(key=lambda candidate: (not candidate.assistant, candidate.pane.id in owners))
-    choices = [_pane_choice(pane, assistant, owners.get(pane.id, ""), desk.look) for pane, assistant in candidates]
+    choices = [_pane_choice(pane, assistant, owners.get(pane.id, ""), context.look) for pane, assistant in candidates]
     if chat in owners.values():
         choices.append(Choice(Text("Unbind"), Text(), _UNBIND))
     if not choices:
         raise CannotError("tmux has no other pane; start your assistant in one first")
-    picked = await desk.pick(f"Which pane is {chat}?", choices)
+    picked = await context.pick(f"Which pane is {chat}?", choices)
     if picked == _UNBIND:
         bindings.unbind(chat)
-        desk.say(f"{chat} is no longer bound")
+        context.say(f"{chat} is no longer bound")
     elif picked:
-        await desk.off_thread(lambda: bindings.bind(chat, picked))
-        desk.say(f"{chat} is bound to {picked}")
-    desk.look_at_chats()
+        await context.off_thread(lambda: bindings.bind(chat, picked))
+        context.say(f"{chat} is bound to {picked}")
+    context.engine.look_at_chats()
     return picked not in (None, _UNBIND)
 
 
-def _usual_assistant(desk: Desk) -> str:
-    """The user's choice, else the project's only one. Where it has several, the user is asked."""
-    named = [desk.project.chosen_assistant] if desk.project.chosen_assistant else desk.run.assistants
-    named = named or [binding.assistant for binding in desk.bindings.all().values()]
-    known = {each for name in named for each in ASSISTANTS if each in name and desk.project.settings.launch_of(each)}
-    return known.pop() if len(known) == 1 else ""
+async def open_chats(context: ActionContext) -> None:
+    run, deliverer = context.run, context.deliverer
+    with context.delivering():
+        await context.off_thread(context.bindings.statuses)
+        if not (chats := [chat for chat in chats_needed(run) if not deliverer.is_bound(chat)]):
+            raise CannotError("Every chat that this stage needs has its pane already")
+        if not (assistant := await _assistant_to_open(context)):
+            return
+        context.say(f"Starting {ASSISTANTS[assistant].name} for {', '.join(chats)}…", seconds=_STARTING_SECONDS)
+        faults = await context.off_thread(
+            lambda: open_all(deliverer, run, chats, assistant, lambda: not context.host.is_running)
+        )
+    context.engine.look_at_chats()
+    opened = (
+        f"Opened {', '.join(chats)}; {context.key('jump')} jumps to one, {context.key('send_all')} sends their prompts"
+    )
+    context.say("; ".join(faults) or opened, is_trouble=bool(faults))
 
 
-async def _open_chat(desk: Desk, chat: str) -> bool:
-    settings, typist = desk.project.settings, desk.courier.typist
+async def _assistant_to_open(context: ActionContext) -> str | None:
+    """The usual one. Where there are several, the user is asked."""
+    settings, likely = context.project.settings, likely_assistants(context.deliverer, context.run)
+    if not likely:
+        raise CannotError("No assistant is installed here. For another command, set `launch` in your settings")
+    if len(likely) == 1:
+        return likely[0]
     choices = [
-        Choice(Text(ASSISTANTS[name].name), Text(" ".join(settings.launch_of(name)), desk.look.muted), name)
-        for name in sorted(ASSISTANTS, key=lambda name: name not in desk.run.assistants)
-        if settings.launch_of(name)
+        Choice(Text(ASSISTANTS[name].name), Text(" ".join(settings.launch_of(name)), context.look.muted), name)
+        for name in likely
     ]
-    if not (assistant := _usual_assistant(desk) or await desk.pick("Open which assistant?", choices)):
+    chosen: str | None = await context.pick("Open which assistant?", choices)
+    return chosen
+
+
+async def _open_chat(context: ActionContext, chat: str) -> bool:
+    if not (assistant := await _assistant_to_open(context)):
         return False
-    desk.say(f"Starting {ASSISTANTS[assistant].name} for {chat}…")
+    context.say(f"Starting {ASSISTANTS[assistant].name} for {chat}…")
 
     def start() -> str:
-        assert typist
-        binding = desk.bindings.open(chat, assistant, settings.launch_of(assistant), desk.project.root)
-        return typist.await_start(binding, lambda: not desk.host.is_running)
+        assert context.deliverer.sender
+        binding = context.bindings.open(chat, assistant, context.project.settings.launch_of(assistant))
+        return context.deliverer.sender.await_start(binding, lambda: not context.host.is_running)
 
-    if fault := await desk.off_thread(start):
+    if fault := await context.off_thread(start):
         raise CannotError(f"Not sent: {fault}")
     return True

@@ -11,9 +11,9 @@ from textual.containers import Vertical
 from textual.screen import Screen
 
 from apm_tui.config.keymap import first_key
-from apm_tui.model import Action, Page, Run, Workspace
+from apm_tui.model import ActionView, Page, RunView, WorkspaceView
 from apm_tui.project.locating import LOOKED_FOR
-from apm_tui.ui.screens import room
+from apm_tui.ui.screens import pane_heights
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.bars import Footer, Header
 from apm_tui.ui.widgets.canvas import Canvas, Label, joined
@@ -28,7 +28,7 @@ SHORT = 16
 
 
 class Dashboard(Screen[None], inherit_bindings=False):
-    def __init__(self, keys: Mapping[str, str], coach: Callable[[Run], str] | None) -> None:
+    def __init__(self, keys: Mapping[str, str], coach: Callable[[RunView], str] | None) -> None:
         super().__init__()
         self.keys = keys
         self.header, self.next, self.footer = Header("header"), Next(), Footer(keys)
@@ -36,12 +36,12 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
         self.lists: list[RunRows[Any]] = [self.tracker, self.buses, self.logs]
         self.column, self.away = Vertical(*self.lists, id="lists"), Label(id="away")
-        self.body = room.Body(self.column, self.reader, on_new_size=self._arrange)
+        self.body = pane_heights.Body(self.column, self.reader, on_new_size=self._arrange)
         self.listing: RunRows[Any] = self.tracker
         self.is_reading = False
-        self.workspace = Workspace.model_construct(root="")  # its validator is slow to build
-        self.run: Run | None = None
-        self.pinned: Callable[[Run], Subject | None] | None = None  # a subject that no list has selected
+        self.workspace = WorkspaceView.model_construct(root="")  # its validator is slow to build
+        self.run: RunView | None = None
+        self.pinned: Callable[[RunView], Subject | None] | None = None  # a subject that no list has selected
         self.is_carrying = False  # from a delivery until the user moves: the selection then follows the turn
         self.on_entry_clicked: Callable[[], object] = lambda: None
         self._is_painted = False
@@ -93,7 +93,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self._is_painted = True
         self.read()
 
-    def show(self, workspace: Workspace, mode: str) -> None:
+    def show(self, workspace: WorkspaceView, mode: str) -> None:
         before, known = self.run, {run.key for run in self.workspace.runs}
         # Where only the logs tell the states, the first frame could not know where to open.
         if (
@@ -108,7 +108,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if not workspace.runs:
             self.welcome.lines = self._welcome(workspace.root)
 
-        def likeness(run: Run) -> tuple[bool, ...]:
+        def likeness(run: RunView) -> tuple[bool, ...]:
             if before is None:
                 return ()
             # An archived run keeps its key under another id. From there, the next `init` is followed.
@@ -127,7 +127,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             *(Text(f"• {sign}", look.muted) for sign in LOOKED_FOR),
         ]
 
-    def open_run(self, run: Run | None) -> None:
+    def open_run(self, run: RunView | None) -> None:
         is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
         self.run = self.header.run = run
         self.set_class(run is None, "empty")
@@ -154,7 +154,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self._arrange()
         self.read()
 
-    def _open_on_current(self, run: Run) -> None:
+    def _open_on_current(self, run: RunView) -> None:
         stage = run.current_stage
         for state in ("review", "active", "blocked", "ready", "waiting"):
             if task := next((task for task in (stage.tasks if stage else ()) if task.state == state), None):
@@ -192,10 +192,10 @@ class Dashboard(Screen[None], inherit_bindings=False):
         height = self.body.rows
         if is_narrow:
             self.buses.styles.height = None
-            self.set_class(room.share_narrow(self.listing, self.column, height), "peeking")
+            self.set_class(pane_heights.share_narrow(self.listing, self.column, height), "peeking")
         else:
-            room.release(self.column)
-            room.share_wide(self.tracker, self.buses, self.logs, height)
+            pane_heights.release(self.column)
+            pane_heights.share_wide(self.tracker, self.buses, self.logs, height)
 
     def read(self, afresh: bool = False) -> None:
         if self.run and self._is_painted:
@@ -212,7 +212,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             actions = sorted(self.run.actions, key=lambda action: action is not self.next.current)
             self.hint.show(Text(self.coach(self.run.model_copy(update={"actions": actions})), self.hint.look.warn))
 
-    def pin(self, make: Callable[[Run], Subject | None], reading: bool = True) -> None:
+    def pin(self, make: Callable[[RunView], Subject | None], reading: bool = True) -> None:
         self.pinned, self.is_carrying = make, False
         self.activate(reading=reading or self.is_reading)
         self.read(afresh=True)
@@ -241,18 +241,20 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if self.run and (action := self.next.current):
             self.show_action(action, read)
 
-    def is_showing(self, action: Action) -> bool:
+    def is_showing(self, action: ActionView) -> bool:
         is_visible = self.is_reading or not self.is_narrow
         return is_visible and any(page in self.reader.subject.pages for page in action.material)
 
-    def show_action(self, action: Action, read: bool) -> None:
+    def show_action(self, action: ActionView, read: bool) -> None:
         assert self.run
         if tasks := self.run.tasks_of(action):
             self.tracker.go_to(tasks[0].key)
             self.activate(self.tracker)
 
-        def latest(run: Run) -> Subject | None:
-            return next((subject.of_action(run, each) for each in run.actions if each.slot == action.slot), None)
+        def latest(run: RunView) -> Subject | None:
+            return next(
+                (subject.of_action(run, each) for each in run.actions if each.message_id == action.message_id), None
+            )
 
         self.pin(latest, reading=read)
 

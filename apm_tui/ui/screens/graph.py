@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 
-from apm_tui.model import SETTLED, Run, Task
+from apm_tui.model import SETTLED, RunView, Task
 from apm_tui.model.dependencies import Dependencies
 from apm_tui.ui.screens.dialogs import Dialog
 from apm_tui.ui.widgets.canvas import Label
@@ -17,7 +17,7 @@ _IN_HAND = (("review", "active"), ("blocked", "ready"), ("waiting", "unknown"))
 
 
 class Graph(Dialog[str]):
-    def __init__(self, run: Run, start: str, width: int) -> None:
+    def __init__(self, run: RunView, start: str, width: int) -> None:
         super().__init__(f"{run.title}: dependencies", "wide")
         self.run, self.graph = run, Dependencies(run.tasks)
         self.picture, self.facts = Picture(run, self.graph, max(4, width // 8)), Label(id="facts")

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.timer import Timer
 
 from apm_tui.config.keymap import first_key
-from apm_tui.model import Run, Workspace
+from apm_tui.model import RunView, WorkspaceView
 from apm_tui.support.plain import count
 from apm_tui.ui.widgets.canvas import Canvas, joined, spread, wrapped
 
@@ -16,8 +16,8 @@ _BAR_SIZES = ((100, 14), (56, 8), (0, 0))  # from this width, so many cells
 
 
 class Header(Canvas):
-    run: Run | None = None
-    workspace = Workspace.model_construct(root="")
+    run: RunView | None = None
+    workspace = WorkspaceView.model_construct(root="")
     mode = ""
     relay = Text()  # its state, once it has been turned on
 
@@ -37,13 +37,13 @@ class Header(Canvas):
         title.truncate(max(14, width - right.cell_len - details.cell_len - 2), overflow="ellipsis")
         return [spread(Text.assemble(title, details), right, width - 1)]
 
-    def _progress(self, run: Run, width: int) -> Text:
+    def _progress(self, run: RunView, width: int) -> Text:
         done, total = run.progress
         if not total:
             return Text()
         return self.look.progress(done, total, next(size for least, size in _BAR_SIZES if width >= least))
 
-    def _problems(self, run: Run, width: int) -> Text:
+    def _problems(self, run: RunView, width: int) -> Text:
         if not run.problems:
             return Text()
         return Text(count(len(run.problems), "problem") if width >= _ROOMY else f"!{len(run.problems)}", self.look.warn)
@@ -59,7 +59,7 @@ class Header(Canvas):
         return Text.assemble(("● ", look.accent), ("live" if width >= 56 else "", look.muted))
 
 
-def _details(run: Run, width: int) -> Iterator[str]:
+def _details(run: RunView, width: int) -> Iterator[str]:
     state = run.status
     if run.archived:
         state = "archived"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from apm_tui.model import Flag
+from apm_tui.model import FlagView
 from apm_tui.ui.widgets.canvas import fitted, spread, wrapped
 
 _DETAIL_ROWS = 3
@@ -16,7 +16,7 @@ class Entry(NamedTuple):
     opens: object = None  # the cursor stops only where there is something
     right: Text | None = None
     detail: Text | None = None
-    flag: Flag | None = None  # what `x` dismisses here
+    flag: FlagView | None = None  # what `x` dismisses here
     most_rows: int = 3
     is_heading: bool = False  # it has a blank row above it, where there is room
 

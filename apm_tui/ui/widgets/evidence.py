@@ -6,8 +6,8 @@ from posixpath import basename
 
 from rich.text import Text
 
-from apm_tui.model import Flag, Log, Page, Run
-from apm_tui.model.changes import Objection
+from apm_tui.model import FlagView, Log, Page, RunView
+from apm_tui.model.marks import ChangeRequest
 from apm_tui.support.plain import listed, one_line
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.look import Look
@@ -20,7 +20,7 @@ _MOST_FLAGS = 30
 _QUOTATION = re.compile(r"^> |:\d+(?:\)\.|:)$|^\S+:\d+(?: \(removed\))?: \"")
 
 
-def remarks_on(flag: Flag) -> Iterator[str]:
+def remarks_on(flag: FlagView) -> Iterator[str]:
     if flag.basis == "opinion":
         yield "a model's opinion"
     if flag.dismissed:
@@ -29,7 +29,7 @@ def remarks_on(flag: Flag) -> Iterator[str]:
         yield "previous attempt"
 
 
-def flag_rows(flag: Flag, page_path: str, look: Look) -> Preface:
+def flag_rows(flag: FlagView, page_path: str, look: Look) -> Preface:
     style = look.flag(flag)
     headline = Text.assemble(
         (flag.message, f"bold {style}"), (f"  {', '.join([flag.rule, *remarks_on(flag)])}", look.muted)
@@ -41,18 +41,18 @@ def flag_rows(flag: Flag, page_path: str, look: Look) -> Preface:
     return [(Text("⚑ " if flag.open else "⚐ ", style), headline), *([(Text("  "), quote)] if flag.quote else [])]
 
 
-def gist_of(objection: Objection) -> str:
+def gist_of(request: ChangeRequest) -> str:
     """The user's own words; where the note only quotes, what it quotes first."""
-    lines = [line for line in objection.note.split("\n") if line.strip()]
+    lines = [line for line in request.note.split("\n") if line.strip()]
     return one_line(" ".join([line for line in lines if not _QUOTATION.search(line)] or lines))
 
 
-def request_entry(objection: Objection, look: Look) -> Entry:
+def request_entry(request: ChangeRequest, look: Look) -> Entry:
     lead = Text.assemble(("? ", look.warn), ("You asked  ", look.muted))
-    return Entry(lead, Text(f"“{gist_of(objection)}”"), objection)
+    return Entry(lead, Text(f"“{gist_of(request)}”"), request)
 
 
-def evidence(run: Run, subject: Subject, page: Page, look: Look) -> Preface:
+def evidence(run: RunView, subject: Subject, page: Page, look: Look) -> Preface:
     rows: Preface = []
     task = subject.task
     log = next((log for log in subject.logs if log.page == page), None)
@@ -72,14 +72,14 @@ def evidence(run: Run, subject: Subject, page: Page, look: Look) -> Preface:
     return [*rows, (Text(), Text())] if rows else rows
 
 
-def requests_about(run: Run, subject: Subject) -> list[Objection]:
+def requests_about(run: RunView, subject: Subject) -> list[ChangeRequest]:
     if tasks := [task.id for task in (subject.task, *subject.reviewed) if task]:
-        return run.objections_to(*tasks)
+        return run.change_requests_on(*tasks)
     paths = {page.path for page in subject.pages}
-    return [objection for objection in run.objections if paths.intersection(objection.paths)]
+    return [request for request in run.change_requests if paths.intersection(request.paths)]
 
 
-def _verdict(run: Run, log: Log, look: Look) -> tuple[Text, Text]:
+def _verdict(run: RunView, log: Log, look: Look) -> tuple[Text, Text]:
     said = f"Claims {log.status}."
     if log.superseded:
         said = "An earlier attempt; a later one has replaced it."
@@ -88,6 +88,6 @@ def _verdict(run: Run, log: Log, look: Look) -> tuple[Text, Text]:
     elif log.claim == "none":
         said = "This log makes no claim of success or failure."
     elif standing := run.standing_of(log):
-        reasons = (found.passed or found.reason for found in run.evidence_on(log.owner).values())
-        return look.standing(standing, is_headline=True) + "  ", Text("; ".join(filter(None, reasons)), look.muted)
+        because = run.judgements[log.owner].because if log.owner in run.judgements else ""
+        return look.standing(standing, is_headline=True) + "  ", Text(because, look.muted)
     return Text("· "), Text(said, look.muted)

@@ -1,6 +1,6 @@
 """The keys that fit the moment, for the footer: labels by action, the most fitting first."""
 
-from apm_tui.model import Action, Run
+from apm_tui.model import ActionView, RunView
 from apm_tui.ui.widgets.evidence import requests_about
 from apm_tui.ui.widgets.reader import Reader
 from apm_tui.ui.widgets.subject import DIFF
@@ -8,11 +8,11 @@ from apm_tui.ui.widgets.subject import DIFF
 WELCOME_HINTS = {"init": "init", "help": "help", "quit": "quit"}
 
 
-def hints_for(run: Run, action: Action | None, reader: Reader, is_reading: bool) -> dict[str, str]:
+def hints_for(run: RunView, action: ActionView | None, reader: Reader, is_reading: bool) -> dict[str, str]:
     hints = {}
     if action and action.pending and action.material:
         hints["approve"] = "approve"
-    if action and action.pending and action.objection:
+    if action and action.pending and action.request_opening:
         hints["request_changes"] = "changes"
     if reader.subject.reviewed:
         hints["rerun"] = "check"

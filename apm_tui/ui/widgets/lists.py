@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from rich.text import Text
 
-from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Stage, State, Task
+from apm_tui.model import SETTLED, Agent, FlagView, Log, Message, Page, RunView, Stage, State, Task
 from apm_tui.model.commands import Activity
 from apm_tui.support.plain import duration, one_line
 from apm_tui.ui.widgets import subject
@@ -24,8 +24,8 @@ def age(since: float) -> str:
 
 
 class RunRows(Rows[T]):
-    run: Run
-    flags: Mapping[str, list[Flag]]
+    run: RunView
+    flags: Mapping[str, list[FlagView]]
 
     shown: object = None  # what its rows were last made from
 
@@ -46,8 +46,8 @@ class RunRows(Rows[T]):
         """No line of these lists depends on the cursor, so they are kept."""
         super().redraw()
 
-    def show(self, run: Run) -> None:
-        self.run, shown = run, (run.key, run.id, run.flags, run.standings, self.look.name, self.drawn_from(run))
+    def show(self, run: RunView) -> None:
+        self.run, shown = run, (run.key, run.id, run.flags, run.judgements, self.look.name, self.drawn_from(run))
         if shown == self.shown:
             return
         self.shown, self.flags = shown, defaultdict(list)
@@ -59,7 +59,7 @@ class RunRows(Rows[T]):
     def wanted_rows(self) -> int:
         return max(1, len(self.items))
 
-    def drawn_from(self, run: Run) -> object:
+    def drawn_from(self, run: RunView) -> object:
         """What its rows depend on, besides flags and standings."""
         raise NotImplementedError
 
@@ -95,7 +95,7 @@ def _bus_label(message: Message | None) -> str:
         label += "+"
     if message.doubt:
         return f"{label}?"
-    return f"({label})" if message.spent else label
+    return f"({label})" if message.stale_reason else label
 
 
 class TrackerRow(NamedTuple):
@@ -117,7 +117,7 @@ class Tracker(RunRows[TrackerRow]):
     def key_of(self, item: TrackerRow) -> Hashable:
         return item.task.key if item.task else (item.stage.id, item.stage.title)
 
-    def drawn_from(self, run: Run) -> object:
+    def drawn_from(self, run: RunView) -> object:
         return run.stages
 
     def listed(self) -> list[TrackerRow]:
@@ -167,7 +167,7 @@ class Tracker(RunRows[TrackerRow]):
         name = Text(task.title, look.muted if task.state in SETTLED else "")
         if task.next_action:
             name.append(f"  → {task.next_action}", look.warn)
-        standing = self.run.standings.get(task.key) if task.state in ("review", "done") else None
+        standing = self.run.standing_of_task(task.key) if task.state in ("review", "done") else None
         style = look.good if standing == "backed" else look.state(task.state)
         left = joined(indent, Text(f"{GLYPHS[task.state]} {task.id}", style), name)
         agent_width = 24 if width > 56 else 16
@@ -203,7 +203,7 @@ class Buses(RunRows[BusRow]):
     def key_of(self, item: BusRow) -> Hashable:
         return item.agent.name, *(message.summary for message in item.messages if not self.run.words.bus_columns)
 
-    def drawn_from(self, run: Run) -> object:
+    def drawn_from(self, run: RunView) -> object:
         return run.agents, run.messages, run.activities
 
     def listed(self) -> list[BusRow]:
@@ -215,7 +215,7 @@ class Buses(RunRows[BusRow]):
                 for agent in run.agents
             ]
         rows = [BusRow(Agent(name=message.agent), [message]) for message in run.messages]
-        rows.sort(key=lambda row: bool(row.messages[0].spent))
+        rows.sort(key=lambda row: bool(row.messages[0].stale_reason))
         return rows + [BusRow(agent, []) for agent in run.agents if all(m.agent != agent.name for m in run.messages)]
 
     @property
@@ -247,29 +247,34 @@ class Buses(RunRows[BusRow]):
         chat = Text(state, {"needs you": f"bold {look.bad}", "working": look.accent}.get(state, look.muted))
         instance = Text(f"#{agent.instance}" if agent.instance not in ("", "0", "1") else "", look.muted)
         if not self.run.words.bus_columns:
-            said = [Text(message.summary, look.muted if message.spent else "") for message in item.messages]
+            said = [Text(message.summary, look.muted if message.stale_reason else "") for message in item.messages]
             return spread(
                 joined(Text(agent.name, look.accent), *said or [Text("nothing waits", look.muted)]), chat, width
             )
         column, cells = self._column(width), Text()
         for kind in self.run.words.bus_columns:
             message = next((message for message in item.messages if message.kind == kind), None)
-            is_live = message and not message.spent
+            is_live = message and not message.stale_reason
             cells += fitted(Text(_bus_label(message), f"bold {look.warn}" if is_live else look.muted), column)
         return spread(spread(joined(agent.name, instance), chat, width - cells.cell_len - 2), cells, width)
 
     def subject(self) -> Subject | None:
         if self.current is None:
             return None
-        agent, messages = self.current.agent, sorted(self.current.messages, key=lambda message: bool(message.spent))
+        agent, messages = (
+            self.current.agent,
+            sorted(self.current.messages, key=lambda message: bool(message.stale_reason)),
+        )
         facts = [f"Instance {agent.instance}" if agent.instance else "", agent.notes]
-        facts += [f"The {m.kind} is not offered: {m.spent}." for m in messages if m.spent]
+        facts += [f"The {m.kind} is not offered: {m.stale_reason}." for m in messages if m.stale_reason]
         facts += [f"The {m.kind} needs a look: {m.doubt}." for m in messages if m.doubt]
         about = Page(label="Agent", text="\n\n".join(filter(None, facts)) or "Nothing is on this bus.")
         paths = {message.page.path for message in messages if message.page.path}
-        spent = f" ({messages[0].spent})" if messages and messages[0].spent else ""
+        stale_reason = f" ({messages[0].stale_reason})" if messages and messages[0].stale_reason else ""
         flags = tuple(flag for flag in self.run.flags if flag.path in paths)
-        return Subject(self.key_of(self.current), agent.name + spent, (*(m.page for m in messages), about), flags=flags)
+        return Subject(
+            self.key_of(self.current), agent.name + stale_reason, (*(m.page for m in messages), about), flags=flags
+        )
 
 
 class Logs(RunRows[Log]):
@@ -281,7 +286,7 @@ class Logs(RunRows[Log]):
     def key_of(self, item: Log) -> Hashable:
         return (item.page.path, item.task, item.title if item.page.line > 1 or not item.page.path else "")
 
-    def drawn_from(self, run: Run) -> object:
+    def drawn_from(self, run: RunView) -> object:
         return run.logs
 
     def listed(self) -> list[Log]:

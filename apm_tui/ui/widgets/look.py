@@ -9,7 +9,7 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme
 
-from apm_tui.model import Flag, State
+from apm_tui.model import FlagView, State
 from apm_tui.model.standing import Standing
 from apm_tui.support.plain import with_ascii_signs
 
@@ -25,7 +25,7 @@ GLYPHS: dict[State, str] = {
 }
 
 
-_STANDING_SIGNS = {"contradicted": "⚑", "doubted": "⚑", "pending": "…", "unproven": "?", "backed": "✓"}
+_STANDING_SIGNS = {"contradicted": "⚑", "doubted": "⚑", "pending": "…", "unproven": "?", "untested": "○", "backed": "✓"}
 
 
 class Look(NamedTuple):
@@ -70,12 +70,12 @@ class Look(NamedTuple):
     def outcome(self, outcome: str) -> str:
         return {"passed": self.good, "failed": self.bad}.get(outcome, self.muted)
 
-    def flag(self, flag: Flag) -> str:
+    def flag(self, flag: FlagView) -> str:
         if not flag.open or flag.previous:
             return self.muted
         return self.bad if flag.severity == "error" else self.warn
 
-    def badge(self, flags: Sequence[Flag]) -> Text:
+    def badge(self, flags: Sequence[FlagView]) -> Text:
         """Urgent flags are filled; those on accepted work or an earlier attempt are hollow."""
         urgent, quiet = sum(flag.urgent for flag in flags), sum(flag.open and not flag.urgent for flag in flags)
         parts = [Text(f"⚑ {urgent}", f"bold {self.bad}")] if urgent else []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from rich.text import Text
 from textual import events
 
-from apm_tui.model import Action, Run
+from apm_tui.model import ActionView, RunView
 from apm_tui.ui.widgets.canvas import Canvas, fitted, joined, spread, wrapped
 from apm_tui.ui.widgets.lists import age
 
@@ -14,27 +14,27 @@ _NEW_CHAT = " (new chat)"
 
 
 class Next(Canvas):
-    run: Run | None = None
+    run: RunView | None = None
 
     def __init__(self) -> None:
         super().__init__("next")
-        self.current: Action | None = None
+        self.current: ActionView | None = None
         self.on_pick: Callable[[bool], object] = lambda again: None
         self.relay_notes: Mapping[str, Text] = {}  # what automatic relay does with each action, by its key
-        self._row_actions: list[Action] = []
+        self._row_actions: list[ActionView] = []
 
-    def show(self, run: Run) -> None:
+    def show(self, run: RunView) -> None:
         """The highlight stays, unless its action has gone, or is with a chat while another has arrived."""
         before = {action.key for action in self.run.actions} if self.run else set()
         old, self.run = self.current, run
         same = [action for action in run.actions if old and action.key == old.key]
-        same += [action for action in run.actions if old and action.slot == old.slot]
+        same += [action for action in run.actions if old and action.message_id == old.message_id]
         arrived = [action for action in run.actions if action.pending and action.key not in before]
         stays = same and (same[0].pending or (old and not old.pending and not arrived))
         self.current = same[0] if stays else next(iter(run.actions), None)
         self.redraw()
 
-    def highlight(self, action: Action) -> None:
+    def highlight(self, action: ActionView) -> None:
         self.current = action
         self.redraw()
 
@@ -62,7 +62,7 @@ class Next(Canvas):
         self.set_height(len(rows))
         return [row for _, row in rows]
 
-    def _relay_rows(self, action: Action, width: int) -> list[Text]:
+    def _relay_rows(self, action: ActionView, width: int) -> list[Text]:
         note = self.relay_notes.get(action.key) if action.pending else None
         return wrapped(note, width, Text("  "))[:2] if note else []
 
@@ -74,7 +74,7 @@ class Next(Canvas):
         busy = dict.fromkeys(task.agent for task in (self.run.tasks if self.run else ()) if task.state == "active")
         return f"Nothing to carry; waiting for {', '.join(busy)}" if busy else "Nothing to carry"
 
-    def _rows(self, run: Run, action: Action, shown: tuple[Action, ...], width: int) -> list[Text]:
+    def _rows(self, run: RunView, action: ActionView, shown: tuple[ActionView, ...], width: int) -> list[Text]:
         look, is_current = self.look, action is self.current
         mark = Text("▶ " if is_current else "  ", look.accent)
         if not action.pending:
@@ -106,11 +106,11 @@ class Next(Canvas):
             row.stylize(look.selected)
         return rows
 
-    def _marks(self, run: Run, action: Action, width: int) -> Text:
+    def _marks(self, run: RunView, action: ActionView, width: int) -> Text:
         look = self.look
         approval = {"approved": Text("approved", look.code), "stale": Text("approval stale", look.warn)}
         notes = ["copied"] if action.progress == "copied" else []
-        if action.is_objected:
+        if action.has_change_request:
             notes = ["changes asked"]
         if action.inferred and action.pending:
             notes.append("inferred")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from apm_tui.model import SETTLED, Run, Stage, Task
+from apm_tui.model import SETTLED, RunView, Stage, Task
 from apm_tui.model.dependencies import Dependencies
 from apm_tui.support.plain import one_line
 from apm_tui.ui.widgets.canvas import fitted, joined, spread
@@ -23,7 +23,7 @@ class Item(NamedTuple):
 
 
 class Picture(Rows[Item]):
-    def __init__(self, run: Run, graph: Dependencies, most_lanes: int) -> None:
+    def __init__(self, run: RunView, graph: Dependencies, most_lanes: int) -> None:
         super().__init__("picture")
         self.run, self.graph, self.most_lanes = run, graph, most_lanes
         self.critical = set(graph.critical_path())

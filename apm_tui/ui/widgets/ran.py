@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from apm_tui.assistants import ASSISTANTS
-from apm_tui.model import Evidence
 from apm_tui.model.commands import OUTCOME_SIGNS, Ran
+from apm_tui.model.evidence import Absent, Answer, Failed, TranscriptReview
 from apm_tui.support.plain import clock, count, listed, one_line
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.look import Look
@@ -17,10 +17,12 @@ class OtherCommands:
 OTHER_COMMANDS = OtherCommands()
 
 
-def ran_entries(title: str, found: Evidence | None, is_unfolded: bool, look: Look) -> list[Entry]:
-    if found is None or (attempt := found.attempt) is None:
-        reason = "only a claim of success is set against its transcript" if found is None else found.reason
+def ran_entries(title: str, found: Answer | None, is_unfolded: bool, look: Look) -> list[Entry]:
+    if not isinstance(found, TranscriptReview):
+        reason = "only a claim of success is set against its transcript" if found is None else ""
+        reason = found.reason if isinstance(found, Absent | Failed) else reason
         return [Entry(Text(), Text(listed(title, reason or "looking for its transcript…"), look.muted))]
+    attempt = found.attempt
     others = [ran for ran in attempt.commands if not ran.checks]
     name = ASSISTANTS[attempt.assistant].name if attempt.assistant in ASSISTANTS else attempt.assistant
     partial = "" if attempt.is_whole else "part of the work is not on record"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 from textual import events
 
-from apm_tui.model import Flag, Page, Run
+from apm_tui.model import FlagView, Page, RunView
 from apm_tui.ui.widgets.canvas import joined, wrapped
 from apm_tui.ui.widgets.entry_view import EntryView
 from apm_tui.ui.widgets.evidence import evidence, remarks_on
@@ -28,9 +28,9 @@ class Reader(EntryView):
     def __init__(self) -> None:
         super().__init__("reader")
         self.subject = Subject(None, "", ())
-        self.run: Run | None = None
+        self.run: RunView | None = None
         self.raw = self.shows_all_commands = self.shows_cursor = False
-        self.flag: Flag | None = None  # the one that `f` went to
+        self.flag: FlagView | None = None  # the one that `f` went to
         self.diff = LoadedDiff(None, DIFF)
         self.on_diff_needed: Callable[[], object] = lambda: None
         self.on_pick: Callable[[bool], object] = lambda again: None
@@ -54,7 +54,7 @@ class Reader(EntryView):
         return self.diff.page if page is DIFF and self.diff.subject_key == self.subject.key else page
 
     @property
-    def flag_in_focus(self) -> Flag | None:
+    def flag_in_focus(self) -> FlagView | None:
         under_cursor = self.entry.flag if self.entry and self.shows_cursor else None
         return under_cursor or self.flag or next(iter(self.subject.flags), None)
 
@@ -66,7 +66,7 @@ class Reader(EntryView):
     def is_roomy(self) -> bool:
         return self.tab is not REVIEW or self.size.height >= _ROOMY_ROWS
 
-    def show(self, run: Run, subject: Subject, afresh: bool = False) -> None:
+    def show(self, run: RunView, subject: Subject, afresh: bool = False) -> None:
         before = (self.subject.key, self.tab.label, self.tab.path)
         if afresh or subject.key != self.subject.key:
             self._chosen, self.flag, self._sought, self.has_moved = "", None, 0, False
@@ -91,7 +91,7 @@ class Reader(EntryView):
     def turn_to(self, page: Page) -> None:
         self.turn(self.subject.pages.index(page) - self._tab)
 
-    def reveal(self, page: Page, line: int, flag: Flag | None = None) -> None:
+    def reveal(self, page: Page, line: int, flag: FlagView | None = None) -> None:
         self.turn_to(page)
         self.flag, self._sought = flag, line
         self.fill()
@@ -99,7 +99,7 @@ class Reader(EntryView):
         # In a narrow window the reader has only just been given its size.
         self.call_after_refresh(self.go_to, line)
 
-    def reveal_in_review(self, flag: Flag) -> None:
+    def reveal_in_review(self, flag: FlagView) -> None:
         self.turn_to(REVIEW)
         self.flag = flag
         own = self.stops(lambda entry: entry.flag and entry.flag.key == flag.key)
@@ -121,7 +121,7 @@ class Reader(EntryView):
         self._place_cursor(selected)
         self.redraw()
 
-    def _above(self, run: Run, page: Page) -> Preface:
+    def _above(self, run: RunView, page: Page) -> Preface:
         subject, look, rows = self.subject, self.look, Preface()
         if self.tab is not REVIEW and self.tab is not RAN:
             return evidence(run, subject, page, look)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from apm_tui.model import Evidence, Flag, Log, Run, Task
-from apm_tui.model.changes import ChangedFile, Changes, CheckRun, Objection
-from apm_tui.model.commands import Attempt, Ran
+from apm_tui.model import FlagView, Log, RunView, Task
+from apm_tui.model.changes import ChangedFile, Changes
+from apm_tui.model.commands import Ran
+from apm_tui.model.evidence import Absent, Failed, GitReview, OwnRun, Pending, SecondOpinion
+from apm_tui.model.marks import ChangeRequest
 from apm_tui.support.plain import clock, count, listed, one_line, unmarked
 from apm_tui.ui.widgets.canvas import joined
 from apm_tui.ui.widgets.entries import Entry
@@ -17,7 +19,6 @@ from apm_tui.ui.widgets.look import Look
 
 _MOST_FLAGS = 30
 _LABELS = {"text": "It admits", "opinion": "A model", "transcript": "It ran", "records": "Records", "repository": "Git"}
-_WHY_UNPROVEN = "No contradiction found, but nothing was seen to pass"
 
 
 class FileOfChange(NamedTuple):
@@ -26,16 +27,16 @@ class FileOfChange(NamedTuple):
 
 
 class Review:
-    def __init__(self, run: Run, task: Task, log: Log, look: Look) -> None:
+    def __init__(self, run: RunView, task: Task, log: Log, look: Look) -> None:
         self.run, self.task, self.log, self.look = run, task, log, look
         self.evidence = run.evidence_on(task.key)
         self.flags = [flag for flag in run.flags if flag.task_key == task.key][:_MOST_FLAGS]
         self.attempt = run.attempt(task.key)
-        self.changes = next((found.changes for found in self.evidence.values() if found.changes), None)
+        git_review = self.evidence.of_type(GitReview)
+        self.changes = git_review.changes if git_review else None
 
     def entries(self, is_one_of_several: bool) -> list[Entry]:
-        shown_elsewhere = ("rerun-failed", "outside-plan", "open-objection")
-        flags = [flag for flag in self.flags if flag.rule not in shown_elsewhere or not self._has_own_row(flag)]
+        flags = [flag for flag in self.flags if flag.rule not in ("outside-plan", "open-objection")]
         evidence = [
             *self._asked_and_said(),
             *self._what_it_ran(),
@@ -44,13 +45,10 @@ class Review:
             *(self._flag(flag) for flag in flags if flag.basis != "transcript"),
             *self._test_changes(),
             *self._other_sources(),
-            *map(self._request, self.run.objections_to(self.task.id)),
+            *map(self._request, self.run.change_requests_on(self.task.id)),
         ]
         evidence[0] = evidence[0]._replace(is_heading=True)
         return [self._headline(is_one_of_several), *evidence, *self._files()]
-
-    def _has_own_row(self, flag: Flag) -> bool:
-        return flag.rule != "rerun-failed" or any(found.check for found in self.evidence.values())
 
     def _lead(self, sign: str, label: str, style: str = "") -> Text:
         return Text.assemble((f"{sign} ", style), (f"{label:<11}", self.look.muted))
@@ -60,7 +58,7 @@ class Review:
         number = max(log.attempt, self.changes.earlier_attempts + 1 if self.changes else 1)
         facts = listed(
             self.task.id if is_one_of_several else "",
-            _WHY_UNPROVEN if standing == "unproven" and not self._has_a_pass() else "",
+            self.run.judgements[log.owner].because if log.owner in self.run.judgements else "",
             f"claims {unmarked(log.status)}",
             "a follow-up is under way" if log.previous else "",
             "✦ findings" if log.findings else "",
@@ -71,9 +69,6 @@ class Review:
         next_action = Text(f"→ {self.task.next_action}", look.warn) if self.task.next_action else None
         return Entry(word + "  ", Text(facts, look.muted), detail=next_action, is_heading=is_one_of_several)
 
-    def _has_a_pass(self) -> bool:
-        return any(found.passed for found in self.evidence.values())
-
     def _asked_and_said(self) -> Iterator[Entry]:
         if self.task.criteria:
             plan = next(iter(self.task.pages), None)
@@ -82,44 +77,23 @@ class Review:
         yield Entry(self._lead(" ", "Log says"), said, self.log.page)
 
     def _what_it_ran(self) -> Iterator[Entry]:
-        found, muted = self.evidence.get("transcript"), self.look.muted
-        if found is None or any(flag.basis == "transcript" and flag.open for flag in self.flags):
-            return
+        muted = self.look.muted
         if self.attempt and self.attempt.checks:
-            passes = [ran for ran in self.attempt.checks if ran.outcome == "passed"]
-            ran = (passes or self.attempt.checks)[-1]
-            lead = self._lead("✓", "It ran", self.look.good) if found.passed else self._lead("?", "It ran", muted)
-            remark = Text("files have changed since", muted) if passes and not found.passed else None
-            yield Entry(lead, joined(_command(ran, self.look), remark or "", gap="  "), ran, Text(clock(ran.at), muted))
-        else:
-            yield Entry(self._lead("·", "It ran", muted), Text(_without_checks(found, self.attempt), muted))
+            ran = self.attempt.checks[-1]
+            yield Entry(self._lead(" ", "Agent ran"), _command(ran, self.look), ran, Text(clock(ran.at), muted))
+        elif self.attempt:
+            said = f"no check, among {count(len(self.attempt.commands), 'command')}"
+            yield Entry(self._lead(" ", "Agent ran"), Text(said, muted))
 
     def _what_we_ran(self) -> Iterator[Entry]:
-        found, look = self.evidence.get("our check"), self.look
-        if found and found.status == "pending":
-            yield Entry(self._lead("…", "We run", look.muted), Text(found.reason.removeprefix("running "), look.muted))
-        elif found and found.reason:
-            yield Entry(self._lead("?", "We ran", look.warn), Text(found.reason, look.warn), found.check)
-        elif found and found.check:
-            yield self._check_run(found.check)
+        if own_run := self.evidence.of_type(OwnRun):
+            proof = own_run.proof
+            said = listed(one_line(proof.command, 60), f"{proof.passed} passed", gap="  ")
+            yield Entry(
+                self._lead(" ", "Your check"), Text(said), proof, Text(f"{proof.seconds:.0f} s", self.look.muted)
+            )
 
-    def _check_run(self, check: CheckRun) -> Entry:
-        look, flag = self.look, next((flag for flag in self.flags if flag.rule == "rerun-failed"), None)
-        outcome = f"exited with {check.status}" if check.status else check.summary or "passed"
-        result = listed(outcome, check.commit.replace("+", " with edits"), gap=" at ")
-        if check.is_stale:
-            sign, style, result = "?", look.muted, f"stale; it {result}"
-        elif check.status:
-            sign, style = "⚑", look.flag(flag) if flag else look.bad
-        else:
-            sign, style = "✓", look.good
-        text = joined(one_line(check.command, 60), Text(result, style), gap="  ")
-        seconds = Text(f"{check.seconds:.0f} s", look.muted)
-        return Entry(
-            self._lead(sign, "We ran", style), text, check, seconds, self._detail(flag) if flag else None, flag
-        )
-
-    def _flag(self, flag: Flag) -> Entry:
+    def _flag(self, flag: FlagView) -> Entry:
         style, label = self.look.flag(flag), _LABELS.get(flag.basis, flag.basis.title())
         ran = next((ran for ran in (self.attempt.commands if self.attempt else ()) if ran.id == flag.command_id), None)
         opens: object = flag
@@ -139,7 +113,7 @@ class Review:
         right = "dismissed" if flag.dismissed else right
         return Entry(lead, gist, ran or opens, Text(right, self.look.muted), detail, flag)
 
-    def _detail(self, flag: Flag, said: str | None = None) -> Text:
+    def _detail(self, flag: FlagView, said: str | None = None) -> Text:
         about = ", ".join([flag.rule, *remarks_on(flag)])
         return Text(listed(flag.message if said is None else said, about), self.look.muted)
 
@@ -160,25 +134,24 @@ class Review:
     def _other_sources(self) -> Iterator[Entry]:
         """What is still at work, or could not be checked."""
         look = self.look
-        for basis, found in self.evidence.items():
-            if basis in ("transcript", "our check"):
-                continue
-            label, is_opinion = _LABELS.get(basis, basis.title()), basis == "opinion"
-            if found.status == "pending" and basis != "text":
-                yield Entry(self._lead("…", label, look.muted), Text(found.reason or "not checked yet", look.muted))
-            elif found.reason:
-                style = look.warn if is_opinion else look.muted
-                yield Entry(self._lead("?" if is_opinion else "·", label, style), Text(found.reason, style))
-            elif is_opinion and not found.flags:
+        for source, found in self.evidence.items():
+            label = _LABELS.get(source, source.title())
+            if isinstance(found, Pending) and source != "text":
+                yield Entry(self._lead("…", label, look.muted), Text(found.doing or "not checked yet", look.muted))
+            elif isinstance(found, Absent | Failed):
+                yield Entry(self._lead("·", label, look.muted), Text(found.reason, look.muted))
+            elif isinstance(found, GitReview) and found.remark:
+                yield Entry(self._lead("·", label, look.muted), Text(found.remark, look.muted))
+            elif isinstance(found, SecondOpinion) and not found.flags:
                 yield Entry(self._lead("·", label, look.muted), Text("finds no contradiction in the log", look.muted))
 
-    def _request(self, objection: Objection) -> Entry:
+    def _request(self, request: ChangeRequest) -> Entry:
         changes, since = self.changes, ""
         if changes and changes.earlier_attempts:
             changed = [*(file.path for file in changes.files if file.is_new), *changes.undone]
             since = f"{count(len(changed), 'file')} changed" if changed else "nothing changed"
-        flag = next((f for f in self.flags if f.rule == "open-objection" and f.quote == one_line(objection.note)), None)
-        entry = request_entry(objection, self.look)._replace(right=Text(since, self.look.muted))
+        flag = next((f for f in self.flags if f.rule == "open-objection" and f.quote == one_line(request.note)), None)
+        entry = request_entry(request, self.look)._replace(right=Text(since, self.look.muted))
         if flag is None:
             return entry
         lead = self._lead("⚑", "You asked", self.look.flag(flag))
@@ -225,12 +198,6 @@ def _command(ran: Ran, look: Look) -> Text:
     return joined(
         Text(one_line(ran.result, 70), look.outcome(ran.outcome)), Text(f"$ {one_line(ran.command, 120)}"), gap="  "
     )
-
-
-def _without_checks(found: Evidence, attempt: Attempt | None) -> str:
-    if attempt:
-        return f"no check, among {count(len(attempt.commands), 'command')}"
-    return found.reason or "looking for its transcript"
 
 
 def _run_on(markdown: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from apm_tui.model import SETTLED, Action, Flag, Log, Page, Run, Stage, Task
+from apm_tui.model import SETTLED, ActionView, FlagView, Log, Page, RunView, Stage, Task
 from apm_tui.support.plain import count
 
 # Tabs that the reader fills in by itself.
@@ -18,7 +18,7 @@ class Subject:
     pages: tuple[Page, ...]
     task: Task | None = None
     logs: tuple[Log, ...] = ()
-    flags: tuple[Flag, ...] = ()
+    flags: tuple[FlagView, ...] = ()
     first: Page | None = None  # the tab to open on
     reviewed: tuple[Task, ...] = ()  # those that its Review tab is about
 
@@ -30,7 +30,7 @@ def holds(page: Page, path: str, line: int) -> bool:
     return bool(path) and page.path == path and page.line <= line <= page.line + page.text.count("\n")
 
 
-def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
+def of_task(run: RunView, task: Task, first: Page | None = None) -> Subject:
     logs = sorted((log for log in run.logs if log.task_key == task.key), key=lambda log: (-log.attempt, -log.modified))
     is_latest = [other for other in run.tasks if other.id == task.id][-1].key == task.key
     messages = [message for message in run.messages if is_latest and task.id in message.tasks]
@@ -51,7 +51,7 @@ def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
         if all((page.path, page.text) != (other.path, other.text) for other in pages) and page.label != "Log"
     ]
     has_news = logs and (task.state in ("review", *SETTLED) or not logs[0].previous)
-    waiting = next((message.page for message in messages if not message.spent), None)
+    waiting = next((message.page for message in messages if not message.stale_reason), None)
     flags = tuple(flag for flag in run.flags if flag.task_key == task.key)
     if first is None and has_news:
         is_data = logs[0].page.syntax != "markdown" and task.pages
@@ -61,13 +61,13 @@ def of_task(run: Run, task: Task, first: Page | None = None) -> Subject:
     return Subject(task.key, title, tuple(dict.fromkeys(pages)), task, tuple(logs), flags, first, reviewed)
 
 
-def of_page(run: Run, page: Page, title: str = "") -> Subject:
+def of_page(run: RunView, page: Page, title: str = "") -> Subject:
     logs = tuple(log for log in run.logs if log.page == page)
     flags = tuple(flag for flag in run.flags if holds(page, flag.path, flag.line))
     return Subject((page.path or page.label, page.line), title or page.path or page.label, (page,), None, logs, flags)
 
 
-def of_action(run: Run, action: Action) -> Subject:
+def of_action(run: RunView, action: ActionView) -> Subject:
     if len(action.tasks) == 1 and (tasks := run.tasks_of(action)):
         return of_task(run, tasks[0], None if action.kind == "deliver-report" else next(iter(action.material), None))
     what = Page(label="Next", text=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
@@ -75,28 +75,28 @@ def of_action(run: Run, action: Action) -> Subject:
     claiming = {log.task_key for log in logs if log.claim != "none"}
     reviewed = tuple(task for task in run.tasks_of(action) if task.key in claiming)
     pages = (REVIEW, *action.material, RAN) if reviewed else action.material or (what,)
-    return Subject(action.slot, action.summary, pages, None, logs, tuple(run.flags_on(action)), None, reviewed)
+    return Subject(action.message_id, action.summary, pages, None, logs, tuple(run.flags_on(action)), None, reviewed)
 
 
-def of_problems(run: Run) -> Subject:
+def of_problems(run: RunView) -> Subject:
     lines = [f"- `{problem.path}:{problem.line}` {problem.message}" for problem in run.problems]
     page = Page(label="Problems", text="\n".join(lines) or "Every file was read without a problem.")
     return Subject("problems", "Problems", (page,))
 
 
-def _state_of(run: Run) -> str:
+def _state_of(run: RunView) -> str:
     if run.finished:
         return "Finished"
     return "Archived unfinished" if run.archived else "Under way"
 
 
-def _stage_line(run: Run, stage: Stage) -> str:
+def _stage_line(run: RunView, stage: Stage) -> str:
     line = f"- {run.words.stage} {stage.id} {stage.title}"
     done = sum(task.state == "done" for task in stage.tasks)
     return f"{line}: {done}/{len(stage.tasks)}" if stage.tasks else line
 
 
-def of_run(run: Run) -> Subject:
+def of_run(run: RunView) -> Subject:
     done, total = run.progress
     open_flags = [flag for flag in run.flags if flag.open]
     urgent = sum(flag.urgent for flag in open_flags)

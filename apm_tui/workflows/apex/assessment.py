@@ -2,16 +2,16 @@
 
 from apm_tui.model import Action, Page, Stage, State, Task
 from apm_tui.support.plain import digest, one_line
-from apm_tui.workflows.apex.project import Project
+from apm_tui.workflows.apex.project import ApexProject
 
 _ACCEPTANCE = "acceptance"
 
 
-def is_accepted(project: Project) -> bool:
+def is_accepted(project: ApexProject) -> bool:
     return project.state.get("assessment_run").get("status").text.lower() == "accepted"
 
 
-def phases(project: Project) -> tuple[Stage, ...]:
+def phases(project: ApexProject) -> tuple[Stage, ...]:
     record = project.state.get("assessment_run")
     states: dict[str, State] = dict.fromkeys(record.get("completed_phases").texts, "done")
     if current := record.get("phase").text:
@@ -23,7 +23,7 @@ def phases(project: Project) -> tuple[Stage, ...]:
     return tuple(Stage(id=task.id, title=task.title, tasks=(task,)) for task in tasks)
 
 
-def actions(project: Project, resume: Action, documents: tuple[Page, ...]) -> list[Action]:
+def actions(project: ApexProject, resume: Action, documents: tuple[Page, ...]) -> list[Action]:
     phase = project.state.get("assessment_run").get("phase").text
     if is_accepted(project):
         return []
@@ -34,7 +34,7 @@ def actions(project: Project, resume: Action, documents: tuple[Page, ...]) -> li
         "text": "I accept the assessment.",
         "summary": "the assessment waits for your acceptance",
         "content": digest(phase),
-        "objection": "Revise:",
+        "request_opening": "Revise:",
         "material": documents,
         "inferred": False,
     }

@@ -6,8 +6,8 @@ from posixpath import basename, join, normpath
 
 from apm_tui.documents.document import Document
 from apm_tui.model import Flag, Place, Severity, Task, raise_flag
-from apm_tui.workflows.apex.project import DESIGN, Progress, Project
-from apm_tui.workflows.apex.reviews import Review
+from apm_tui.workflows.apex.project import DESIGN, ApexProject, Progress
+from apm_tui.workflows.apex.reviews import ApexReview
 
 WEIGHTS: dict[str, Severity] = {"done-before-dependency": "error"}
 
@@ -26,7 +26,7 @@ def deployment_status(document: Document | None) -> tuple[str, Place]:
     return "", Place()
 
 
-def check(project: Project, reviews: list[Review], tasks: dict[str, Task]) -> Iterator[Flag]:
+def check(project: ApexProject, reviews: list[ApexReview], tasks: dict[str, Task]) -> Iterator[Flag]:
     last = {review.subject: review for review in reviews}
     for each in project.steps:
         own = [review for review in last.values() if review.step == each.step.key]
@@ -39,12 +39,12 @@ def check(project: Project, reviews: list[Review], tasks: dict[str, Task]) -> It
         yield from _handoff(handoff, tasks)
 
 
-def _stale(reviews: list[Review]) -> Iterator[Fault]:
+def _stale(reviews: list[ApexReview]) -> Iterator[Fault]:
     for review in (review for review in reviews if review.stale):
         yield "stale-review", "note", "has changed since its review", review.document.locate("artifact_sha")
 
 
-def _artifacts(project: Project, each: Progress) -> Iterator[Fault]:
+def _artifacts(project: ApexProject, each: Progress) -> Iterator[Fault]:
     step, files = each.step, project.files
     if step.key_file and not files.child(project.folder, step.key_file):
         yield "missing-artifact", "error", f"is complete, but {step.key_file} is absent", each.place
@@ -61,12 +61,12 @@ def _artifacts(project: Project, each: Progress) -> Iterator[Fault]:
         yield "time-reversed", "note", f"ended at {completed}, before it started", each.place
 
 
-def _has_moved(project: Project, name: str) -> bool:
+def _has_moved(project: ApexProject, name: str) -> bool:
     """A migration to layout 2 leaves the listed paths as they were."""
     return any(project.files.child(folder, basename(name)) for folder in project.folders if folder != project.folder)
 
 
-def _outcome(project: Project, each: Progress) -> Iterator[Fault]:
+def _outcome(project: ApexProject, each: Progress) -> Iterator[Fault]:
     key = each.step.key
     if key in ("6", "7"):
         status, place = deployment_status(project.open("06-deployment-summary.md"))
@@ -87,13 +87,13 @@ def _outcome(project: Project, each: Progress) -> Iterator[Fault]:
         yield "verdict-disagrees", "error", "is complete, but policy blocks it", block
 
 
-def policy_block(project: Project) -> Place | None:
+def policy_block(project: ApexProject) -> Place | None:
     precheck = project.open("06-policy-precheck.json")
     is_blocked = precheck and project.data(precheck).get("deploy_gate").text.upper() == "BLOCK"
     return precheck.locate('"deploy_gate"') if precheck and is_blocked else None
 
 
-def is_unreviewed(project: Project, each: Progress, reviews: list[Review]) -> bool:
+def is_unreviewed(project: ApexProject, each: Progress, reviews: list[ApexReview]) -> bool:
     skips = project.state.get("decisions").get("challenger_skip").items
     skipped = {skip.get("step").text.lower().removeprefix("step_").replace(".", "_") for skip in skips}
     has_review = any(review.subject == each.step.review for review in reviews)
@@ -103,7 +103,7 @@ def is_unreviewed(project: Project, each: Progress, reviews: list[Review]) -> bo
     return bool(each.step.review) and not has_review and each.step.key not in skipped
 
 
-def _reviewed(project: Project, each: Progress, reviews: list[Review]) -> Iterator[Fault]:
+def _reviewed(project: ApexProject, each: Progress, reviews: list[ApexReview]) -> Iterator[Fault]:
     if is_unreviewed(project, each, reviews):
         yield "missing-review", "warning", "is complete, but it has no challenger review", each.place
     for review in (review for review in reviews if review.must_fix and not review.decided):

@@ -13,7 +13,7 @@ from apm_tui.model import SETTLED, Place, Problem, State
 from apm_tui.support.plain import one_line
 
 
-class Step(NamedTuple):
+class ApexStep(NamedTuple):
     key: str
     name: str
     agent: str
@@ -23,14 +23,14 @@ class Step(NamedTuple):
 
 
 STEPS = (
-    Step("1", "Requirements", "02-Requirements", "01-requirements.md", "1", "requirements"),
-    Step("2", "Architecture", "03-Architect", "02-architecture-assessment.md", "2", "architecture"),
-    Step("3", "Design (optional)", "04-Design"),
-    Step("3_5", "Governance", "04g-Governance", "04-governance-constraints.md", "2.5", "governance"),
-    Step("4", "IaC Plan", "05-IaC Planner", "04-implementation-plan.md", "3", "plan"),
-    Step("5", "IaC Code", "06{letter}-{track} CodeGen", gate="4"),
-    Step("6", "Deploy", "07{letter}-{track} Deploy", "06-deployment-summary.md", "5"),
-    Step("7", "As-Built", "08-As-Built", "07-documentation-index.md"),
+    ApexStep("1", "Requirements", "02-Requirements", "01-requirements.md", "1", "requirements"),
+    ApexStep("2", "Architecture", "03-Architect", "02-architecture-assessment.md", "2", "architecture"),
+    ApexStep("3", "Design (optional)", "04-Design"),
+    ApexStep("3_5", "Governance", "04g-Governance", "04-governance-constraints.md", "2.5", "governance"),
+    ApexStep("4", "IaC Plan", "05-IaC Planner", "04-implementation-plan.md", "3", "plan"),
+    ApexStep("5", "IaC Code", "06{letter}-{track} CodeGen", gate="4"),
+    ApexStep("6", "Deploy", "07{letter}-{track} Deploy", "06-deployment-summary.md", "5"),
+    ApexStep("7", "As-Built", "08-As-Built", "07-documentation-index.md"),
 )
 DESIGN = "3"
 _SUBFOLDERS = (("_meta",), ("reviews",), ("contracts",), ("assets",), (), ("_meta", "scratch"))
@@ -38,13 +38,13 @@ _SUBFOLDERS = (("_meta",), ("reviews",), ("contracts",), ("assets",), (), ("_met
 
 @dataclass(frozen=True)
 class Progress:
-    step: Step
+    step: ApexStep
     state: State
     record: Node  # empty in a project without a state file
     place: Place
 
 
-class Project:
+class ApexProject:
     def __init__(self, files: Files, folder: str) -> None:
         self.files, self.folder, self.name = files, folder, basename(folder)
         self.base = dirname(dirname(folder))
@@ -71,7 +71,7 @@ class Project:
         self.problems += document.problems(document.json[1]) if document else []
         return document.json[0] if document else Node()
 
-    def agent(self, step: Step) -> str:
+    def agent(self, step: ApexStep) -> str:
         track = self.track or "Bicep"
         return step.agent.format(letter=track[0].lower(), track=track)
 

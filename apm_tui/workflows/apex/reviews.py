@@ -10,7 +10,7 @@ from apm_tui.documents.files import RefusedError, read_bytes
 from apm_tui.documents.tree import Node
 from apm_tui.model import Log, Page
 from apm_tui.support.plain import count, natural, one_line
-from apm_tui.workflows.apex.project import STEPS, Project
+from apm_tui.workflows.apex.project import STEPS, ApexProject
 
 # In order: an implementation plan is a plan.
 _SUBJECTS = {
@@ -28,7 +28,7 @@ _CHOICES = {"accept": "fix accepted", "apply": "fix accepted", "reject": "risk a
 
 
 @dataclass(frozen=True)
-class Review:
+class ApexReview:
     document: Document
     subject: str
     step: str
@@ -38,7 +38,7 @@ class Review:
     log: Log
 
 
-def read_reviews(project: Project) -> list[Review]:
+def read_reviews(project: ApexProject) -> list[ApexReview]:
     """Each subject's passes in order, the last one last."""
     listed = (path for folder in reversed(project.folders) for path in project.files.files(folder, ".json"))
     paths = {basename(path): path for path in listed if basename(path).lower().startswith("challenge")}.values()
@@ -60,7 +60,7 @@ def _subject(path: str) -> str:
     return next((subject for subject in _SUBJECTS if subject in basename(path).lower()), "")
 
 
-def _review(project: Project, document: Document, subject: str, decisions: Node | None) -> Review:
+def _review(project: ApexProject, document: Document, subject: str, decisions: Node | None) -> ApexReview:
     data, step = project.data(document), _SUBJECTS[subject]
     findings = data.get("findings", "issues").items
     choices = {
@@ -91,10 +91,10 @@ def _review(project: Project, document: Document, subject: str, decisions: Node 
         status="stale" if stale else one_line(verdict, 40),
         modified=document.modified,
     )
-    return Review(document, subject, step, must_fix, decisions is not None, stale, log)
+    return ApexReview(document, subject, step, must_fix, decisions is not None, stale, log)
 
 
-def _is_stale(project: Project, subject: str, recorded: str) -> bool:
+def _is_stale(project: ApexProject, subject: str, recorded: str) -> bool:
     step = next((step for step in STEPS if step.review == subject), None)
     document = project.open(step.key_file) if step and re.fullmatch(r"(?:sha256:)?[\da-f]{64}", recorded) else None
     if document is None:

@@ -8,9 +8,9 @@ from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Agent, Log, Message, Page, Run, Stage, Task, Words
 from apm_tui.support.plain import one_line
 from apm_tui.workflows.apex import assessment, checks
-from apm_tui.workflows.apex.project import DESIGN, Progress, Project
+from apm_tui.workflows.apex.project import DESIGN, ApexProject, Progress
 from apm_tui.workflows.apex.reviews import read_reviews
-from apm_tui.workflows.apex.turns import Turns
+from apm_tui.workflows.apex.turns import ApexTurns
 from apm_tui.workflows.presenting import at_gate, digest_page
 from apm_tui.workflows.protocol import Options
 
@@ -19,11 +19,11 @@ _RESULTS = {"5": "05-implementation-reference.md", "6": "06-deployment-summary.m
 
 
 def read_run(files: Files, folder: str, options: Options) -> Run:
-    project = Project(files, folder)
+    project = ApexProject(files, folder)
     reviews = read_reviews(project)
     tasks = {each.step.key: _task(project, each) for each in project.steps}
     modified = max((files.modified(path) for each in project.folders for path in files.files(each)), default=0)
-    turns = Turns(project, reviews, tasks, modified)
+    turns = ApexTurns(project, reviews, tasks, modified)
     if project.is_assessment:
         return _assessment(project, turns)
     actions = turns.actions()
@@ -72,7 +72,7 @@ def read_run(files: Files, folder: str, options: Options) -> Run:
     )
 
 
-def _assessment(project: Project, turns: Turns) -> Run:
+def _assessment(project: ApexProject, turns: ApexTurns) -> Run:
     files = project.files
     reports = tuple(each.page(basename(each.path)) for each in files.documents(files.files(project.folder, ".md")))
     actions = assessment.actions(project, turns.resume(""), reports or tuple(_decisions(project)))
@@ -95,7 +95,7 @@ def _assessment(project: Project, turns: Turns) -> Run:
     )
 
 
-def _task(project: Project, each: Progress) -> Task:
+def _task(project: ApexProject, each: Progress) -> Task:
     step, record = each.step, each.record
     required = (other for other in project.steps if other.step.key != DESIGN and other.state != "skipped")
     earlier = [other.step.key for other in required if other.step.key < step.key]
@@ -136,7 +136,7 @@ def _result(document: Document, task: Task) -> Log:
     )
 
 
-def _decisions(project: Project) -> list[Page]:
+def _decisions(project: ApexProject) -> list[Page]:
     state = project.state
     findings = [item for item in state.get("open_findings").items if item.get("status").text.lower() != "resolved"]
     sections = {"Decisions": state.get("decisions"), "Decision log": state.get("decision_log")}

@@ -5,12 +5,12 @@ import re
 from apm_tui.model import SETTLED, Action, Page, Task
 from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed, policy_block
-from apm_tui.workflows.apex.project import DESIGN, Progress, Project
-from apm_tui.workflows.apex.reviews import Review
+from apm_tui.workflows.apex.project import DESIGN, ApexProject, Progress
+from apm_tui.workflows.apex.reviews import ApexReview
 
 
-class Turns:
-    def __init__(self, project: Project, reviews: list[Review], tasks: dict[str, Task], since: float) -> None:
+class ApexTurns:
+    def __init__(self, project: ApexProject, reviews: list[ApexReview], tasks: dict[str, Task], since: float) -> None:
         self.project, self.reviews, self.tasks, self.since = project, reviews, tasks, since
         is_older = project.files.exists(f"{project.base}/.github/agents/01-conductor.agent.md".lstrip("/"))
         self.entry = "01-Conductor" if is_older else "01-Orchestrator"
@@ -77,7 +77,12 @@ class Turns:
     def _action(self, kind: str, each: Progress, text: str, summary: str, **more: object) -> Action:
         agent = self.project.agent(each.step)
         fields = {"kind": kind, "agent": agent, "chat": agent, "text": text, "summary": summary, "since": self.since}
-        defaults = {"tasks": (each.step.key,), "content": digest(summary), "objection": "Revise:", "inferred": True}
+        defaults = {
+            "tasks": (each.step.key,),
+            "content": digest(summary),
+            "request_opening": "Revise:",
+            "inferred": True,
+        }
         return Action.model_validate(fields | defaults | more)
 
     def _material(self, key: str) -> tuple[Page, ...]:
@@ -104,6 +109,6 @@ class Turns:
             "Deploy",
             summary,
             caution=caution,
-            objection="Abort.",
+            request_opening="Abort.",
             material=self._material("5") or self._material("4"),
         )

@@ -6,7 +6,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import Log, Problem, Run
 from apm_tui.workflows.apm.layout import V04_FOLDER, home_of, run_folders, watched
-from apm_tui.workflows.protocol import Ending, Options, Workflow
+from apm_tui.workflows.protocol import ArchivePlan, Options, Workflow
 
 
 def _read(files: Files, options: Options) -> list[Run]:
@@ -28,7 +28,7 @@ def _start(root: Path, assistants: list[str]) -> str:
     return install(root, assistants).summary
 
 
-def _plan_end(root: Path) -> Ending:
+def _plan_end(root: Path) -> ArchivePlan:
     from apm_tui.workflows.apm.kit.archive import ending
 
     return ending(root, None)

@@ -26,7 +26,7 @@ class Installation:
     generation: str
     variant: str  # "", "auto" or "semi"
     assistants: tuple[str, ...]
-    sigil: str  # what starts a command
+    command_prefix: str  # what starts a command
     is_single_skill: bool  # one command, `apm`, takes every request in plain words
     install_command: str
     files: tuple[str, ...]  # that the installer wrote outside its own folder
@@ -50,7 +50,7 @@ class Installation:
             generation=metadata.get("installedat").text or f"{folder} after {len(archives)}",
             variant=next((name for name in ("auto", "semi") if repository.endswith(f"apm-{name}")), ""),
             assistants=assistants,
-            sigil=ASSISTANTS[chosen].sigil if chosen in ASSISTANTS else "/",
+            command_prefix=ASSISTANTS[chosen].command_prefix if chosen in ASSISTANTS else "/",
             is_single_skill=is_single_skill,
             install_command="`apm-tui init --assistant {}`" if repository == OWN_KIT else "`apm add`",
             files=tuple(path for path in _installed(metadata.get("installedfiles")) if not path.startswith(".apm/")),

@@ -78,7 +78,7 @@ def read_log(document: Document) -> TaskLog:
         empty_validation=document.place(validation.line) if validation and not document.body(validation) else None,
         problems=document.problems(document.front_matter.fault),
     )
-    document.shed()
+    document.free_lines()
     return result
 
 

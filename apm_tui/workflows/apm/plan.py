@@ -27,7 +27,7 @@ _FIELDS = frozenset({"agent", "objective", "output", "validation", "guidance", "
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class PlannedTask:
     """One that an edit leaves as it was stays the same object."""
 
     key: str
@@ -39,6 +39,7 @@ class Entry:
     agent: str
     depends_on: tuple[str, ...]
     whole_stages: tuple[str, ...]
+    objective: str
     criteria: str
     output: str
     marked: State | None  # a status written into the plan
@@ -47,7 +48,7 @@ class Entry:
 @dataclass
 class Plan:
     stages: list[tuple[str, str]] = field(default_factory=list)  # id and title
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[PlannedTask] = field(default_factory=list)
     workers: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -73,28 +74,29 @@ def read_plan(document: Document) -> Plan:
             message = "this heading has no task id such as 2.1, so it is not shown as a task"
             plan.problems.append(Problem(path=document.path, line=heading.line, message=message))
     plan.entries = [_with_whole_stages(entry, plan) if entry.whole_stages else entry for entry in plan.entries]
-    document.shed()
+    document.free_lines()
     return plan
 
 
-def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: str, rest: str) -> Entry:
+def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: str, rest: str) -> PlannedTask:
     text, stage, workers = document.excerpt(heading.line, heading.end), len(plan.stages) - 1, tuple(plan.workers)
 
-    def read() -> Entry:
+    def read() -> PlannedTask:
         page = Page(label="Plan", text=text, path=document.path, line=heading.line)
-        return Entry(key, task_id, stage, page, document.place(heading.line), *stated)
+        return PlannedTask(key, task_id, stage, page, document.place(heading.line), *stated)
 
     stated = document.part((text, workers), lambda: _stated(rest, text, workers))  # even if it has moved
     return document.part((text, workers, key, stage, heading.line), read)
 
 
 class _Stated(NamedTuple):
-    """The fields of an Entry from `title` on."""
+    """The fields of a PlannedTask from `title` on."""
 
     title: str
     agent: str
     depends_on: tuple[str, ...]
     whole_stages: tuple[str, ...]
+    objective: str
     criteria: str
     output: str
     marked: State | None
@@ -112,6 +114,7 @@ def _stated(rest: str, text: str, workers: tuple[str, ...]) -> _Stated:
         title,
         agent,
         *_dependencies(fields.get("dependencies") or " ".join(_DEPENDS_ON.findall(text[:20_000]))),
+        fields.get("objective", "").strip(),
         fields.get("validation", "").strip(),
         fields.get("output", "").strip(),
         state_of(rest[mark.start() :] if mark else fields.get("status", "")),
@@ -157,7 +160,7 @@ def _dependencies(stated: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(dict.fromkeys(named)), () if named else tuple(_WHOLE_STAGE.findall(listed))
 
 
-def _with_whole_stages(entry: Entry, plan: Plan) -> Entry:
+def _with_whole_stages(entry: PlannedTask, plan: Plan) -> PlannedTask:
     earlier = (other for other in plan.entries if other.place.line < entry.place.line)
     needed = (other.id for other in earlier if plan.stages[other.stage][0] in entry.whole_stages)
     return replace(entry, depends_on=tuple(dict.fromkeys(needed)))

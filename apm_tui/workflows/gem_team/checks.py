@@ -6,7 +6,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import claim_of, state_of
 from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Flag, Log, Place, Severity, Task, raise_flag
-from apm_tui.workflows.gem_team.plan import Plan
+from apm_tui.workflows.gem_team.plan import GemPlan
 
 WEIGHTS: dict[str, Severity] = {
     "done-before-dependency": "error",
@@ -18,7 +18,7 @@ WEIGHTS: dict[str, Severity] = {
 }
 
 
-def is_superseded(plan: Plan) -> bool:
+def is_superseded(plan: GemPlan) -> bool:
     return bool(plan.data.get("superseded_by", "closure"))
 
 
@@ -29,7 +29,7 @@ def needs_approval(node: Node) -> bool:
     return is_production or node.get("requires_approval").true or node.get("devops_security_sensitive").true
 
 
-def check_plan(document: Document, plan: Plan) -> Iterator[Flag]:
+def check_plan(document: Document, plan: GemPlan) -> Iterator[Flag]:
     status = plan.data.get("status")
     state, place = state_of(status.text), document.place(status.line)
     unfinished = [task for task in plan.tasks if task.state not in (*SETTLED, "unknown")]
@@ -60,7 +60,7 @@ def _check_task(document: Document, task: Task, node: Node) -> Iterator[Flag]:
         yield raise_flag("unapproved-task", "note", f"{task.id} needs approval, and none is recorded", task.place, task)
 
 
-def check_failures(plan: Plan, failures: list[Log]) -> Iterator[Flag]:
+def check_failures(plan: GemPlan, failures: list[Log]) -> Iterator[Flag]:
     done = {task.key: task for task in plan.tasks if task.state == "done"}
     for log in failures:
         if log.task_key in done and log.claim == "failed":

@@ -19,7 +19,7 @@ _SHOWN_APART = ("description", "acceptance_criteria", "verification", "result", 
 
 
 @dataclass(frozen=True)
-class Plan:
+class GemPlan:
     data: Node
     stages: tuple[Stage, ...]
     nodes: dict[str, Node]  # by task key
@@ -30,7 +30,7 @@ class Plan:
         return [task for stage in self.stages for task in stage.tasks]
 
 
-def read_plan(document: Document) -> Plan:
+def read_plan(document: Document) -> GemPlan:
     data, fault = document.yaml
     problems = document.problems(fault)
     listed = []
@@ -59,7 +59,7 @@ def read_plan(document: Document) -> Plan:
     if not listed:
         message = "no task was found under `tasks`, `waves` or `wave_1`"
         problems.append(Problem(path=document.path, line=data.get("tasks", "waves").line, message=message))
-    return Plan(data, tuple(stages), nodes, problems)
+    return GemPlan(data, tuple(stages), nodes, problems)
 
 
 def _id(node: Node) -> str:

@@ -9,7 +9,7 @@ from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Agent, Flag, Log, Message, Page, Run, Task, Words
 from apm_tui.support.plain import one_line
 from apm_tui.workflows.gem_team import checks, turns
-from apm_tui.workflows.gem_team.plan import Plan, read_plan
+from apm_tui.workflows.gem_team.plan import GemPlan, read_plan
 from apm_tui.workflows.presenting import at_gate, digest_page
 from apm_tui.workflows.protocol import Options
 
@@ -55,7 +55,7 @@ def read_run(files: Files, path: str, options: Options) -> Run:
     )
 
 
-def _status(plan: Plan) -> str:
+def _status(plan: GemPlan) -> str:
     status = plan.data.get("status").text
     if checks.is_superseded(plan):
         return "superseded"
@@ -131,7 +131,7 @@ def _result(document: Document, task: Task, node: Node) -> Log | None:
     )
 
 
-def _handoffs(plan: Plan, modified: float) -> list[Message]:
+def _handoffs(plan: GemPlan, modified: float) -> list[Message]:
     return [
         Message(
             kind="handoff",
@@ -139,7 +139,7 @@ def _handoffs(plan: Plan, modified: float) -> list[Message]:
             page=digest_page("Handoff", {task.id: handoff}),
             tasks=(task.id,),
             summary=f"{task.id} {task.title}",
-            spent="already done" if task.state in SETTLED else "",
+            stale_reason="already done" if task.state in SETTLED else "",
             modified=modified,
         )
         for task in plan.tasks

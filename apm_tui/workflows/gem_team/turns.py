@@ -4,16 +4,16 @@ from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, Action, Page
 from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.gem_team.checks import needs_approval
-from apm_tui.workflows.gem_team.plan import MOST_RETRIES, Plan, has_retries_left
+from apm_tui.workflows.gem_team.plan import MOST_RETRIES, GemPlan, has_retries_left
 
 CHAT = "gem-orchestrator"
 
 
-def next_actions(plan_id: str, plan: Plan, whole: tuple[Page, ...], since: float) -> list[Action]:
+def next_actions(plan_id: str, plan: GemPlan, whole: tuple[Page, ...], since: float) -> list[Action]:
     resume = f"continue plan {inert(plan_id)}"
 
     def action(summary: str, text: str = resume, **more: object) -> Action:
-        fields = {"kind": "continue", "content": digest(summary), "objection": f"{resume}. Change this:"} | more
+        fields = {"kind": "continue", "content": digest(summary), "request_opening": f"{resume}. Change this:"} | more
         return Action.model_validate(
             {"agent": CHAT, "chat": CHAT, "text": text, "summary": summary, "since": since, **fields}
         )
@@ -31,7 +31,7 @@ def next_actions(plan_id: str, plan: Plan, whole: tuple[Page, ...], since: float
                     f"{task.id} needs your approval",
                     f"{resume}. I approve task {name}.",
                     kind="approve",
-                    objection=f"{resume}. I do not approve task {name}:",
+                    request_opening=f"{resume}. I do not approve task {name}:",
                     caution=caution,
                     inferred=not waits,
                     **about,
@@ -45,7 +45,7 @@ def next_actions(plan_id: str, plan: Plan, whole: tuple[Page, ...], since: float
             )
             opening = f"{resume}. For task {name}:"
             actions.append(
-                action(f"{task.id} {why}: give guidance", opening, objection=opening, needs_note=True, **about)
+                action(f"{task.id} {why}: give guidance", opening, request_opening=opening, needs_note=True, **about)
             )
         elif task.state == "blocked":
             is_denied = approval == "denied"
@@ -55,7 +55,7 @@ def next_actions(plan_id: str, plan: Plan, whole: tuple[Page, ...], since: float
                     summary,
                     f"{resume}. Retry task {name}.",
                     content=digest(summary, node.get("retries_used").text),  # each failure is a turn of its own
-                    objection=f"{resume}. For task {name}:",
+                    request_opening=f"{resume}. For task {name}:",
                     caution=caution if is_denied or needs_approval(node) else "",
                     **about,
                 )
@@ -66,7 +66,7 @@ def next_actions(plan_id: str, plan: Plan, whole: tuple[Page, ...], since: float
             asked = question.get("question").text
             material = (Page(label="Question", text=asked),)
             answer = f'{resume}. My answer to "{inert(asked)}":'
-            actions.append(action(f"a question to answer: {asked}", objection=answer, material=material))
+            actions.append(action(f"a question to answer: {asked}", request_opening=answer, material=material))
     done = sum(task.state == "done" for task in plan.tasks)
     progress = f"{done} of {len(plan.tasks)} tasks done" if done else "not started"
     progress = progress if plan.tasks else "no tasks were found in the plan"

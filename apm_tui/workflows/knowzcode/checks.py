@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from apm_tui.documents.document import Document
 from apm_tui.model import Flag, Place, Severity, Task, raise_flag
-from apm_tui.workflows.knowzcode.records import Entry, NodeRow
+from apm_tui.workflows.knowzcode.records import LogEntry, NodeRow
 from apm_tui.workflows.knowzcode.workgroup import WorkGroup
 
 WEIGHTS: dict[str, Severity] = {"done-before-dependency": "note"}
@@ -18,7 +18,9 @@ class Member(NamedTuple):
     spec: Document | None
 
 
-def check_group(group: WorkGroup, members: list[Member], own: list[Entry], log: list[Entry] | None) -> Iterator[Flag]:
+def check_group(
+    group: WorkGroup, members: list[Member], own: list[LogEntry], log: list[LogEntry] | None
+) -> Iterator[Flag]:
     is_early = group.status.lower().startswith("active") and group.phase in ("1A", "1B", "2A")
     verified = [member for member in members if member.task.status == "VERIFIED"]
     for member in members:
@@ -45,7 +47,7 @@ def check_group(group: WorkGroup, members: list[Member], own: list[Entry], log: 
             yield raise_flag("todo-prefix", "note", "This todo lacks the prefix KnowzCode:", todo.place)
 
 
-def _check_node(group: WorkGroup, member: Member, is_early: bool, log: list[Entry] | None) -> Iterator[Flag]:
+def _check_node(group: WorkGroup, member: Member, is_early: bool, log: list[LogEntry] | None) -> Iterator[Flag]:
     task, spec = member.task, member.spec
     is_verified = task.status == "VERIFIED"
     if is_verified and is_early and member.row and member.row.group:

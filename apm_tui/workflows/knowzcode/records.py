@@ -32,7 +32,7 @@ class NodeRow:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     kind: str
     when: str
     group: str
@@ -77,7 +77,7 @@ def _node(document: Document, row: Row) -> NodeRow:
     )
 
 
-def read_entries(document: Document) -> list[Entry]:
+def read_entries(document: Document) -> list[LogEntry]:
     """Oldest first. An entry opens with a Type field or a dated heading."""
     starts, ends = [], []
     for number, line in document.prose():
@@ -97,5 +97,5 @@ def read_entries(document: Document) -> list[Entry]:
         when = unmarked(fields.get("timestamp") or fields.get("date") or heading[:10])
         if "Generated" not in when:
             kind = one_line(unmarked(fields.get("type", heading[10:])).lstrip("◆—- "), 80)
-            entries.append(Entry(kind, when.replace("T", " "), name_in(fields.get("workgroupid", "")), page))
+            entries.append(LogEntry(kind, when.replace("T", " "), name_in(fields.get("workgroupid", "")), page))
     return sorted(entries, key=lambda entry: entry.when)

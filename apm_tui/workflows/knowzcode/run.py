@@ -8,7 +8,7 @@ from apm_tui.documents.files import Files
 from apm_tui.model import Agent, Flag, Log, Message, Page, Run, Stage, State, Task, Words, raise_flag
 from apm_tui.workflows.knowzcode import checks, turns
 from apm_tui.workflows.knowzcode.checks import Member
-from apm_tui.workflows.knowzcode.records import STATES, Entry, NodeRow, name_in, read_entries, read_tracker
+from apm_tui.workflows.knowzcode.records import STATES, LogEntry, NodeRow, name_in, read_entries, read_tracker
 from apm_tui.workflows.knowzcode.workgroup import AGENTS, PHASES, WorkGroup, audit_in, read_workgroup
 from apm_tui.workflows.presenting import at_gate
 
@@ -135,7 +135,7 @@ class _Shared:
             )
         return flags
 
-    def _logs(self, entries: list[Entry], members: list[Member]) -> list[Log]:
+    def _logs(self, entries: list[LogEntry], members: list[Member]) -> list[Log]:
         logs = []
         for entry in entries:
             node = next((member.task.id for member in members if member.task.id in entry.page.text), "")
@@ -198,6 +198,6 @@ def _handoff(document: Document, is_waiting: bool) -> Message:
         agent=turns.CHAT,
         page=document.page("Handoff"),
         summary=basename(document.path),
-        spent="" if is_waiting else "the WorkGroup has moved on",
+        stale_reason="" if is_waiting else "the WorkGroup has moved on",
         modified=document.modified,
     )

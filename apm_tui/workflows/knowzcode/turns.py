@@ -68,18 +68,26 @@ def next_actions(
             )
         ]
     phase = f"phase {group.phase}, {PHASES[group.phase]}" if group.phase else "its open nodes"
-    resume = say("continue", f"go on with {phase}", inferred=True, since=since, objection="Before you continue:")
+    resume = say("continue", f"go on with {phase}", inferred=True, since=since, request_opening="Before you continue:")
     is_finished = state_of(group.history.get(group.phase, "")) == "done"
     pause = _pause(group)
     has_material = {"1A": group.changes, "1B": specs, "2B": group.audit or pause}.get(group.phase)
     is_passed = any(later > group.phase and state_of(status) == "active" for later, status in group.history.items())
     if is_passed or group.phase not in _GATES or not (is_finished or has_material) or (group.autonomous and not pause):
         return [resume]
-    summary, approval, objection = _GATES[group.phase]
+    summary, approval, request_opening = _GATES[group.phase]
     if group.phase == "2B" and group.audit:
         summary += f" ({group.audit[0]}% complete)"
     material = (*(specs if group.phase == "1B" else ()), *([page] if page else []))
-    gate = say(approval, summary, kind="approve", objection=objection, material=material, inferred=True, since=since)
+    gate = say(
+        approval,
+        summary,
+        kind="approve",
+        request_opening=request_opening,
+        material=material,
+        inferred=True,
+        since=since,
+    )
     if pause:
         caution = f"Proceeding accepts the gaps, and there is cause to stop: {pause}."
         gate = gate.model_copy(update={"summary": f"{summary}; paused: {pause}", "caution": caution})
@@ -100,6 +108,6 @@ def _with_other_choices(gate: Action) -> list[Action]:
         content = digest(summary, *(page.text for page in gate.material))
         choices.append(say(text, summary, content=content, caution=caution, inferred=True, since=gate.since))
     return [
-        choice.model_copy(update={"needless_after": tuple(other.lane for other in choices if other is not choice)})
+        choice.model_copy(update={"needless_after": tuple(other.thread_id for other in choices if other is not choice)})
         for choice in choices
     ]

@@ -149,7 +149,7 @@ def test_without_a_tracker_a_prompt_is_in_doubt_once_there_are_logs(apm):
 def test_a_file_that_no_agent_reads_is_accounted_for(apm):
     apm.write(".apm/bus/api-agent/report-2.md", OLD_REPORT)
     run = apm.run()
-    assert [(message.kind, bool(message.spent)) for message in run.messages] == [("report-2.md", True)]
+    assert [(message.kind, bool(message.stale_reason)) for message in run.messages] == [("report-2.md", True)]
     assert [problem.path for problem in run.problems] == [".apm/bus/api-agent/report-2.md"]
 
 

@@ -39,7 +39,7 @@ def test_a_report_goes_to_the_manager_and_puts_its_task_in_review(apm):
 def test_a_stale_message_is_shown_but_not_offered(apm, kind, text, reason):
     apm.bus("api-agent", kind, text)
     run = apm.run()
-    assert [message.spent for message in run.messages] == [reason]
+    assert [message.stale_reason for message in run.messages] == [reason]
     assert [(action.kind, action.inferred) for action in run.actions] == [("continue", True)]
 
 
@@ -186,7 +186,7 @@ def test_a_handoff_needs_no_instance_number(apm):
 def test_a_prompt_marked_as_finished_is_not_offered(apm):
     apm.track({"1.2": "Active"})
     apm.bus("api-agent", "task", apm.front("1.2", "status: Completed\n") + "# Add the cache")
-    assert [message.spent for message in apm.run().messages] == ["marked as finished"]
+    assert [message.stale_reason for message in apm.run().messages] == ["marked as finished"]
     assert [action.kind for action in apm.run().actions] == ["continue"]
 
 
@@ -261,7 +261,7 @@ def _from_an_earlier_round(apm):
 )
 def test_a_message_that_no_chat_awaits_is_put_away_with_its_reason(apm, prepare, reason):
     prepare(apm)
-    assert [(message.spent, message.doubt) for message in apm.runs()[-1].messages] == [(reason, "")]
+    assert [(message.stale_reason, message.doubt) for message in apm.runs()[-1].messages] == [(reason, "")]
 
 
 def test_a_report_of_an_earlier_round_is_not_offered_unless_its_task_is_under_way(apm):
@@ -279,10 +279,10 @@ def test_what_can_never_be_offered_is_not_in_doubt_either(apm, folder_name):
     if folder_name == "api-agent":
         _archived(apm)
         apm.write(".apm/archives/old/bus/api-agent/report.md", "---\nstage: 9\ntask: 9\n---\nDone.")
-    assert [(bool(message.spent), message.doubt) for message in apm.runs()[-1].messages] == [(True, "")]
+    assert [(bool(message.stale_reason), message.doubt) for message in apm.runs()[-1].messages] == [(True, "")]
 
 
 def test_a_bus_that_says_it_is_empty_is_not_in_doubt_while_its_worker_has_a_task(apm):
     apm.track({"1.2": "Active"})
     apm.bus("api-agent", "report", "---\nstatus: idle\n---\nNothing to report.")
-    assert [(message.spent, message.doubt) for message in apm.run().messages] == [("a status note", "")]
+    assert [(message.stale_reason, message.doubt) for message in apm.run().messages] == [("a status note", "")]

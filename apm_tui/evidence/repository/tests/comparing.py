@@ -27,7 +27,6 @@ from apm_tui.evidence.repository.tests.syntax import (
     words_of,
 )
 from apm_tui.support.file_kinds import is_test
-from apm_tui.support.keys_first import give_way
 
 
 class _Side:
@@ -44,7 +43,6 @@ class _Side:
         self.comments = ""
         for path, source in sources:
             self._add(path, source)
-            give_way()
 
     def _add(self, path: str, source: str) -> None:
         root = parsed(path, source)
@@ -92,15 +90,17 @@ class Comparison:
 
     def _removal(self, old: Test, changed: list[Test]) -> Finding:
         """One that is likely to be harmless is shown, and no flag."""
-        if heir := rewritten_as(old, changed):
-            return Finding("", "rewrites a test", old.path, f"{old.name}  →  {heir.name}")
-        if heirs := split_into(old, changed):
-            return Finding("", "splits a test", old.path, f"{old.name}  →  {', '.join(heir.name for heir in heirs)}")
+        if successor := rewritten_as(old, changed):
+            return Finding("", "rewrites a test", old.path, f"{old.name}  →  {successor.name}")
+        if successors := split_into(old, changed):
+            return Finding(
+                "", "splits a test", old.path, f"{old.name}  →  {', '.join(successor.name for successor in successors)}"
+            )
         if self._is_about_code_taken_out(old):
             return Finding("", "removes a test, and code that it is about", old.path, f"{old.name}  →  (removed)")
         how = "comments out" if old.name in self.after.comments else "removes"
-        quote, former = (self.before.source_line(old.path, line) for line in (old.line, old.marked_at))
-        return Finding("tests-removed", f"{how} {old.name}", old.path, quote, former)
+        quote = self.before.source_line(old.path, old.line)
+        return Finding("tests-removed", f"{how} {old.name}", old.path, quote)
 
     def _is_about_code_taken_out(self, test: Test) -> bool:
         if test.name in self.after.comments:

@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 
 from apm_tui.evidence.repository.tests.finding import Test
 from apm_tui.evidence.repository.tests.syntax import Words
-from apm_tui.support.keys_first import give_way
 
 _MOST_CANDIDATES = 300  # for each test that may have been renamed
 COMMON = frozenset({
@@ -55,7 +54,6 @@ def paired(before: list[Test], after: list[Test]) -> tuple[list[tuple[Test, Test
         if scored and max(scored)[0]:
             pairs.append((old, added.pop(max(scored)[1])))
             removed.remove(old)
-        give_way()
     return pairs, removed, added
 
 
@@ -94,9 +92,9 @@ def split_into(old: Test, others: list[Test]) -> list[Test]:
     """Tests of its file that each take up a part of what it asserted, and together nearly all."""
     subjects = set(_asserted(old)) - COMMON
     nearby = (new for new in others[:_MOST_CANDIDATES] if new.path == old.path and new.assertions)
-    heirs = [new for new in nearby if len(subjects & set(new.words)) > 1]
-    covered = subjects & {word for heir in heirs for word in heir.words}
-    return heirs if 1 < len(heirs) <= len(old.assertions) and len(covered) >= 0.7 * len(subjects) else []
+    successors = [new for new in nearby if len(subjects & set(new.words)) > 1]
+    covered = subjects & {word for successor in successors for word in successor.words}
+    return successors if 1 < len(successors) <= len(old.assertions) and len(covered) >= 0.7 * len(subjects) else []
 
 
 def is_rebuilt(old: Test, new: Test) -> bool:

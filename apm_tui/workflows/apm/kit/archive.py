@@ -15,7 +15,7 @@ from apm_tui.support.plain import digest
 from apm_tui.workflows.apm.kit import disk
 from apm_tui.workflows.apm.layout import ARCHIVING, version_in
 from apm_tui.workflows.apm.runs import read_runs
-from apm_tui.workflows.protocol import Ending, KitError, Options
+from apm_tui.workflows.protocol import ArchivePlan, KitError, Options
 
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}")
 # metadata.json is a project file like any other, so its list may only name an assistant's APM files.
@@ -33,7 +33,7 @@ class Archive(NamedTuple):
     resumed: bool
 
 
-def ending(root: Path, name: str | None) -> Ending:
+def ending(root: Path, name: str | None) -> ArchivePlan:
     plan = plan_archive(root, name)
     verb = "Completing the move" if plan.resumed else "Moving"
     description = [f"{verb} to .apm/archives/{plan.name}/: {', '.join(plan.moves)}"]
@@ -45,7 +45,7 @@ def ending(root: Path, name: str | None) -> Ending:
         carry_out(root, plan_archive(root, plan.name))  # things may have changed while the user was asked
         return f"Archived as {plan.name}. `apm-tui init` starts the next run."
 
-    return Ending(description, finish)
+    return ArchivePlan(description, finish)
 
 
 def plan_archive(root: Path, name: str | None) -> Archive:

@@ -18,17 +18,17 @@ def command_files(assistant_id: str) -> dict[str, str]:
     assistant = ASSISTANTS[assistant_id]
     named = {file_name.removesuffix(".md"): source for file_name, source in sources("commands").items()}
     return {
-        style.path.format(name): _command_file(name, source, style, assistant.sigil)
+        style.path.format(name): _command_file(name, source, style, assistant.command_prefix)
         for style in assistant.command_files
         for name, source in named.items()
     }
 
 
-def _command_file(name: str, source: str, style: CommandFiles, sigil: str) -> str:
+def _command_file(name: str, source: str, style: CommandFiles, command_prefix: str) -> str:
     lines = source.split("\n")
     front = find_front_matter(lines)
     body = "\n".join(lines[front.span.stop :]).lstrip()
-    body = body.replace("{arguments}", style.arguments).replace("`/apm-", f"`{sigil}apm-")
+    body = body.replace("{arguments}", style.arguments).replace("`/apm-", f"`{command_prefix}apm-")
     values = {field: name if field == "name" else front.data.get(field).text for field in style.fields}
     # A JSON string is also a valid string in YAML and in TOML.
     quoted = {field: json.dumps(value) for field, value in values.items() if value}

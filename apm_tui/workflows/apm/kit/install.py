@@ -59,7 +59,7 @@ def install(root: Path, assistants: list[str]) -> Installed:
             disk.write_whole(root / path, text)
     except OSError as error:
         raise KitError(f"could not write {error.filename}: {error.strerror}") from error
-    start = f"Begin in a new chat with {ASSISTANTS[assistants[0]].sigil}apm-1-initiate-planner"
+    start = f"Begin in a new chat with {ASSISTANTS[assistants[0]].command_prefix}apm-1-initiate-planner"
     return Installed(
         list(new),
         kept,

@@ -14,7 +14,7 @@ from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.layout import V04_FOLDER
 from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log
-from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan, read_plan
+from apm_tui.workflows.apm.plan import STAGE_WORD, Plan, PlannedTask, read_plan
 from apm_tui.workflows.apm.task_ids import likeness, unpadded
 from apm_tui.workflows.apm.v05 import turns
 from apm_tui.workflows.protocol import Options
@@ -47,8 +47,12 @@ def read_run(files: Files, installation: Installation, options: Options) -> Run:
         message = "no task headings such as `### Task 1.1 – Title - Agent_Name` were found"
         problems.append(Problem(path=plan_file.path, message=message))
     has_turn = not installation.archived and (options.logs or not paths)
-    actions = turns.next_actions(installation.sigil, list(tasks.values()), logs, planned, managed) if has_turn else []
-    commands = [] if installation.archived else turns.palette(installation.sigil, agents)
+    actions = (
+        turns.next_actions(installation.command_prefix, list(tasks.values()), logs, planned, managed)
+        if has_turn
+        else []
+    )
+    commands = [] if installation.archived else turns.palette(installation.command_prefix, agents)
     if installation.folder == V04_FOLDER:  # its prompts are pasted by hand: it has no commands
         actions, commands = [action for action in actions if action.kind != "start"], []
     return Run(
@@ -88,13 +92,13 @@ def _is_placeholder(log: TaskLog) -> bool:
     return state_of(log.log.status) in UNSTARTED
 
 
-def _assign(logs: list[TaskLog], plan: Plan) -> list[tuple[TaskLog, Entry | None]]:
+def _assign(logs: list[TaskLog], plan: Plan) -> list[tuple[TaskLog, PlannedTask | None]]:
     """Phase numbers get reused, so a log belongs to a task by its folder and title as well as its number."""
-    by_id: dict[str, list[Entry]] = defaultdict(list)
+    by_id: dict[str, list[PlannedTask]] = defaultdict(list)
     for entry in plan.entries:
         by_id[entry.id.lower()].append(entry)
 
-    def fit(log: TaskLog, entry: Entry) -> float:
+    def fit(log: TaskLog, entry: PlannedTask) -> float:
         return _title_fit(log, entry) + likeness(basename(dirname(log.log.page.path)), plan.stages[entry.stage][1])
 
     pairs = [(log, max(by_id[log.log.task.lower()], key=lambda e: fit(log, e), default=None)) for log in logs]
@@ -105,11 +109,11 @@ def _assign(logs: list[TaskLog], plan: Plan) -> list[tuple[TaskLog, Entry | None
     return [(log, match if match and fit(log, match) * 2 >= best[match.key] else None) for log, match in pairs]
 
 
-def _title_fit(log: TaskLog, entry: Entry) -> float:
+def _title_fit(log: TaskLog, entry: PlannedTask) -> float:
     return max(likeness(log.log.title, entry.title), likeness(basename(log.log.page.path), entry.title))
 
 
-def _standing(log: TaskLog, entry: Entry | None) -> tuple[bool, float, float]:
+def _standing(log: TaskLog, entry: PlannedTask | None) -> tuple[bool, float, float]:
     """Of several logs for a task, the one that speaks for it sorts last."""
     return log.log.claim != "none", round(_title_fit(log, entry), 1) if entry else 0, log.log.modified
 
@@ -148,6 +152,7 @@ def _stages(plan: Plan, logs: dict[str, TaskLog], unread: set[str], summarised: 
                 inferred=not log or log.log.claim == "none",
                 place=log.place if log else entry.place,
                 planned=entry.place,
+                objective=entry.objective,
                 criteria=entry.criteria,
                 output=entry.output,
                 pages=(entry.page,),
@@ -157,7 +162,7 @@ def _stages(plan: Plan, logs: dict[str, TaskLog], unread: set[str], summarised: 
     return [Stage(id=stage_id, title=title, tasks=tuple(tasks)) for (stage_id, title), tasks in named if tasks]
 
 
-def _reported(entry: Entry, log: TaskLog | None, unread: set[str]) -> State | None:
+def _reported(entry: PlannedTask, log: TaskLog | None, unread: set[str]) -> State | None:
     if log is None and entry.id in unread:
         return "unknown"
     if log is None:
@@ -175,7 +180,7 @@ def _handovers(files: Files, memory: str | None) -> list[Message]:
             agent=basename(dirname(document.path)).removesuffix("_Handovers"),
             page=document.page("Handover"),
             summary=basename(document.path),
-            spent="nothing records whether it was picked up",
+            stale_reason="nothing records whether it was picked up",
             modified=document.modified,
         )
         for document in files.documents(paths)

@@ -8,15 +8,15 @@ def _start(chat: str, text: str, summary: str) -> Action:
     return Action(kind="start", agent=chat, chat=chat, text=text, summary=summary, new_chat=True, content=text)
 
 
-def next_actions(sigil: str, tasks: list[Task], logs: list[Log], planned: bool, managed: bool) -> list[Action]:
+def next_actions(command_prefix: str, tasks: list[Task], logs: list[Log], planned: bool, managed: bool) -> list[Action]:
     if tasks and all(task.state in SETTLED for task in tasks):
         return []
     if logs:
         return [_report(max(reversed(logs), key=lambda log: log.modified))]
     if not planned:
-        return [_start("planner", f"{sigil}apm-1-initiate-setup", "nothing is planned yet")]
+        return [_start("planner", f"{command_prefix}apm-1-initiate-setup", "nothing is planned yet")]
     if not managed:
-        return [_start("manager", f"{sigil}apm-2-initiate-manager", "planning is finished")] if tasks else []
+        return [_start("manager", f"{command_prefix}apm-2-initiate-manager", "planning is finished")] if tasks else []
     first = next((task.id for task in tasks if task.state not in SETTLED), "")
     text = "Please give me the next Task Assignment."
     summary = "ask the Manager for the next assignment"
@@ -41,11 +41,11 @@ def _report(log: Log) -> Action:
         inferred=True,
         since=log.modified,
         material=(log.page,),
-        objection=f"{text}\n\nNote from the user for this review:",
+        request_opening=f"{text}\n\nNote from the user for this review:",
     )
 
 
-def palette(sigil: str, agents: list[str]) -> list[Action]:
+def palette(command_prefix: str, agents: list[str]) -> list[Action]:
     offers = [("manager", "apm-5-handover-manager", "hand the Manager over")]
     for agent in agents:
         offers.append((agent, "apm-6-handover-implementation", f"hand {agent} over"))
@@ -58,14 +58,17 @@ def palette(sigil: str, agents: list[str]) -> list[Action]:
                 kind="continue",
                 agent=chat,
                 chat=chat,
-                text=sigil + name,
+                text=command_prefix + name,
                 summary=summary,
                 content=name,
                 is_handoff="handover" in name,
             )
             for chat, name, summary in offers
         ),
-        _start("ad-hoc", f"{sigil}apm-4-initiate-adhoc", "start an Ad-Hoc agent"),
-        _start("manager", f"{sigil}apm-2-initiate-manager", "start or recover the Manager"),
-        *(_start(agent, f"{sigil}apm-3-initiate-implementation", f"start or recover {agent}") for agent in agents),
+        _start("ad-hoc", f"{command_prefix}apm-4-initiate-adhoc", "start an Ad-Hoc agent"),
+        _start("manager", f"{command_prefix}apm-2-initiate-manager", "start or recover the Manager"),
+        *(
+            _start(agent, f"{command_prefix}apm-3-initiate-implementation", f"start or recover {agent}")
+            for agent in agents
+        ),
     ]

@@ -12,8 +12,8 @@ from apm_tui.workflows.apm.logs import TaskLog
 from apm_tui.workflows.apm.plan import Plan
 from apm_tui.workflows.apm.task_ids import slug, stage_of
 from apm_tui.workflows.apm.v1.bus import Bus, BusFile
-from apm_tui.workflows.apm.v1.relay import Posted, reported
 from apm_tui.workflows.apm.v1.tracker import Tracker
+from apm_tui.workflows.apm.v1.triage import BusMessage, reported
 
 GRACE = 3.0  # seconds for an absent file to arrive
 
@@ -35,13 +35,13 @@ class Records:
     tracker_modified: float
     tasks: dict[str, Task]  # by id
     buses: dict[str, Bus]
-    posted: list[Posted]
+    bus_messages: list[BusMessage]
     logs: dict[str, TaskLog]  # each task's latest, by key
     log_files: set[str]  # ids that have a file, readable or not
     memory_folders: list[str]
 
-    def live(self, kind: str) -> Iterator[Posted]:
-        return (each for each in self.posted if each.file.kind == kind and each.is_offered and not each.outside)
+    def live(self, kind: str) -> Iterator[BusMessage]:
+        return (each for each in self.bus_messages if each.file.kind == kind and each.is_offered and not each.outside)
 
 
 class _Untidy(NamedTuple):
@@ -67,25 +67,30 @@ _NO_FOLDER = _Untidy(
 
 
 def check_messages(records: Records) -> Iterator[Flag]:
-    for posted in (*records.live("task"), *records.live("report")):
-        yield from _wrong_bus(posted, records)
-        yield from _batch_counts(posted.file, records)
-        for item in posted.file.items:
+    for bus_message in (*records.live("task"), *records.live("report")):
+        yield from _wrong_bus(bus_message, records)
+        yield from _batch_counts(bus_message.file, records)
+        for item in bus_message.file.items:
             task, row = records.tasks.get(item.id), records.tracker.rows.get(item.id)
-            if posted.file.kind == "report" and row and row.state in UNSTARTED and item in reported(posted.file):
+            if (
+                bus_message.file.kind == "report"
+                and row
+                and row.state in UNSTARTED
+                and item in reported(bus_message.file)
+            ):
                 message = f"A report has come for a task that the tracker has as {row.status}"
                 yield raise_flag("tracker-disagrees", "warning", message, row.place, task, claim=item.status)
 
 
-def _wrong_bus(posted: Posted, records: Records) -> Iterator[Flag]:
-    bus, document = slug(posted.agent), posted.file.document
+def _wrong_bus(bus_message: BusMessage, records: Records) -> Iterator[Flag]:
+    bus, document = slug(bus_message.agent), bus_message.file.document
     named = document.front.get("agent")
-    first = records.tasks.get(next(iter(posted.file.ids), ""))
+    first = records.tasks.get(next(iter(bus_message.file.ids), ""))
     if slug(named.text) not in ("", bus) and slug(named.text) in records.buses:
         message = f"This message is for {named.text}, but it is in {bus}'s bus"
         yield raise_flag("wrong-bus", "error", message, document.place(named.line), first, claim=named.text)
         return
-    for item in posted.file.items:
+    for item in bus_message.file.items:
         if (task := records.tasks.get(item.id)) and task.agent != bus and task.agent in records.buses:
             message = f"Task {task.id} belongs to {task.agent}, but this message is in {bus}'s bus"
             yield raise_flag("wrong-bus", "error", message, item.place, task)
@@ -110,13 +115,13 @@ def _batch_counts(file: BusFile, records: Records) -> Iterator[Flag]:
 
 
 def check_logs(records: Records) -> Iterator[Flag]:
-    for posted in records.live("report"):
-        for item in reported(posted.file):
+    for bus_message in records.live("report"):
+        for item in reported(bus_message.file):
             if (task := records.tasks.get(item.id)) is None or task.state in SETTLED:
                 continue
             log, claim = records.logs.get(task.key), claim_of(item.status)
             if (log is None and task.id not in records.log_files) or (log and log.log.attempt < item.attempt):
-                due = posted.file.document.modified + GRACE
+                due = bus_message.file.document.modified + GRACE
                 message = f"Task {task.id} is reported, but it has no log"
                 yield raise_flag("report-without-log", "warning", message, item.place, task, claim=item.status, due=due)
             elif log and "none" not in (claim, log.log.claim) and claim != log.log.claim:

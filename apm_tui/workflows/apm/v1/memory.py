@@ -5,7 +5,6 @@ from posixpath import basename, dirname
 
 from apm_tui.documents.files import Files
 from apm_tui.model import UNSTARTED, Task
-from apm_tui.support.keys_first import give_way
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name
 from apm_tui.workflows.apm.task_ids import likeness, stage_of
 
@@ -40,7 +39,6 @@ def assign(logs: list[TaskLog], tasks: list[Task], named_paths: set[str]) -> lis
     current = {dirname(path) for path in named_paths}
     premature = set()
     for log, match, folder in pairs:
-        give_way()
         if match is None or match.state in UNSTARTED:
             premature.add(folder)
         if folder not in current and match and likeness(log.log.title, match.title) >= ALIKE:

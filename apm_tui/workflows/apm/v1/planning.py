@@ -63,7 +63,7 @@ def progress(pages: dict[str, Page]) -> Stage:
 def gates(pages: dict[str, Page], since: float) -> list[Action]:
     """The latest document is the turn. An approval of an earlier one could be taken for one of the latest."""
     latest, *earlier = (_gate(name, page, since) for name, page in reversed(pages.items()))
-    return [latest, *(gate.model_copy(update={"progress": "passed"}) for gate in earlier)]
+    return [latest, *(gate.model_copy(update={"is_passed": True}) for gate in earlier)]
 
 
 def _gate(name: str, page: Page, since: float) -> Action:
@@ -78,5 +78,5 @@ def _gate(name: str, page: Page, since: float) -> Action:
         inferred=True,
         since=since,
         material=(page,),
-        objection=f"Please change the {name} before you go on:",
+        request_opening=f"Please change the {name} before you go on:",
     )

@@ -6,7 +6,6 @@ from posixpath import basename, dirname
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import SETTLED, Action, Agent, Flag, Log, Message, Page, Place, Problem, Run, Stage, Task, Words
-from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import is_word
 from apm_tui.support.reuse import Reused
 from apm_tui.workflows.apm.installation import Installation
@@ -14,7 +13,7 @@ from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log
 from apm_tui.workflows.apm.plan import Plan, read_plan
 from apm_tui.workflows.apm.task_ids import slug
-from apm_tui.workflows.apm.v1 import checks, memory, planning, relay, spec
+from apm_tui.workflows.apm.v1 import checks, memory, planning, spec, triage
 from apm_tui.workflows.apm.v1.bus import KINDS, Item, read_buses
 from apm_tui.workflows.apm.v1.tasks import left_behind, merge, read_summaries
 from apm_tui.workflows.apm.v1.tracker import Tracker, TrackerReader, filled_title
@@ -36,7 +35,7 @@ def _recency(log: Log) -> tuple[int, float, bool]:
 def _predates(log: Log, follow_up: Item, asked_at: float) -> bool:
     if follow_up.attempt > 1:
         return log.attempt < follow_up.attempt
-    return log.modified < asked_at + relay.CLEARLY_LATER
+    return log.modified < asked_at + triage.CLEARLY_LATER
 
 
 def _as_attempt(read: TaskLog, task_key: str, superseded: bool, is_redone: bool) -> Log:
@@ -63,7 +62,9 @@ class _Reading:
         self.finished = self._is_closed_by_the_manager() and all(task.state in SETTLED for task in self.tasks)
         self.workers = list(dict.fromkeys([*self.tracker.workers, *self.plan.workers, *(t.agent for t in self.tasks)]))
         self.passed = left_behind(self.stages, self.tracker)
-        self.posted = self._witnesses().sort_out(self.buses) if any(bus.messages for bus in self.buses.values()) else []
+        self.bus_messages = (
+            self._triage().sort_out(self.buses) if any(bus.messages for bus in self.buses.values()) else []
+        )
         self._mark_reported()
         self.logs = self._read_logs() if options.logs else []
         by_age = sorted(self.logs, key=lambda pair: _recency(pair[0].log))
@@ -82,12 +83,12 @@ class _Reading:
             return bool(self.tracker.completed_at)
         return bool(self.plan.stages) and all(stage_id in self.tracker.complete for stage_id, _ in self.plan.stages)
 
-    def _witnesses(self) -> relay.Witnesses:
+    def _triage(self) -> triage.Triage:
         by_id = {task.id: task for task in self.tasks}
         logs: dict[str, list[str]] = {}
         for path in self.log_paths:
             logs.setdefault(id_in_file_name(path), []).append(path)
-        return relay.Witnesses(
+        return triage.Triage(
             files=self.files,
             tasks=by_id,
             tracker=self.tracker,
@@ -98,19 +99,19 @@ class _Reading:
             overall=self._overall(),
         )
 
-    def _overall(self) -> relay.Verdict:
+    def _overall(self) -> triage.Disposition:
         if self.installation.archived:
-            return relay.Verdict("archived")
+            return triage.Disposition("archived")
         if self.finished:
-            return relay.Verdict("the run is complete")
+            return triage.Disposition("the run is complete")
         # Without the tracker nothing tells a new message from one that was reviewed long ago.
         path = self.files.child(self.installation.folder, "tracker.md")
         place = Place(path=path or f"{self.installation.folder}/tracker.md")
         if not self.tracker_file and (path or self.log_paths):
-            return relay.Verdict(doubt=relay.Doubt("the tracker cannot be read", place))
+            return triage.Disposition(doubt=triage.Doubt("the tracker cannot be read", place))
         if self._has_lost_its_rows():
-            return relay.Verdict(doubt=relay.Doubt("the tracker lists no tasks", place))
-        return relay.Verdict()
+            return triage.Disposition(doubt=triage.Doubt("the tracker lists no tasks", place))
+        return triage.Disposition()
 
     def _has_lost_its_rows(self) -> bool:
         """No task was read from the tracker, though work has been reported on."""
@@ -119,11 +120,11 @@ class _Reading:
         kinds = {kind for bus in self.buses.values() for kind, file in bus.messages.items() if file.ids}
         return "report" in kinds or bool(self.log_paths and (kinds or self.tracker.title))
 
-    def _live(self, kind: str) -> list[relay.Posted]:
-        return [each for each in self.posted if each.file.kind == kind and each.is_offered]
+    def _live(self, kind: str) -> list[triage.BusMessage]:
+        return [each for each in self.bus_messages if each.file.kind == kind and each.is_offered]
 
     def _mark_reported(self) -> None:
-        ids = {item.id for each in self._live("report") for item in relay.reported(each.file)}
+        ids = {item.id for each in self._live("report") for item in triage.reported(each.file)}
 
         def marked(task: Task) -> Task:
             return replace(task, state="review") if task.id in ids and task.state not in SETTLED else task
@@ -134,15 +135,16 @@ class _Reading:
 
     def _read_logs(self) -> list[tuple[TaskLog, Task | None]]:
         filled = [document for document in self.files.documents(self.log_paths) if document.text.strip()]
-        named = {item.log_path for each in self.posted if not each.spent for item in each.file.items}
+        named = {item.log_path for each in self.bus_messages if not each.stale_reason for item in each.file.items}
         return memory.assign([document.once(read_log) for document in filled], self.tasks, named)
 
     def _model_logs(self) -> list[Log]:
-        followed = [each.file for each in self.posted if each.file.follow_up and each.spent != relay.ANSWERED]
+        followed = [
+            each.file for each in self.bus_messages if each.file.follow_up and each.stale_reason != triage.ANSWERED
+        ]
         asked_again = {item.id: (item, file.document.modified) for file in followed for item in file.items}
         logs = []
         for log, task in self.logs:
-            give_way()
             if task is None:
                 logs.append(log.log)
                 continue
@@ -175,7 +177,7 @@ class _Reading:
         if self.finished:
             return self.turns.finish(self.summary is not None, modified)
         reports = {item.id: item.log_path for each in self._live("report") for item in each.file.items}
-        deliveries = self.turns.deliveries(self.posted, self.tasks, self._experienced(), self._log_pages(reports))
+        deliveries = self.turns.deliveries(self.bus_messages, self.tasks, self._experienced(), self._log_pages(reports))
         if any(not action.doubt for action in deliveries):
             return deliveries
         if deliveries or self.tracker.started or self._overall().doubt:
@@ -201,7 +203,7 @@ class _Reading:
 
     def _written(self) -> dict[str, Page]:
         # A block from before the plan is left from an earlier run.
-        planned = self.plan_file.modified - relay.CLEARLY_LATER if self.plan_file else 0
+        planned = self.plan_file.modified - triage.CLEARLY_LATER if self.plan_file else 0
         rules = self.rules if self.rules and self.files.modified(self.rules.path) >= planned else None
         return planning.written(self.spec, self.plan_file, bool(self.plan.entries), rules)
 
@@ -214,7 +216,7 @@ class _Reading:
             tracker_modified=self.tracker_file.modified if self.tracker_file else 0,
             tasks={task.id: task for task in self.tasks},
             buses=self.buses,
-            posted=self.posted,
+            bus_messages=self.bus_messages,
             logs=self.latest,
             memory_folders=self.files.folders(self.files.child(self.installation.folder, "memory")),
             log_files={id_in_file_name(p) for p in self.log_paths if p not in foreign and self.files.size(p) > 2},
@@ -255,7 +257,7 @@ class _Reading:
 
     def _problems(self) -> list[Problem]:
         problems = [*self.installation.problems, *self.plan.problems, *self.tracker.problems]
-        for document in (self.spec, self.index, *(each.file.document for each in self.posted)):
+        for document in (self.spec, self.index, *(each.file.document for each in self.bus_messages)):
             problems += document.problems(document.front_matter.fault) if document else []
         problems += [problem for log, _ in self.logs for problem in log.problems]
         for name in (bus.agent for bus in self.buses.values() if not is_word(bus.agent)):
@@ -275,7 +277,7 @@ class _Reading:
             problems.append(Problem(path=document.path, message=_STRAY))
         problems += self.files.take_problems()
         named = {(problem.path, problem.line) for problem in problems}
-        for each in self.posted:
+        for each in self.bus_messages:
             if each.doubt and (each.doubt.place.path, each.doubt.place.line) not in named:
                 message = f"{each.file.document.path} needs a look: {each.doubt.cause}"
                 problems.append(Problem(path=each.doubt.place.path, line=each.doubt.place.line, message=message))
@@ -289,20 +291,20 @@ class _Reading:
                 page=page_of(each),
                 tasks=each.file.ids,
                 summary=describe(each),
-                spent=each.spent,
+                stale_reason=each.stale_reason,
                 doubt=each.doubt.cause if each.doubt else "",
                 modified=each.file.document.modified,
             )
-            for each in self.posted
+            for each in self.bus_messages
         ]
         for bus in self.buses.values():
             for stray in bus.strays:
                 name = basename(stray.path)
-                messages.append(Message(kind=name, agent=bus.agent, page=stray.page(name), spent=_STRAY))
+                messages.append(Message(kind=name, agent=bus.agent, page=stray.page(name), stale_reason=_STRAY))
         return messages
 
     def run(self) -> Run:
-        sources = [self.spec, self.plan_file, self.tracker_file, *(each.file.document for each in self.posted)]
+        sources = [self.spec, self.plan_file, self.tracker_file, *(each.file.document for each in self.bus_messages)]
         modified = max((document.modified for document in sources if document), default=0)
         is_planning = self._is_planning() and not self.installation.archived
         stages: list[Stage] = self.stages or ([planning.progress(self._written())] if is_planning else [])

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from apm_tui.documents.document import Document
 from apm_tui.model import SETTLED, Place, Stage, State, Task
-from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import natural, unmarked
 from apm_tui.support.reuse import Reused
-from apm_tui.workflows.apm.plan import STAGE_WORD, Entry, Plan
+from apm_tui.workflows.apm.plan import STAGE_WORD, Plan, PlannedTask
 from apm_tui.workflows.apm.task_ids import likeness, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker import Tracker
 from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask
@@ -39,7 +38,6 @@ def merge(plan: Plan, tracker: Tracker, summaries: list[tuple[str, str, Place]])
     settled |= {entry.id for entry in plan.entries if entry.id not in tracker.rows and finished[entry.stage]}
     first_open = min((entry.stage for entry in plan.entries if entry.id not in settled), default=0)
     for entry in plan.entries:
-        give_way()
         row = tracker.rows.get(entry.id) if latest[entry.id] == entry.key else None
         can_start = tracker.started and entry.stage == first_open and settled.issuperset(entry.depends_on)
         members[entry.stage].append(_reused(_planned, entry, row, finished[entry.stage], can_start))
@@ -69,7 +67,7 @@ def _finished(
     return _Finished(place, inferred=True) if tracker.title and (place := next(matching, None)) else None
 
 
-def _planned(entry: Entry, row: TrackedTask | None, finished: _Finished | None, can_start: bool) -> Task:
+def _planned(entry: PlannedTask, row: TrackedTask | None, finished: _Finished | None, can_start: bool) -> Task:
     state: State
     if row:
         state, status, place, inferred = row.state, row.status, row.place, False
@@ -89,6 +87,7 @@ def _planned(entry: Entry, row: TrackedTask | None, finished: _Finished | None, 
         inferred=inferred,
         place=place,
         planned=entry.place,
+        objective=entry.objective,
         criteria=entry.criteria,
         output=entry.output,
         next_action=row.next_action if row else "",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from apm_tui.documents.document import Document, is_fence
-from apm_tui.support.keys_first import give_way
 
 _NOTES = re.compile(r"\W*(?:working )?notes\W*$", re.I)
 _HISTORY = re.compile(
@@ -26,7 +25,6 @@ def tracker_lines(document: Document) -> Iterator[Line]:
     history = [each for each in document.headings if each.level > 1 and _is_history(each.title)]
     front, is_commented = document.front_matter.span, False
     for number, text in enumerate(document.lines, 1):
-        give_way()
         if is_commented or "<!--" in text:
             text = _COMMENT.sub("", f"<!--{text}" if is_commented else text)
             text, opening, _ = text.partition("<!--")

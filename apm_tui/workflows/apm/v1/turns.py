@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from apm_tui.model import SETTLED, Action, Page, Task, lane_of
+from apm_tui.model import SETTLED, Action, Page, Task, thread_id_of
 from apm_tui.model.dependencies import Dependencies
 from apm_tui.support.plain import digest, inert, is_word
 from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.task_ids import slug
-from apm_tui.workflows.apm.v1.relay import Posted, reported
+from apm_tui.workflows.apm.v1.triage import BusMessage, reported
 
 COMMANDS = (
     "initiate-planner",
@@ -36,30 +36,30 @@ _LABELS = {"task": "Prompt", "report": "Report", "handoff": "Handoff"}
 _ORDER = ("handoff", "report", "task")
 
 
-def page_of(posted: Posted) -> Page:
-    return posted.file.document.page(_LABELS[posted.file.kind])
+def page_of(message: BusMessage) -> Page:
+    return message.file.document.page(_LABELS[message.file.kind])
 
 
-def describe(posted: Posted) -> str:
-    file, ids = posted.file, ", ".join(posted.file.ids)
+def describe(message: BusMessage) -> str:
+    file, ids = message.file, ", ".join(message.file.ids)
     if file.kind == "handoff":
-        return f"{posted.agent} has handed off"
+        return f"{message.agent} has handed off"
     if file.kind == "report":
         outcomes = ", ".join(f"{item.id} reports {item.status}".strip() for item in reported(file))
-        return outcomes or f"{posted.agent} has reported"
+        return outcomes or f"{message.agent} has reported"
     if file.follow_up:
         return f"follow-up for {ids}"
     return f"batch {ids} is on the bus" if len(file.ids) > 1 else f"{ids or 'a task'} is on the bus"
 
 
-def _lanes_of_active(tasks: list[Task]) -> tuple[str, ...]:
+def _threads_of_active(tasks: list[Task]) -> tuple[str, ...]:
     """An active task may have gone out alone, or in a batch with its Worker's others."""
     batches: dict[str, list[str]] = {}
     for task in tasks:
         if task.state == "active":
             batches.setdefault(task.agent, []).append(task.id)
-    alone = (lane_of(agent, [task_id]) for agent, batch in batches.items() for task_id in batch)
-    return (*alone, *(lane_of(agent, batch) for agent, batch in batches.items()))
+    alone = (thread_id_of(agent, [task_id]) for agent, batch in batches.items() for task_id in batch)
+    return (*alone, *(thread_id_of(agent, batch) for agent, batch in batches.items()))
 
 
 @dataclass(frozen=True)
@@ -69,19 +69,19 @@ class Turns:
     def command(self, name: str, argument: str = "") -> str:
         names = _AUTO_COMMANDS if self.installation.variant == "auto" else COMMANDS
         if self.installation.is_single_skill:
-            return f"{self.installation.sigil}apm {_IN_PLAIN_WORDS[name]} {argument}".strip()
-        return f"{self.installation.sigil}apm-{names.index(name) + 1}-{name} {argument}".strip()
+            return f"{self.installation.command_prefix}apm {_IN_PLAIN_WORDS[name]} {argument}".strip()
+        return f"{self.installation.command_prefix}apm-{names.index(name) + 1}-{name} {argument}".strip()
 
     def deliveries(
-        self, posted: list[Posted], tasks: list[Task], experienced: set[str], logs: dict[str, Page]
+        self, bus_messages: list[BusMessage], tasks: list[Task], experienced: set[str], logs: dict[str, Page]
     ) -> list[Action]:
         """Handoffs first; then reports, the one that frees the most work first; then prompts."""
-        live = [each for each in posted if not each.spent]
+        live = [each for each in bus_messages if not each.stale_reason]
         if self.installation.variant == "auto":
             live = [each for each in live if each.agent.lower() == "manager"]
         graph = Dependencies(tasks if len(live) > 1 else ())
 
-        def rank(each: Posted) -> tuple[int, bool, int]:
+        def rank(each: BusMessage) -> tuple[int, bool, int]:
             return _ORDER.index(each.file.kind), each.agent != "manager", -len(graph.downstream(*each.file.ids))
 
         actions = [self._delivery(each, experienced, logs) for each in sorted(live, key=rank)]
@@ -94,19 +94,19 @@ class Turns:
             for action in actions
         ]
 
-    def _delivery(self, posted: Posted, experienced: set[str], logs: dict[str, Page]) -> Action:
-        file, agent = posted.file, posted.agent
+    def _delivery(self, message: BusMessage, experienced: set[str], logs: dict[str, Page]) -> Action:
+        file, agent = message.file, message.agent
         action = Action(
             kind="deliver-task",
             agent=agent,
             chat=agent,
             text="",
-            summary=describe(posted),
+            summary=describe(message),
             tasks=file.ids,
             content=file.content,
             since=file.document.modified,
-            material=(page_of(posted),),
-            doubt=posted.doubt.cause if posted.doubt else "",
+            material=(page_of(message),),
+            doubt=message.doubt.cause if message.doubt else "",
         )
         path = inert(file.document.path)
         changes: dict[str, object]
@@ -118,23 +118,23 @@ class Turns:
                 "text": text,
                 "has_findings": file.document.front.get("important_findings").true,
                 "material": (*action.material, *(logs[task_id] for task_id in file.ids if task_id in logs)),
-                "objection": f"{text}\n\nNote from the user for this review (not an agent id):",
+                "request_opening": f"{text}\n\nNote from the user for this review (not an agent id):",
             }
         elif file.kind == "handoff":
             is_manager = agent.lower() == "manager"
             text = self.command("initiate-manager") if is_manager else self.command("initiate-worker", agent)
             changes = {"kind": "resume-handoff", "text": text, "new_chat": True}
         else:
-            is_first = not posted.outside and slug(agent) not in experienced and not file.follow_up
+            is_first = not message.outside and slug(agent) not in experienced and not file.follow_up
             text = self.command("initiate-worker" if is_first else "check-tasks", agent)
-            if posted.outside:
+            if message.outside:
                 text = f"Read {path} and do what it asks. Then write your report to report.md in the same folder."
             changes = {
                 "text": text,
                 "new_chat": is_first,
                 "follow_up": file.follow_up,
-                "objection": f"I have not delivered the prompt in {path}. Please rewrite it:",
-                "objection_chat": "manager",
+                "request_opening": f"I have not delivered the prompt in {path}. Please rewrite it:",
+                "request_chat": "manager",
             }
         return action.model_copy(update=changes)
 
@@ -164,7 +164,7 @@ class Turns:
             inferred=True,
             since=since,
             material=(tracker,),
-            objection="Please correct your summary before you go on:",
+            request_opening="Please correct your summary before you go on:",
         )
 
     def nudge(self, tasks: list[Task], since: float) -> Action:
@@ -186,8 +186,8 @@ class Turns:
             content=digest(*(task.state for task in tasks)),
             inferred=True,
             since=since,
-            objection="Before you go on:",
-            needless_after=_lanes_of_active(tasks),
+            request_opening="Before you go on:",
+            needless_after=_threads_of_active(tasks),
         )
 
     def finish(self, summarized: bool, since: float) -> list[Action]:
@@ -206,30 +206,33 @@ class Turns:
         return [archive] if summarized else [summarize, archive]
 
     def palette(self, workers: list[str], tracker_started: bool) -> list[Action]:
-        offers = [
-            ("manager", self.command("handoff-manager"), "hand the Manager off"),
-            ("manager", self.command("recover", "manager"), "recover the Manager's lost or compacted chat"),
-        ]
-        for worker in filter(is_word, workers if self.installation.variant != "auto" else []):
-            offers += [
-                (worker, self.command("handoff-worker"), f"hand {worker} off"),
-                (worker, self.command("recover", worker), f"recover {worker}'s lost or compacted chat"),
-                (worker, self.command("initiate-worker", worker), f"start a chat for {worker}"),
-            ]
-        offers.append(("planner", "Please tell me where planning stands.", "ask the Planner"))
-        offers.append(("summarizer", self.command("summarize-session"), "summarise the run"))
-        commands = [
-            Action(
+        def offer(chat: str, text: str, summary: str, is_handoff: bool = False, is_for_joining: bool = False) -> Action:
+            return Action(
                 kind="continue",
                 agent=chat,
                 chat=chat,
                 text=text,
                 summary=summary,
                 content=text,
-                is_handoff=summary.startswith("hand "),
+                is_handoff=is_handoff,
+                is_for_joining=is_for_joining,
             )
-            for chat, text, summary in offers
+
+        recovery = "recover the Manager's lost or compacted chat"
+        commands = [
+            offer("manager", self.command("handoff-manager"), "hand the Manager off", is_handoff=True),
+            offer("manager", self.command("recover", "manager"), recovery, is_for_joining=True),
         ]
+        for worker in filter(is_word, workers if self.installation.variant != "auto" else []):
+            commands += [
+                offer(worker, self.command("handoff-worker"), f"hand {worker} off", is_handoff=True),
+                offer(worker, self.command("recover", worker), f"recover {worker}'s lost or compacted chat"),
+                offer(
+                    worker, self.command("initiate-worker", worker), f"start a chat for {worker}", is_for_joining=True
+                ),
+            ]
+        commands.append(offer("planner", "Please tell me where planning stands.", "ask the Planner"))
+        commands.append(offer("summarizer", self.command("summarize-session"), "summarise the run"))
         # Once a tracker has rows, command 2 without a handoff would set the run up again.
         starts = [self.start("manager", "start the Manager"), self.start("planner", "start the Planner")]
         return commands if tracker_started else starts + commands

@@ -1,0 +1,19 @@
+"""The handler of each command that prints and ends, by the command's name."""
+
+from argparse import Namespace
+from collections.abc import Callable
+
+from apm_tui.cli import carry, check, digest, doctor, lifecycle, relay, status, trace
+
+HANDLERS: dict[str, Callable[[Namespace], int]] = {
+    "status": status.status,
+    "next": carry.next_action,
+    "bind": carry.bind,
+    "check": check.check,
+    "trace": trace.trace,
+    "relay": relay.relay,
+    "digest": digest.digest,
+    "init": lifecycle.init,
+    "archive": lifecycle.archive,
+    "doctor": doctor.doctor,
+}

@@ -1,0 +1,23 @@
+"""Puts each log that claims success to the text rules."""
+
+from collections.abc import Iterator, Sequence
+
+from apm_tui.evidence.protocol import Question, Source, claims_by_urgency
+from apm_tui.evidence.text.judge import check_text
+from apm_tui.model import Run
+from apm_tui.model.evidence import Answer, TextReview
+
+
+class TextSource(Source):
+    name = "text"
+    quick_seconds = 0.05
+
+    def questions(self, run: Run) -> Iterator[Question]:
+        for log in claims_by_urgency(run):
+            cache_key = (log.page.text, log.status, log.task_key, log.previous)
+            yield Question((log.page.path, log.page.line), (log.owner,), cache_key, log)
+
+    def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
+        for log in (question.log for question in questions if question.log):
+            whose = {"task": log.task, "task_key": log.task_key, "previous": log.previous}
+            yield TextReview(flags=tuple(flag.model_copy(update=whose) for flag in check_text(log)))

@@ -1,0 +1,51 @@
+"""Where one source's answer changes the weight of another's flag."""
+
+from collections.abc import Mapping, Sequence
+
+from apm_tui.model.evidence import Evidence, OwnRun, SecondOpinion, TranscriptReview
+from apm_tui.model.flags import Flag
+
+# These only say that the agent did not see its checks pass, and so our own pass answers them.
+_ANSWERED_BY_A_PASS = ("check-not-run", "edited-after-check")
+
+
+def weighed(flags: Sequence[Flag], evidence: Mapping[str, Evidence]) -> list[Flag]:
+    """The flags to show, each as a note where better evidence has answered it."""
+    by_rule = {(flag.path, flag.line) for flag in flags if flag.basis == "text" and flag.severity != "note"}
+    miscounted = {flag.owner for flag in flags if flag.rule == "count-differs" and flag.basis == "transcript"}
+    kept = []
+    for flag in flags:
+        # One cause gives one flag. That of the older source stands for both, so that its dismissal holds.
+        if flag.basis == "opinion" and not flag.file and (flag.path, flag.line) in by_rule:
+            continue
+        if flag.rule == "count-differs" and flag.basis != "transcript" and flag.owner in miscounted:
+            continue
+        on_claim = evidence.get(flag.owner)
+        kept.append(_weighed(flag, on_claim) if on_claim and flag.severity != "note" else flag)
+    return kept
+
+
+def _weighed(flag: Flag, evidence: Evidence) -> Flag:
+    own_run = evidence.of_type(OwnRun)
+    if own_run and not own_run.is_outdated and not own_run.proof.failures:
+        has_run_tests = own_run.proof.runners or own_run.proof.noticed
+        if flag.rule in _ANSWERED_BY_A_PASS or (flag.is_about_failing_tests and has_run_tests):
+            return _as_note(flag, "your own check has passed since")
+    if flag.claimed_passes and _agent_saw(flag.claimed_passes, evidence):
+        return _as_note(flag, "the agent's own runs did give that many")
+    if flag.basis == "text" and (opinion := evidence.of_type(SecondOpinion)) and not opinion.has_unfounded_findings:
+        if any((each.path, each.line) == (flag.path, flag.line) for each in opinion.flags):
+            return flag.model_copy(update={"message": f"{flag.message}; your model agrees"})
+        return _as_note(flag, "your model did not uphold this").model_copy(update={"is_overruled": True})
+    return flag
+
+
+def _agent_saw(passes: int, evidence: Evidence) -> bool:
+    """The agent may have run more suites than the user's check does."""
+    review = evidence.of_type(TranscriptReview)
+    commands = review.attempt.checks if review else []
+    return sum(tally.passed for command in commands for tally in command.tallies) >= passes
+
+
+def _as_note(flag: Flag, because: str) -> Flag:
+    return flag.model_copy(update={"severity": "note", "message": f"{flag.message}; {because}"})

@@ -1,0 +1,35 @@
+"""How often to poll for a change that gives no event, so that polling costs next to nothing while all is quiet."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SHORTEST_SECONDS = 0.4
+_LONGEST_SECONDS = 30.0
+_LIVELY_SECONDS = 30  # after a change, more are likely
+_LIVELY_SHARE, _QUIET_SHARE = 0.01, 0.0003  # of a core
+
+
+class Pace:
+    """The pause between two polls grows with the processor time that one takes."""
+
+    def __init__(self) -> None:
+        self._cost = 0.0
+        self._lively_until = 0.0
+
+    @contextmanager
+    def measuring(self) -> Iterator[None]:
+        began = time.thread_time()
+        yield
+        cost = time.thread_time() - began
+        # One dear poll, such as the first, says little about the next.
+        self._cost = min(cost, 2 * self._cost or 0.001)
+
+    def hurry(self) -> None:
+        """Something has changed, so poll more often for a while."""
+        self._lively_until = time.monotonic() + _LIVELY_SECONDS
+
+    @property
+    def seconds(self) -> float:
+        share = _LIVELY_SHARE if time.monotonic() < self._lively_until else _QUIET_SHARE
+        return min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS, self._cost / share))
