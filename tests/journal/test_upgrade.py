@@ -91,6 +91,17 @@ def test_deliveries_and_approvals_still_apply(apm, release):
 
 
 @each_release
+def test_dismissals_still_apply(apm, release):
+    old_project.build(apm)
+    restore(release, Journal.of(apm.root).database.path)
+    flags = [flag for flag in apm.run(git=True).flags if flag.severity != "note"]
+    assert [flag.quote for flag in flags if not flag.dismissed] == ["1 of 6 tests pass."]
+    from_the_chat = {"check-failed"} if release == "release-0.2.0" else set()
+    dismissed = {flag.rule for flag in flags if flag.dismissed}
+    assert dismissed == {"failing-check", "rerun-failed", "tests-removed"} | from_the_chat
+
+
+@each_release
 def test_a_failed_check_becomes_a_proof_whose_flag_is_still_dismissed(path, release):
     restore(release, path)
     journal, command = Journal(path), CHECK.replace(SECRET, MASK)
@@ -232,6 +243,25 @@ def test_two_processes_that_open_it_at_once_migrate_it_once(path):
     assert secrets_in(path.parent) == ONLY_IN_THE_CHECK
 
 
+def test_until_its_last_step_the_upgrade_keeps_others_out_and_leaves_no_old_pages(path, monkeypatch):
+    def look_and_go_on(backup, real=migrations._mask_backup):
+        assert path.with_name(f"{path.name}-journal").read_bytes() == b""
+        with closing(sqlite3.connect(path, timeout=0)) as other, pytest.raises(sqlite3.Error, match="locked"):
+            other.execute("SELECT * FROM facts")
+        real(backup)
+
+    restore("release-0.2.0", path)
+    monkeypatch.setattr(migrations, "_mask_backup", look_and_go_on)
+    assert Journal(path).close() and backup_of(path).exists()
+
+
+def test_a_half_written_backup_is_made_again(path):
+    restore("release-0.2.0", path)
+    path.with_name(f"{path.name}.format-1.unmasked").write_text("cut short" * 100)
+    assert Journal(path).memory(RUN).approvals
+    assert secrets_in(path.parent) == ONLY_IN_THE_CHECK
+
+
 def test_without_room_for_a_backup_the_file_stays_as_it_is_and_its_marks_apply(path, monkeypatch):
     def full_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -262,6 +292,14 @@ def test_a_journal_from_a_newer_release_is_refused_and_left_as_it_is(path):
     with pytest.raises(NewerJournalError, match=f"{path}.*Upgrade apm-tui"):
         Journal(path)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+def test_a_newer_releases_tables_are_not_read_by_a_journal_that_was_open(path):
+    restore("release-0.2.0", path)
+    journal = Journal(path)
+    query(path, "DELETE FROM events")
+    query(path, "PRAGMA user_version = 3")
+    assert journal.catch_up() and "newer" in journal.notice and journal.memory(RUN).approvals
 
 
 def test_once_a_newer_release_upgrades_an_open_journal_it_is_not_written_and_marks_hold(path):

@@ -83,6 +83,9 @@ def test_the_secret_is_masked_and_nothing_else(template):
         "--- PASS: TestToken (0.00s)",
         "test auth::token::refresh ... ok",
         "tokens: 1200",
+        "token = read_token2(path)",
+        "token: identifier",
+        f"PRIVATE KEY not found at {hashlib.sha1(b'a').hexdigest()}",
         "api-auth: 1.3 is on the bus",
         "token = Token.Name.Builtin.SchemeFunction",
         "test_token: took12ms",
@@ -131,6 +134,14 @@ def test_a_masked_command_has_the_same_words(value):
 )
 def test_a_secret_that_is_a_plain_word_is_masked_where_it_cannot_be_code(template):
     assert mask(template.replace("§", "hunter")) == template.replace("§", MASK)
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [("API_TOKEN=§", "123456789012"), ("(export API_TOKEN=§)", "hunter"), (r'echo "{\"token\": \"§\"}"', "two words")],
+)
+def test_a_secret_that_looks_like_a_count_or_code_or_prose_is_masked(template, secret):
+    assert mask(template.replace("§", secret)) == template.replace("§", MASK)
 
 
 @pytest.mark.parametrize("password", ["a/b+c=", "p@ss", "a:b"])
