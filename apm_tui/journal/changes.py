@@ -21,6 +21,7 @@ class Contents:
 
 
 def read_contents(connection: sqlite3.Connection) -> Contents:
+    # The columns `lane` and `slot` hold an event's thread id and message id.
     query = "SELECT run, at, kind, subject, lane, slot, material, detail FROM events ORDER BY id"
     events = tuple(map(Event._make, connection.execute(query)))
     memories = {run: Memory() for run in {event.run for event in events}}
@@ -44,7 +45,7 @@ class AddEvents(NamedTuple):
         memories = {run: contents.memories.get(run, Memory()).copy() for run in {event.run for event in self.events}}
         added = []
         for event in self.events:
-            if event.kind != "appeared" or memories[event.run].showing.get(event.lane) != event.subject:
+            if event.kind != "appeared" or memories[event.run].showing.get(event.thread_id) != event.subject:
                 memories[event.run].take(event)
                 added.append(event)
         return replace(contents, events=(*contents.events, *added), memories={**contents.memories, **memories})
@@ -52,7 +53,7 @@ class AddEvents(NamedTuple):
     def write(self, connection: sqlite3.Connection) -> None:
         last = "SELECT subject FROM events WHERE run = ? AND lane = ? AND kind = 'appeared' ORDER BY id DESC LIMIT 1"
         for event in self.events:
-            if event.kind == "appeared" and (event.subject,) in connection.execute(last, (event.run, event.lane)):
+            if event.kind == "appeared" and (event.subject,) in connection.execute(last, (event.run, event.thread_id)):
                 continue
             connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", event)
         connection.execute(

@@ -18,8 +18,8 @@ class Event(NamedTuple):
     at: float
     kind: EventKind
     subject: str  # the key of an action or a flag
-    lane: str = ""  # the agent and tasks, which a prompt, its report and its follow-up share
-    slot: str = ""
+    thread_id: str = ""  # the agent and tasks, which a prompt, its report and its follow-up share
+    message_id: str = ""  # stays the same when the message is rewritten
     material: str = ""  # hash of the text on screen
     detail: str = ""
 

@@ -7,9 +7,9 @@ from apm_tui.journal.entries import Event
 
 @dataclass
 class Memory:
-    showing: dict[str, str] = field(default_factory=dict)  # the latest action of each lane
+    showing: dict[str, str] = field(default_factory=dict)  # the latest action of each thread
     marks: dict[str, Event] = field(default_factory=dict)  # by action
-    approvals: dict[str, Event] = field(default_factory=dict)  # by slot
+    approvals: dict[str, Event] = field(default_factory=dict)  # by message id
     objected: dict[str, str] = field(default_factory=dict)  # by action, the material that changes were asked of
     not_to_relay: dict[str, Event] = field(default_factory=dict)  # by action: it was tried, or the user cancelled
     dismissed: set[str] = field(default_factory=set)
@@ -20,16 +20,20 @@ class Memory:
     def take(self, event: Event) -> None:
         if event.kind == "appeared":
             # A message that comes back after another one, such as the same report after a follow-up, is new again.
-            if self.showing.get(event.lane, event.subject) != event.subject:
+            if self.showing.get(event.thread_id, event.subject) != event.subject:
                 self.marks.pop(event.subject, None)
                 self.not_to_relay.pop(event.subject, None)
-            self.showing[event.lane] = event.subject
+            self.showing[event.thread_id] = event.subject
             # A prompt's approval is used up once its report has come, and a report's once a follow-up has.
-            used = [slot for slot, each in self.approvals.items() if each.lane == event.lane and slot != event.slot]
-            for slot in used:
-                del self.approvals[slot]
+            used = [
+                message_id
+                for message_id, each in self.approvals.items()
+                if each.thread_id == event.thread_id and message_id != event.message_id
+            ]
+            for message_id in used:
+                del self.approvals[message_id]
         elif event.kind == "approved":
-            self.approvals[event.slot] = event
+            self.approvals[event.message_id] = event
             self.objected.pop(event.subject, None)
         elif event.kind == "objected":
             self.objected[event.subject] = event.material
@@ -47,4 +51,4 @@ class Memory:
         elif event.kind == "restored":
             self.dismissed.discard(event.subject)
         if event.kind in ("held", "objected"):
-            self.approvals.pop(event.slot, None)
+            self.approvals.pop(event.message_id, None)

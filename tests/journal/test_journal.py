@@ -10,13 +10,14 @@ from pathlib import Path
 
 import psutil
 import pytest
-from apm_tui.delivery.policy import Courier
 
+from apm_tui.delivery.deliverer import Deliverer
 from apm_tui.demo.chats import PretendChats
+from apm_tui.engine.engine import Engine
 from apm_tui.evidence.repository.facts import COMMITS
 from apm_tui.journal import Event, Fact, Journal, Version
 from apm_tui.journal.facts import OPEN_TASKS
-from apm_tui.journal.marks import marked
+from apm_tui.journal.marks import marked_actions
 from apm_tui.journal.timeline import timeline
 from apm_tui.support import limits
 from tests.helpers.others import APEX, apex_state
@@ -25,6 +26,7 @@ from tests.helpers.terminal import eventually
 WRITER = """
 import sys
 from pathlib import Path
+from apm_tui.engine.engine import Engine
 from apm_tui.journal import Event, Journal
 journal = Journal(Path(sys.argv[1]))
 for n in range(int(sys.argv[2])):
@@ -70,7 +72,7 @@ def test_the_marks_of_format_1_still_apply(apm):
     marks = [(action.agent, action.progress, action.approval) for action in run.actions]
     assert marks == [("web-agent", "copied", ""), ("api-agent", "delivered", "approved")]
     assert [flag.rule for flag in run.flags if flag.dismissed] == ["failing-check"]
-    assert Courier(project, project.read, PretendChats()).is_bound("manager")
+    assert Deliverer(project, Engine(project).examine, PretendChats()).is_bound("manager")
     assert project.journal.get(COMMITS, run.key) == {"1.2": ("a" * 40,)}
     assert set(project.journal.get(OPEN_TASKS, run.key)) == {"1.2", "1.3", "2.1"}
 
@@ -234,6 +236,15 @@ def test_the_manager_is_not_asked_while_a_task_is_known_to_be_with_a_chat(apm):
     assert apm.texts() == []
 
 
+def test_a_change_request_is_stored_masked_in_the_shape_that_earlier_releases_wrote(apm):
+    apm.finish("1.2")
+    project, run = apm.project(), apm.run()
+    project.history.request_changes(run, run.actions[0], "use API_TOKEN=" + "made1up" * 3)
+    (stored,) = project.journal.get(Fact("objections", list[dict]), run.key)
+    assert (stored["slot"], stored["note"]) == (run.actions[0].message_id, "use API_TOKEN=REDACTED")
+    assert [request.note for request in apm.run().change_requests] == [stored["note"]]
+
+
 def test_an_approval_goes_stale_with_the_log_it_covered(apm):
     apm.finish("1.2")
     mark(apm, "approved")
@@ -310,5 +321,5 @@ def test_a_planning_document_that_is_behind_stays_so_though_it_was_once_copied(a
     project = apm.project()
     run = project.read().runs[0]
     project.history.mark(run, run.actions[0], "copied")
-    behind = run.model_copy(update={"actions": (run.actions[0].model_copy(update={"progress": "passed"}),)})
-    assert marked(behind, project.journal.memory(run.key), 0).actions[0].progress == "passed"
+    behind = run.actions[0].model_copy(update={"is_passed": True})
+    assert marked_actions([behind], project.journal.memory(run.key))[0].progress == "passed"

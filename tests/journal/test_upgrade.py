@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from apm_tui.journal import Event, Fact, Journal, format_2, migrations
+from apm_tui.journal.facts import UNCONFIRMED_CHECK
 from apm_tui.journal.migrations import NewerJournalError
 from apm_tui.model.proof import Proof
 from apm_tui.support.plain import digest
@@ -19,7 +20,7 @@ from tests.journal import old_project
 from tests.journal.old_project import CHECK, LAST_LINE, SECRET
 
 RUN = "apm:2026-01-01T00:00:00Z"
-PROOF, UNCONFIRMED_CHECK = Fact("proof", Proof), Fact("unconfirmed check", str)
+PROOF = Fact("proof", Proof)
 each_release = pytest.mark.parametrize("release", ["release-0.1.0", "release-0.2.0"])
 
 

@@ -1,6 +1,6 @@
 import threading
 
-from apm_tui.project.reader import Reader
+from apm_tui.project.reader import ProjectReader
 from apm_tui.support import keys_first
 from apm_tui.workflows.protocol import Options
 
@@ -9,11 +9,11 @@ def test_a_held_reading_waits_for_the_paint_but_the_screens_own_thread_does_not(
     monkeypatch.setattr(keys_first, "_LONGEST_HOLD", 60)
     (tmp_path / ".apm").mkdir()
     (tmp_path / ".apm/plan.md").write_text("# Plan\n")
-    reading = threading.Thread(target=Reader(tmp_path).read, args=(Options(),))
+    reading = threading.Thread(target=ProjectReader(tmp_path).read, args=(Options(),))
     keys_first.hold()
     try:
         reading.start()
-        assert Reader(tmp_path).read(Options()).runs
+        assert ProjectReader(tmp_path).read(Options()).runs
         reading.join(0.2)
         assert reading.is_alive()
     finally:
