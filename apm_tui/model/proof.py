@@ -45,6 +45,7 @@ class Proof(Frozen):
     at: float
     seconds: float
     in_place: bool = False
+    tree_after: str = ""  # in place: the checkout's id once the check had left its reports there; the same code
     exit_status: int
     output: tuple[str, ...] = ()  # the last lines that the check printed on this code
     runners: tuple[str, ...] = ()  # empty if none is known to us: the whole command is then one test

@@ -27,6 +27,12 @@ class Repository:
             return self.common_folder.parent
         return self.top
 
+    def all_tops(self) -> list[Path]:
+        """The tops of this work tree, of the main checkout, and of every linked worktree."""
+        pointers = self.common_folder.glob("worktrees/*/gitdir") if self.common_folder else ()
+        linked = ((pointer.parent / as_text(pointer.read_bytes())).resolve().parent for pointer in pointers)
+        return list(dict.fromkeys([self.top, self.main_top, *linked]))
+
     def object_folders(self) -> list[Path]:
         """The repository's own, and those of its submodules at any depth."""
         if not self.git_folder or not self.common_folder:

@@ -74,6 +74,10 @@ class Snapshots:
     def release(self, name: str) -> None:
         self.store.release(name)
 
+    def is_tracked(self, path: str) -> bool:
+        """Whether the checkout's index has a file, given by its path from the top."""
+        return bool(self.store.read("--literal-pathspecs", "ls-files", "--", path, files_of=self.repository))
+
     def _from_top(self, paths: Sequence[str]) -> list[str]:
         return [posixpath.normpath(posixpath.join(self.prefix, path)) for path in paths]
 

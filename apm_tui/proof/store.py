@@ -81,6 +81,10 @@ class ObjectStore:
             blobs[path] = Blob(mode, blob_id)
         return blobs
 
+    def file_sizes(self, tree: str) -> list[int]:
+        records = split_at_nul(self.read("ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", tree))
+        return [int(size) for record in records if (size := record.split(None, 4)[3]).isdecimal()]
+
     def content(self, blob: Blob) -> bytes:
         return self.read("cat-file", "blob", blob.id)
 

@@ -1,0 +1,108 @@
+"""The files that a task changed, divided into the product and what tests it."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from apm_tui.model.proof import ChangeKind, Check
+from apm_tui.proof.store import LINK_MODE, SUBMODULE_MODE, Blob, ObjectStore
+from apm_tui.proof.trials import Trial
+from apm_tui.support.file_kinds import is_document, is_test
+from apm_tui.support.limits import FILE_BYTES
+
+_TEST_SUPPORT = re.compile(
+    r"(?i)(?:^|/)(?:test_?data|test[-_]?(?:utils?|helpers?|support|suite|cases)|testing/conftest|_*fixtures?_*"
+    r"|__snapshots__|__mocks__|goldens?|benches)(?:/|\.\w+$)"
+    r"|(?:^|/)(?:conftest\.py|setup-?tests?\.\w+|(?:run[-_]?)?(?:all[-_])?(?:tests?|checks?)(?:\.sh)?|run_?tests?\.\w+)$"
+    r"|(?:^|/)test-[^/]+$|[._-]tests\.\w+$|\.(?:snap|ambr|golden|bats|feature|t)$"
+)
+# These decide what the check runs, and how strictly. Loosening one can turn a test green with no fix.
+_CONFIGURATION = re.compile(
+    r"(?i)(?:^|/)(?:(?:gnu)?makefile|justfile|rakefile|gemfile|taskfile\.ya?ml|\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)"
+    r"|noxfile\.py|setup\.(?:cfg|py)|pyproject\.toml|sitecustomize\.py|requirements[^/]*\.txt|package(?:-lock)?\.json"
+    r"|pnpm-[^/]*\.yaml|[tj]sconfig[^/]*\.json|(?:jest|vitest|vite|babel|playwright|karma|ava|eslint)\.(?:conf|config"
+    r"|setup|workspace)[^/]*|go\.(?:mod|sum|work)|cargo\.toml|rust-toolchain[^/]*|pom\.xml|[^/]*\.gradle(?:\.kts)?"
+    r"|cmakelists\.txt|composer\.json|phpunit\.xml[^/]*|[^/]*\.(?:lock|mk|csproj)|\.[^/]+)$"
+    r"|(?:^|/)\.(?:github|cargo|config|circleci)/"
+)
+# A source file may hold tests of its own.
+_INLINE_TESTS = re.compile(rb">>> |import\.meta\.vitest")
+
+
+class ChangedFiles:
+    """The product is what is taken away to see whether the tests notice. The tests and their settings stay new."""
+
+    def __init__(self, store: ObjectStore, tree: str, base_tree: str, check: Check, task: Trial) -> None:
+        self._store, self._check, self._task = store, check, task
+        self.has_base = bool(base_tree)
+        self.after = store.blobs_in(tree)
+        self.before = store.blobs_in(base_tree) if base_tree else self.after
+        self.paths = sorted({path for path, _ in self.before.items() ^ self.after.items()})
+        self._contents: dict[Blob, bytes] = {}
+
+    @property
+    def kind(self) -> ChangeKind:
+        if not self.paths:
+            return "nothing" if self.has_base else "unknown"
+        return "prose" if all(is_prose(path) and not self.is_test_side(path) for path in self.paths) else "code"
+
+    @cached_property
+    def product(self) -> list[str]:
+        """The changed files that are neither tests nor the check's settings."""
+        return [path for path in self.paths if not self.is_test_side(path)]
+
+    @cached_property
+    def test_files(self) -> frozenset[str]:
+        """The files in which the runners found tests."""
+        return frozenset(test.file for test in self._task.results.tests.values() if test.file in self.after)
+
+    def is_test_side(self, path: str) -> bool:
+        if is_test(path) or _TEST_SUPPORT.search(path) or is_configuration(path):
+            return True
+        if path in self.test_files:
+            return not path.endswith(".rs") and not (_INLINE_TESTS.search(self.new(path)) and not is_prose(path))
+        # With a runner that we don't know, a script that the command names may be the test itself.
+        return not self._task.results.runners and posixpath.basename(path) in self._named_by_the_check
+
+    def old(self, path: str) -> bytes:
+        """A file's content on the base. Empty if it is absent, a link, or too large to be source."""
+        return self._content(self.before.get(path))
+
+    def new(self, path: str) -> bytes:
+        return self._content(self.after.get(path))
+
+    def tree_with_old(self, paths: Iterable[str]) -> str:
+        """The task's snapshot with these files as the base has them."""
+        put_back = set(paths)
+        blobs = {path: blob for path, blob in self.after.items() if path not in put_back}
+        return self._store.write_tree(blobs | {path: self.before[path] for path in put_back if path in self.before})
+
+    @cached_property
+    def _named_by_the_check(self) -> frozenset[str]:
+        """The last part of each word in the command, and in the scripts that `make` or `npm` would run."""
+        script_holders = [path for path in ("Makefile", "justfile", "package.json") if path in self.after]
+        texts = [self._check.command, *(self.new(path).decode(errors="replace") for path in script_holders)]
+        scripts = re.findall(r"(?:\./|\b(?:sh|bash|python[\d.]*|node|ruby|perl|php|tsx) +)([\w./-]+)", "\n".join(texts))
+        return frozenset(map(posixpath.basename, scripts))
+
+    def _content(self, blob: Blob | None) -> bytes:
+        if blob is None or not is_plain_file(blob):
+            return b""
+        if blob not in self._contents:
+            content = self._store.content(blob)
+            self._contents[blob] = content if len(content) <= FILE_BYTES else b""
+        return self._contents[blob]
+
+
+def is_plain_file(blob: Blob) -> bool:
+    return blob.mode not in (LINK_MODE, SUBMODULE_MODE)
+
+
+def is_configuration(path: str) -> bool:
+    return bool(_CONFIGURATION.search(path))
+
+
+def is_prose(path: str) -> bool:
+    """By its own name: a script under docs/ is not."""
+    return is_document(posixpath.basename(path))
