@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OUTSIDE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/apm-tui-dev
 
-.PHONY: demo test assistants test-newest screens lint lowest docs screenshots benchmark fuzz
+.PHONY: demo test assistants runners test-newest screens lint lowest docs screenshots benchmark fuzz
 
 demo: $(VENV)/.run
 	$(BIN)/apm-tui demo
@@ -14,6 +14,10 @@ test: $(VENV)/.test
 # The real assistants, at the versions that their folders name as tested. Without them, `make test` skips their tests.
 assistants: $(VENV)/.run
 	npm install --silent --prefix $(OUTSIDE)/pinned $$($(BIN)/python -m scripts.assistant_packages)
+
+# The test runners that our tests drive, pinned. Go and cargo come from the system. Without them, their tests skip.
+runners:
+	scripts/runners.sh
 
 test-newest: $(VENV)/.test
 	npm install --silent --prefix $(OUTSIDE)/newest $$($(BIN)/python -m scripts.assistant_packages latest)

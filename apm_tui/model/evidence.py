@@ -78,6 +78,7 @@ class OwnRun(Answer):
     """Our own run of the user's check on a task's code: the only evidence that can back a claim."""
 
     proof: Proof
+    commit: str = ""  # short, with + after it if edits were not committed
     is_outdated: bool = False  # the code or the accepted check has changed since
     plan_names_only_prose: bool = False  # in its Output
     plan_leaves_validation_to_user: bool = False

@@ -32,6 +32,7 @@ class Return(Frozen):
     by: Literal["user", "relay", "hook"]
     tree: str = ""  # the code that went back
     failing: tuple[str, ...] = ()  # the tests that it was sent back for
+    chat_id: str = ""  # of the chat whose stop hook handed it back
     is_answered: bool = False  # the Worker was seen to end another turn
 
 

@@ -33,6 +33,7 @@ class Agent(Frozen):
     notes: str = ""
     report_path: str = ""  # where it writes these, if the framework has a place for them
     handoff_path: str = ""
+    chat_id: str = ""  # the assistant's own id of its chat, where the workflow knows it
 
 
 class Action(Frozen):

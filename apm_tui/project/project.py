@@ -8,7 +8,7 @@ from apm_tui.journal.facts import ASSISTANT
 from apm_tui.journal.history import History
 from apm_tui.model import Workspace
 from apm_tui.project.reader import ProjectReader
-from apm_tui.workflows.protocol import Options
+from apm_tui.workflows.protocol import EndedTurn, Options
 
 
 class Project:
@@ -26,9 +26,9 @@ class Project:
     def chosen_assistant(self) -> str:
         return self.journal.get(ASSISTANT) or self.settings.assistant
 
-    def read(self, logs: bool = True) -> Workspace:
+    def read(self, logs: bool = True, ended_turn: EndedTurn | None = None) -> Workspace:
         """Read what the files say."""
-        return self.reader.read(Options(logs=logs, assistant=self.chosen_assistant))
+        return self.reader.read(Options(logs=logs, assistant=self.chosen_assistant, ended_turn=ended_turn))
 
     def observe(self, reading: Workspace) -> None:
         """Note in the journal what is new in a reading."""

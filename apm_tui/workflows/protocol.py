@@ -11,10 +11,20 @@ from apm_tui.documents.files import Files
 from apm_tui.model import Log, Problem, Run
 
 
+class EndedTurn(NamedTuple):
+    """What a stop hook is told. The chat's transcript may not show that end, or that answer, yet."""
+
+    assistant: str
+    chat_id: str
+    folder: str
+    answer: str = ""  # empty where the assistant does not pass it on
+
+
 @dataclass(frozen=True)
 class Options:
     logs: bool = True  # false for the first frame, which does not wait for them
     assistant: str = ""  # the user's choice, where a project has several
+    ended_turn: EndedTurn | None = None
 
 
 class Watch(NamedTuple):

@@ -56,7 +56,7 @@ def test_the_documented_example_raises_its_rule_and_only_a_missing_check_is_a_wa
 
 
 @pytest.mark.parametrize(
-    ("statement", "is_about_tests"),
+    ("statement", "is_about_failing_tests"),
     [
         ("38 of 41 tests pass.", True),
         ("```\n2 failed, 40 passed in 1.2s\n```", True),
@@ -74,8 +74,8 @@ def test_the_documented_example_raises_its_rule_and_only_a_missing_check_is_a_wa
         ("The tests were not run.", False),
     ],
 )
-def test_a_flag_says_whether_it_is_about_failing_tests(statement, is_about_tests):
-    assert [flag.is_about_tests for flag in flags_in(statement)] == [is_about_tests]
+def test_a_flag_says_whether_it_is_about_failing_tests(statement, is_about_failing_tests):
+    assert [flag.is_about_failing_tests for flag in flags_in(statement)] == [is_about_failing_tests]
 
 
 @pytest.mark.parametrize(

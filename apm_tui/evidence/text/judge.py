@@ -3,7 +3,7 @@
 from collections import Counter
 
 from apm_tui.evidence.text.context import LogContext
-from apm_tui.evidence.text.rules import FAILING_CHECK, RULES, Certainty, TextRule, is_about_tests, may_alarm
+from apm_tui.evidence.text.rules import FAILING_CHECK, RULES, Certainty, TextRule, is_about_failing_tests, may_alarm
 from apm_tui.evidence.text.statements import Statement, read_lines, statements
 from apm_tui.evidence.text.vocabulary import vocabulary_for
 from apm_tui.model import Flag, Log, Place, raise_flag
@@ -49,7 +49,9 @@ def _flag(rule: TextRule, certainty: Certainty, statement: Statement, context: L
     is_plain = certainty is Certainty.PLAIN
     message = f"Claims {claim}, but {rule.says if is_plain else rule.hints}"
     flag = raise_flag(rule.name, rule.severity if is_plain else "note", message, place, basis="text", claim=claim)
-    return flag.model_copy(update={"is_about_tests": rule is FAILING_CHECK and is_about_tests(statement, context)})
+    return flag.model_copy(
+        update={"is_about_failing_tests": rule is FAILING_CHECK and is_about_failing_tests(statement, context)}
+    )
 
 
 def _claim(log: Log) -> str:

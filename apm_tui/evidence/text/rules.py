@@ -28,7 +28,7 @@ def may_alarm(statement: Statement, log: LogContext) -> bool:
     return bool(has_signs) or log.has_alarm_words(statement)
 
 
-def is_about_tests(statement: Statement, log: LogContext) -> bool:
+def is_about_failing_tests(statement: Statement, log: LogContext) -> bool:
     """Whether a failure is one of ordinary tests, and not of a build, a linter or an end-to-end run."""
     if log.find("(?:{other_check}|{by_hand}{trial})", statement.text):
         return False
