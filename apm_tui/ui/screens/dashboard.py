@@ -36,6 +36,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
         self.lists: list[RunRows[Any]] = [self.tracker, self.buses, self.logs]
         self.column, self.away = Vertical(*self.lists, id="lists"), Label(id="away")
+        self.question = Label(id="question")
         self.body = pane_heights.Body(self.column, self.reader, on_new_size=self._arrange)
         self.listing: RunRows[Any] = self.tracker
         self.is_reading = False
@@ -64,7 +65,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         return self.reader.page
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.next, self.away, self.welcome)
+        yield from (self.header, self.next, self.question, self.away, self.welcome)
         yield self.body
         if self.coach:
             yield self.hint
@@ -273,6 +274,13 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def fold(self, folded: bool | None = None) -> None:
         self.tracker.fold(folded)
         self._arrange()
+
+    def ask_in_passing(self, title: str, line: Text | None) -> None:
+        """Show a question that does not take the keyboard. None hides it."""
+        self.question.display = line is not None
+        if line is not None:
+            self.question.set_titles(Text(title, f"bold {self.header.look.warn}"))
+            self.question.show(line)
 
     def tick(self) -> None:
         for pane in self.query(Canvas):

@@ -97,6 +97,7 @@ class Look(NamedTuple):
         return Theme(
             name=f"apm-{self.name}",
             primary=css(self.accent),
+            warning=css(self.warn),
             foreground=css(self.text),
             background=css(self.background),
             surface=css(self.background),
