@@ -1,61 +1,20 @@
-"""The command line."""
+"""The command line. The stop hook runs after every turn of every chat, so all that it can do without is loaded late."""
 
-import os
 import sys
-from argparse import Namespace
-from collections.abc import Callable
 
-from apm_tui.cli.arguments import parse
-from apm_tui.cli.output import CommandError, warn
-from apm_tui.support import crash, debug_log, garbage
+from apm_tui.cli.hook import Judge, is_hook_call, run_hook
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = parse(sys.argv[1:] if arguments is None else arguments)
-    try:
-        if options.log:
-            debug_log.start(options.log)
-        status = _handler_of(options.subcommand)(options)
-        sys.stdout.flush()
-        return status
-    except CommandError as error:
-        warn(str(error))
-        return error.status
-    except debug_log.DebugLogError as error:
-        warn(str(error))
-        return 2
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains at exit
-        return 141
-    except KeyboardInterrupt:
-        return 130
-    except Exception as error:
-        if isinstance(error, FileNotFoundError) and _is_folder_gone():
-            warn("the current folder has been deleted; go to another, or give the project's full path")
-            return 2
-        warn(crash.report(error))
-        return 70
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if is_hook_call(arguments):
+        run_hook(arguments, _load_judge)
+    from apm_tui.cli.dispatch import run_command
+
+    return run_command(arguments)
 
 
-def _handler_of(command: str) -> Callable[[Namespace], int]:
-    """The dashboard does not wait for the other commands' imports, and those never import Textual."""
-    if command == "open":
-        garbage.collect_no_garbage()
-        from apm_tui.cli.dashboard import open_dashboard
+def _load_judge() -> Judge:
+    from apm_tui.cli.hook_judge import judge
 
-        return open_dashboard
-    if command == "demo":
-        from apm_tui.cli.demo import demo
-
-        return demo
-    from apm_tui.cli.handlers import HANDLERS
-
-    return HANDLERS[command]
-
-
-def _is_folder_gone() -> bool:
-    try:
-        os.getcwd()
-    except FileNotFoundError:
-        return True
-    return False
+    return judge

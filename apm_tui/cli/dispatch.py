@@ -1,0 +1,61 @@
+"""Running a command's handler, and turning its faults into exit statuses."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from apm_tui.cli.arguments import parse
+from apm_tui.cli.output import CommandError, warn
+from apm_tui.support import crash, debug_log, garbage
+
+
+def run_command(arguments: list[str]) -> int:
+    options = parse(arguments)
+    try:
+        if options.log:
+            debug_log.start(options.log)
+        status = _handler_of(options.subcommand)(options)
+        sys.stdout.flush()
+        return status
+    except CommandError as error:
+        warn(str(error))
+        return error.status
+    except debug_log.DebugLogError as error:
+        warn(str(error))
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains at exit
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if isinstance(error, FileNotFoundError) and _is_folder_gone():
+            warn("the current folder has been deleted; go to another, or give the project's full path")
+            return 2
+        warn(crash.report(error))
+        return 70
+
+
+def _handler_of(command: str) -> Callable[[Namespace], int]:
+    """The dashboard does not wait for the other commands' imports, and those never import Textual."""
+    if command == "open":
+        garbage.collect_no_garbage()
+        from apm_tui.cli.dashboard import open_dashboard
+
+        return open_dashboard
+    if command == "demo":
+        from apm_tui.cli.demo import demo
+
+        return demo
+    from apm_tui.cli.handlers import HANDLERS
+
+    return HANDLERS[command]
+
+
+def _is_folder_gone() -> bool:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return True
+    return False
