@@ -5,7 +5,7 @@ from argparse import Namespace
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.cli.common import project_at
 from apm_tui.cli.output import CommandError, ask, say
-from apm_tui.project.locating import locate
+from apm_tui.project.locating import locate_workspace
 from apm_tui.workflows.apm.kit.archive import ending
 from apm_tui.workflows.apm.kit.install import install
 from apm_tui.workflows.protocol import KitError
@@ -23,7 +23,7 @@ def init(options: Namespace) -> int:
     assistants = options.assistant or _answer(f"Which assistant ({names})? ", advice).replace(",", " ").split()
     if not assistants or not ASSISTANTS.keys() >= set(assistants):
         raise CommandError(advice)
-    root = locate(options.path or options.folder)
+    root = locate_workspace(options.path or options.folder)
     try:
         installed = install(root, assistants)
     except KitError as error:

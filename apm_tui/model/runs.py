@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from apm_tui.model.chats import ChatRow
 from apm_tui.model.flags import Flag, Severity
 from apm_tui.model.messages import Action, Agent, Message
 from apm_tui.model.pages import Frozen, Page, Problem
@@ -36,6 +37,8 @@ class Run(Frozen):
     logs: tuple[Log, ...] = ()
     messages: tuple[Message, ...] = ()
     agents: tuple[Agent, ...] = ()
+    chat_rows: tuple[ChatRow, ...] = ()  # where no framework directs the chats; those that need the user first
+    waiting_for: str = ""  # why there is nothing to show yet, and what would change that
     actions: tuple[Action, ...] = ()
     commands: tuple[Action, ...] = ()  # for the palette: never anyone's turn
     documents: tuple[Page, ...] = ()

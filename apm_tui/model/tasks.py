@@ -60,6 +60,9 @@ class Log:
     superseded: bool = False  # a later attempt has been logged, so this one is history
     modified: float = 0
     prose: str | None = None  # what the text rules read, line for line with the page, if not all of it
+    # Set only for a chat's answer, which has no file: the work behind it is that of these chats, from that moment.
+    chat_ids: tuple[str, ...] = ()  # the one that answered is the last
+    since: float = 0
 
     @property
     def words(self) -> str:

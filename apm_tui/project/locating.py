@@ -5,6 +5,7 @@ from pathlib import Path
 
 from apm_tui.documents.files import Files
 from apm_tui.workflows import WORKFLOWS
+from apm_tui.workflows.chats.git_folders import main_checkout
 
 LOOKED_FOR = tuple(f"{workflow.looks_for} ({workflow.name})" for workflow in WORKFLOWS)
 
@@ -17,6 +18,12 @@ def is_project(folder: Path) -> bool:
 
 
 def locate(path: Path | None) -> Path:
+    """The workspace that `locate_workspace` finds, or else the main checkout of the git repository there."""
+    folder = locate_workspace(path)
+    return folder if is_project(folder) else main_checkout(folder) or folder
+
+
+def locate_workspace(path: Path | None) -> Path:
     """The folder given, or else the nearest project at or above the current folder, or else the current folder."""
     if path is not None:
         return _home_of(Path(os.path.abspath(path)))

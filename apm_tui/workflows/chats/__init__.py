@@ -1,0 +1,1 @@
+"""Chats that no framework directs: each change in a checkout is a task, and the last answer is its log."""
