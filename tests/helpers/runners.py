@@ -59,10 +59,10 @@ class CheckedFolder:
     def link_node_modules(self):
         (self.folder / "node_modules").symlink_to(NODE_MODULES)
 
-    def run(self, command, **variables):
+    def run(self, command, only=(), **variables):
         results = Path(tempfile.mkdtemp(prefix="our results ", dir=self.folder.parent))
         environment = os.environ | runner_variables() | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
-        environment |= recording(self.folder, results, environment)
+        environment |= recording(self.folder, results, environment, only)
         run = subprocess.run(
             command,
             shell=True,
@@ -72,7 +72,7 @@ class CheckedFolder:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=300,
+            timeout=90,
         )
         self.status, self.output = run.returncode, run.stdout
         return read_results(self.folder, results, run.stdout)

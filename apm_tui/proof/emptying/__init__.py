@@ -59,8 +59,8 @@ def changed_outside_functions(path: str, before: bytes, after: bytes) -> bool:
 def emptied(path: str, source: bytes, function: Function) -> bytes:
     """The source with one of its changed functions doing nothing, and returning a neutral value."""
     node = next(each.node for each in _outline(path, source).functions if each.node.start_byte == function.start_byte)
-    for edit in sorted(_language(path).emptying(node), reverse=True):
-        source = source[: edit.start] + edit.text.encode() + source[edit.end :]
+    for at, text in sorted(_language(path).emptying(node), reverse=True):
+        source = source[:at] + text.encode() + source[at:]
     return source
 
 

@@ -17,11 +17,10 @@ class Function:
     start_byte: int  # where it stands in the changed file
 
 
-class Edit(NamedTuple):
-    """Text to put in place of a range of bytes."""
+class Insertion(NamedTuple):
+    """Text to add to a source file, at a byte."""
 
-    start: int
-    end: int
+    at: int
     text: str
 
 
@@ -30,8 +29,8 @@ class SourceLanguage:
     grammars: dict[str, Language]  # by extension
     # The name of the function that a node defines; nothing for any other node.
     function_name: Callable[[Node], str]
-    # The edits that make a function do nothing, and return a neutral value. No edits if it does nothing already.
-    emptying: Callable[[Node], list[Edit]]
+    # What makes a function do nothing, and return a neutral value. Empty if it does nothing already.
+    emptying: Callable[[Node], list[Insertion]]
     # Whether a node has no effect on the product: a docstring, or a test that stands in a source file.
     is_inert: Callable[[Node], bool]
     imports: tuple[str, ...]  # the types of the nodes that import
@@ -62,7 +61,3 @@ def descendants(node: Node, stop_at: tuple[str, ...] = ()) -> Iterator[Node]:
 
 def statements(block: Node) -> list[Node]:
     return [child for child in block.named_children if "comment" not in child.type]
-
-
-def inserted(at: int, text: str) -> Edit:
-    return Edit(at, at, text)

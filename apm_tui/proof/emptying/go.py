@@ -6,11 +6,10 @@ import tree_sitter_go
 from tree_sitter import Language, Node
 
 from apm_tui.proof.emptying.functions import (
-    Edit,
+    Insertion,
     SourceLanguage,
     descendants,
     field_text,
-    inserted,
     statements,
     text_of,
 )
@@ -27,7 +26,7 @@ def _function_name(node: Node) -> str:
     return ".".join([*types[:1], field_text(node, "name")])
 
 
-def _emptying(function: Node) -> list[Edit]:
+def _emptying(function: Node) -> list[Insertion]:
     body = function.child_by_field_name("body")
     if body is None or not statements(body) or _DOES_NOTHING.fullmatch(text_of(body)):
         return []
@@ -35,17 +34,17 @@ def _emptying(function: Node) -> list[Edit]:
     early_return = " if true { return }; " if is_one_line else "\n\tif true {\n\t\treturn\n\t}"
     if not is_one_line and statements(body)[0].start_point.row == body.start_point.row:
         early_return += "\n"
-    return [*_naming_results(function), inserted(body.start_byte + 1, early_return)]
+    return [*_naming_results(function), Insertion(body.start_byte + 1, early_return)]
 
 
-def _naming_results(function: Node) -> list[Edit]:
+def _naming_results(function: Node) -> list[Insertion]:
     """With named results a bare return gives zero values. A parameter may hide a type's name inside the body."""
     result = function.child_by_field_name("result")
     if result is None:
         return []
     if result.type != "parameter_list":
-        return [inserted(result.start_byte, "(_ "), inserted(result.end_byte, ")")]
-    return [inserted(each.start_byte, "_ ") for each in statements(result) if not each.child_by_field_name("name")]
+        return [Insertion(result.start_byte, "(_ "), Insertion(result.end_byte, ")")]
+    return [Insertion(each.start_byte, "_ ") for each in statements(result) if not each.child_by_field_name("name")]
 
 
 GO = SourceLanguage(

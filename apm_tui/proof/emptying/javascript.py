@@ -4,12 +4,11 @@ import tree_sitter_javascript
 from tree_sitter import Language, Node
 
 from apm_tui.proof.emptying.functions import (
-    Edit,
+    Insertion,
     SourceLanguage,
     ancestors,
     descendants,
     field_text,
-    inserted,
     statements,
     text_of,
 )
@@ -75,7 +74,7 @@ def is_inert(node: Node) -> bool:
     return node.type == "if_statement" and field_text(node, "condition") == "(import.meta.vitest)"
 
 
-def with_early_return(function: Node, statement: str, value: str) -> list[Edit]:
+def with_early_return(function: Node, statement: str, value: str) -> list[Insertion]:
     """Put `statement`, which returns `value`, before all that the function does."""
     body = function.child_by_field_name("body")
     if body is None:
@@ -84,7 +83,7 @@ def with_early_return(function: Node, statement: str, value: str) -> list[Edit]:
     guard = f" /* eslint-disable */ {statement} "
     if body.type != "statement_block":
         is_neutral = text_of(body) == value
-        return [] if is_neutral else [inserted(body.start_byte, f"{{{guard}return "), inserted(body.end_byte, "; }")]
+        return [] if is_neutral else [Insertion(body.start_byte, f"{{{guard}return "), Insertion(body.end_byte, "; }")]
     code = statements(body)
     # A constructor raises unless it calls super().
     after_super = next((index + 1 for index, each in enumerate(code) if _calls_super(each)), 0)
@@ -92,8 +91,8 @@ def with_early_return(function: Node, statement: str, value: str) -> list[Edit]:
     if rest in ([], ["return"], [f"return {value}"]):
         return []
     if after_super:
-        return [inserted(code[after_super - 1].end_byte, f";{guard}")]
-    return [inserted(body.start_byte + 1, guard)]
+        return [Insertion(code[after_super - 1].end_byte, f";{guard}")]
+    return [Insertion(body.start_byte + 1, guard)]
 
 
 def _calls_super(statement: Node) -> bool:
@@ -106,7 +105,7 @@ def untyped_value(function: Node) -> str:
     return "null" if any(each.type.startswith("jsx_") for each in descendants(function)) else "undefined"
 
 
-def _emptying(function: Node) -> list[Edit]:
+def _emptying(function: Node) -> list[Insertion]:
     value = untyped_value(function)
     return with_early_return(function, f"if (true) return {value};", value)
 

@@ -1,4 +1,4 @@
-"""Emptying a function of Python."""
+"""Emptying a function of Python. It returns early and keeps its body, so that no import becomes unused."""
 
 import re
 
@@ -6,7 +6,7 @@ import tree_sitter_python
 from tree_sitter import Language, Node
 
 from apm_tui.proof.emptying.functions import (
-    Edit,
+    Insertion,
     SourceLanguage,
     ancestors,
     descendants,
@@ -25,6 +25,7 @@ _BY_NAME = {
     "__len__": "0", "__hash__": "0", "__int__": "0", "__index__": "0", "__float__": "0.0", "__bool__": "False",
     "__str__": '""', "__repr__": '""', "__format__": '""', "__bytes__": 'b""', "__iter__": "iter(())",
 }  # fmt: skip
+_UNCHECKED = "# type: ignore[return-value, unused-ignore]"  # a type check in the same command must still pass
 _SCOPES = ("function_definition", "class_definition", "lambda")
 
 
@@ -46,7 +47,7 @@ def _is_docstring(node: Node) -> bool:
     return node.type == "expression_statement" and [child.type for child in node.children] == ["string"]
 
 
-def _emptying(node: Node) -> list[Edit]:
+def _emptying(node: Node) -> list[Insertion]:
     function = _definition(node)
     body = function.child_by_field_name("body")
     # The docstring stays: its examples may be tests.
@@ -54,20 +55,24 @@ def _emptying(node: Node) -> list[Edit]:
     if not code:
         return []
     neutral = _neutral_statement(node, function)
-    if len(code) == 1 and text_of(code[0]) in ("pass", "...", "return", neutral):
+    if len(code) == 1 and text_of(code[0]) in ("pass", "...", "return", "return None", neutral):
         return []
-    return [Edit(code[0].start_byte, code[-1].end_byte, neutral)]
+    before_code = (node.text or b"")[: code[0].start_byte - node.start_byte].rpartition(b"\n")[2]
+    if before_code.strip():  # the body shares its line
+        return [Insertion(code[0].start_byte, f"{neutral}; ")]
+    return [Insertion(code[0].start_byte, f"{neutral}  {_UNCHECKED}\n{before_code.decode()}")]
 
 
 def _neutral_statement(node: Node, function: Node) -> str:
     if any(each.type == "yield" for each in descendants(function, stop_at=_SCOPES)):
         decorators = " ".join(text_of(child) for child in node.children if child.type == "decorator")
         # A context manager raises unless it yields once.
-        return "yield" if re.search(r"contextmanager|fixture", decorators) else "return; yield"
+        return "yield; return" if re.search(r"contextmanager|fixture", decorators) else "return"
     annotation = field_text(function, "return_type").strip("'\"")
     outer_type = annotation.partition("[")[0].rpartition(".")[2].lower()
     value = None if annotation.endswith("None") else _BY_TYPE.get(outer_type)
-    return f"return {value or _BY_NAME.get(field_text(function, 'name'))}"
+    value = value or _BY_NAME.get(field_text(function, "name"))
+    return "return" if annotation == "None" else f"return {value}"
 
 
 PYTHON = SourceLanguage(

@@ -6,12 +6,11 @@ import tree_sitter_rust
 from tree_sitter import Language, Node
 
 from apm_tui.proof.emptying.functions import (
-    Edit,
+    Insertion,
     SourceLanguage,
     ancestors,
     descendants,
     field_text,
-    inserted,
     statements,
     text_of,
 )
@@ -50,7 +49,7 @@ def _is_test(node: Node) -> bool:
     return False
 
 
-def _emptying(function: Node) -> list[Edit]:
+def _emptying(function: Node) -> list[Insertion]:
     body, result = function.child_by_field_name("body"), function.child_by_field_name("return_type")
     code = [each for each in statements(body) if each.type != "inner_attribute_item"] if body else []
     if not body or not code or text_of(result) == "!":
@@ -58,11 +57,11 @@ def _emptying(function: Node) -> list[Edit]:
     if re.match(r"impl (?:\w+::)*Iterator\b", text_of(result)):
         # All its returns must have one type, which has no name.
         before, after = "{ #[allow(unused_braces)] let items = ", "; Iterator::take(items, 0) }"
-        return [inserted(body.start_byte, before), inserted(body.end_byte, after)]
+        return [Insertion(body.start_byte, before), Insertion(body.end_byte, after)]
     value = "self" if _returns_its_receiver(function) else _neutral(result, function, 0)
     if len(code) == 1 and text_of(code[0]) == value:
         return []
-    return [inserted(code[0].start_byte, f"if true {{ return {value}; }} ")]
+    return [Insertion(code[0].start_byte, f"if true {{ return {value}; }} ")]
 
 
 def _returns_its_receiver(function: Node) -> bool:

@@ -5,7 +5,7 @@ import re
 import tree_sitter_typescript
 from tree_sitter import Language, Node
 
-from apm_tui.proof.emptying.functions import Edit, SourceLanguage, descendants, field_text
+from apm_tui.proof.emptying.functions import Insertion, SourceLanguage, descendants, field_text
 from apm_tui.proof.emptying.javascript import FUNCTIONS, function_name, is_inert, untyped_value, with_early_return
 
 _BY_TYPE = {
@@ -24,7 +24,7 @@ _LEAVE_CONSTRUCTOR = (
 )
 
 
-def _emptying(function: Node) -> list[Edit]:
+def _emptying(function: Node) -> list[Insertion]:
     if function.type == "method_definition" and field_text(function, "name") == "constructor":
         return with_early_return(function, _LEAVE_CONSTRUCTOR, "undefined")
     annotation = field_text(function, "return_type").lstrip(": \n")

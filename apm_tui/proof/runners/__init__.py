@@ -1,6 +1,8 @@
 """Each test's result from a run of the user's check, whatever starts the runner. docs/runners.md has the method."""
 
-from collections.abc import Mapping
+import json
+import os
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from apm_tui.proof.runners.calls import recorded_calls
@@ -9,14 +11,21 @@ from apm_tui.proof.runners.junit import junit_calls, note_old_files
 from apm_tui.proof.runners.merging import merged
 from apm_tui.proof.runners.missing import missing_program
 from apm_tui.proof.runners.pytest_report import report_variables, reported_calls
+from apm_tui.proof.runners.recorders.call_log import WANTED_FILE
 from apm_tui.proof.runners.results import RecordedTest, Results, UnreadableResultsError
 from apm_tui.support.plain import one_line
 
 __all__ = ["RecordedTest", "Results", "read_results", "recording"]
 
 
-def recording(folder: Path, results: Path, environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables to add to `environment` for one run in `folder`. `results` is an empty folder outside it."""
+def recording(
+    folder: Path, results: Path, environment: Mapping[str, str], only: Collection[str] = ()
+) -> dict[str, str]:
+    """The variables to add to `environment` for one run in `folder`. `results` is an empty folder outside it.
+
+    `only` names the tests that matter. It is a hint: a runner may leave the others out.
+    """
+    (results / WANTED_FILE).write_text(json.dumps({"folder": os.path.realpath(folder), "names": sorted(only)}))
     note_old_files(folder, results)
     return recorder_variables(results, environment) | report_variables(results, environment)
 

@@ -75,6 +75,7 @@ async def collected(items):
     ("source", "use", "neutral"),
     [
         ("def f(): return 'é' * 2", "f()", None),
+        ("def f():\r\n\tfor x in 'a':\r\n\t\treturn x", "f()", None),
         ("def f() -> int:\n    return 1", "f()", 0),
         ("def f() -> 'list[int]':\n    return [1]", "f()", []),
         ("def f() -> list[int] | None:\n    return [1]", "f()", None),

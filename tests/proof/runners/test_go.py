@@ -54,3 +54,9 @@ def test_other_go_commands_are_left_alone(project):
     results = project.run("go vet ./unbuilt")
 
     assert project.status != 0 and results.runners == ()
+
+
+def test_a_hint_narrows_the_run(project):
+    results = project.run("go test ./sums", only=["example.test/m/sums::TestParts/a_b"])
+
+    assert list(results.tests) == ["example.test/m/sums::TestParts", "example.test/m/sums::TestParts/a_b"]

@@ -98,3 +98,10 @@ def test_a_plain_script_under_node_is_one_test(tmp_path):
 
 def test_a_runner_that_is_not_installed_is_named(tmp_path):
     assert project_with(tmp_path, "no-such-runner run", {}).run("npm test").missing == "no-such-runner"
+
+
+@pytest.mark.parametrize("script", ["jest", "vitest --globals"])
+def test_a_hint_narrows_the_run_to_a_file(tmp_path, script):
+    project = project_with(tmp_path, script, dict.fromkeys(["a.test.js", "b.test.js"], 'it("passes", () => {});'))
+
+    assert list(project.run(script, only=["b.test.js > passes"]).tests) == ["b.test.js > passes"]

@@ -185,3 +185,11 @@ def test_secrets_and_long_names_are_masked_bounded_and_kept_apart(project):
     assert len(results.named("failed")) == 4
     assert all(len(name) < 320 and len(test.why) <= 300 for name, test in results.tests.items())
     assert not any(text in results.model_dump_json() for text in ("a1B2", "c3D4", "[31m"))
+
+
+def test_a_hint_narrows_the_calls_that_hold_a_wanted_test(project):
+    project.write(SUITE | {"other/test_c.py": PASSES})
+
+    results = project.run("pytest other && pytest tests", only=["tests/test_a.py::test_fails"])
+
+    assert outcomes(results) == {"other/test_c.py::test_it": "passed", "tests/test_a.py::test_fails": "failed"}

@@ -1,6 +1,6 @@
 // The file of one call of a runner. call_log.py writes the same form.
 "use strict";
-const { openSync, writeSync } = require("fs");
+const { existsSync, openSync, readFileSync, writeSync } = require("fs");
 const { join } = require("path");
 
 const CALLS_VARIABLE = "APM_TUI_TEST_CALLS";
@@ -11,6 +11,12 @@ const { stringify } = JSON; // tests may replace it
 // False inside a recorded call: a runner that a test starts is that test's own business.
 function isRecording() {
   return Boolean(process.env[CALLS_VARIABLE]);
+}
+
+// The files of the tests that matter in this run. If there are none, all do.
+function wantedFiles() {
+  const { folder, names } = JSON.parse(readFileSync(join(process.env[CALLS_VARIABLE], "..", "wanted.json"), "utf8"));
+  return [...new Set(names.map((name) => join(folder, name.split(" > ")[0])))].filter(existsSync);
 }
 
 // Begins a call, and returns the path of its file. What this process starts from now on is not recorded.
@@ -65,4 +71,4 @@ class CallLog {
   }
 }
 
-module.exports = { CallLog, beginCall, isRecording };
+module.exports = { CallLog, beginCall, isRecording, wantedFiles };

@@ -6,6 +6,7 @@ import time
 
 CALLS_VARIABLE = "APM_TUI_TEST_CALLS"
 ADDED_OPTIONS = "APM_TUI_PYTEST_OPTIONS"  # the part of PYTEST_ADDOPTS that is ours
+WANTED_FILE = "wanted.json"  # beside the folder of calls
 _WHY_CHARACTERS = 2000
 # Tests may replace these while they run.
 _write, _encode = os.write, json.JSONEncoder().encode
@@ -30,6 +31,12 @@ class CallLog:
         self._process = os.getpid()
         path = os.path.join(self._folder, f"{int(time.time() * 1e9)}-{self._process}-{runner}.jsonl")
         self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+
+    def wanted(self) -> "list[str]":
+        """The tests that matter in this run, each name after the path of the project. If there are none, all do."""
+        with open(os.path.join(os.path.dirname(self._folder), WANTED_FILE)) as file:
+            wanted = json.load(file)
+        return [f"{wanted['folder']}/{name}" for name in wanted["names"]]
 
     def started(self, name: str, file: str) -> None:
         """The test counts as failed until it has a result, in case it takes the runner down."""

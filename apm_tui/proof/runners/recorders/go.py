@@ -39,6 +39,9 @@ def main(arguments: list[str]) -> None:
     # A cached result proves nothing, and tests that never ran would look as if they were gone.
     rest = [word for word in arguments[start:] if word not in ("-failfast", "--failfast")]
     log, run = CallLog("go"), _GoRun(wants_json="json" in flags, is_verbose=bool(flags & {"v", "bench"}))
+    wanted = sorted({found[1] for name in log.wanted() if (found := re.search(r"::(\w+)", name))})
+    if wanted and "run" not in flags:
+        rest.insert(0, f"-run=^({'|'.join(wanted)})$")
     with TemporaryFile() as errors:
         command = ["go", *to_folder, "test", "-json", "-count=1", *rest]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process:

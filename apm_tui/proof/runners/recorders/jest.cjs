@@ -1,6 +1,6 @@
 // The recorder for jest. It reads what `runCLI` returns, so the project's own reporters stay as they are.
 "use strict";
-const { CallLog, isRecording } = require("./call_log.cjs");
+const { CallLog, isRecording, wantedFiles } = require("./call_log.cjs");
 
 exports.MODULE = /[\\/]@jest[\\/]core[\\/]build[\\/](?:index|jest)\.js$/;
 
@@ -8,12 +8,14 @@ exports.afterLoading = (core) => {
   const { runCLI } = core.exports;
   async function runAndRecord(options, ...rest) {
     if (!isRecording() || options.listTests || options.showConfig || options.clearCache) return runCLI(options, ...rest);
+    const patterns = wantedFiles().map((file) => file.replace(/[^\w/]/g, "."));
+    const narrowing = patterns.length && !(options._ || []).length ? { _: patterns, passWithNoTests: true } : {};
     const log = CallLog.begin("jest");
     // With no test to run, or a bad configuration, jest exits from inside and there is nothing to report.
     const endOnFailure = (status) => status && log.end();
     process.once("exit", endOnFailure);
     // Tests that never ran would look as if they were gone.
-    const run = await runCLI({ ...options, bail: 0 }, ...rest);
+    const run = await runCLI({ ...options, ...narrowing, bail: 0 }, ...rest);
     process.removeListener("exit", endOnFailure);
     for (const file of run.results.testResults) recordFile(log, file);
     log.end();

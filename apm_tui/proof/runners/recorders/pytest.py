@@ -38,12 +38,17 @@ class _Recorder:
     def __init__(self, log: CallLog, root: str) -> None:
         self._log = log
         self._root = root
+        self._wanted = set(log.wanted())
         self._outcomes: dict[str, str] = {}
 
     def pytest_configure(self, config: Any) -> None:
         # Tests that never ran would look as if they were gone.
         config.option.continue_on_collection_errors = True
         config.option.maxfail = 0
+
+    def pytest_collection_modifyitems(self, items: Any) -> None:
+        # With no test left pytest fails, and a later call in the same command might never start.
+        items[:] = [item for item in items if self._name(item.nodeid) in self._wanted] or items
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:

@@ -1,7 +1,7 @@
 // The recorder for vitest: one more reporter on its command line.
 "use strict";
 const path = require("path");
-const { CallLog, isRecording } = require("./call_log.cjs");
+const { CallLog, isRecording, wantedFiles } = require("./call_log.cjs");
 
 const PROGRAM = /[\\/](?:\.bin[\\/]vitest|vitest[\\/]vitest\.mjs|vitest[\\/]dist[\\/]cli\.js)$/;
 const OTHER_COMMANDS = ["bench", "init", "list"];
@@ -11,6 +11,11 @@ exports.atStart = () => {
   if (!PROGRAM.test(argv[1] || "") || OTHER_COMMANDS.includes(argv[2])) return;
   const added = [`--reporter=${path.join(__dirname, "vitest_reporter.mjs")}`];
   if (!argv.some((word) => /^--reporters?(?:=|$)/.test(word))) added.unshift("--reporter=default");
+  // Before version 1, vitest goes on watching even with no terminal.
+  if (!argv.includes("run") && !argv.includes("--run")) added.push("--run");
+  if (wantedFiles().length && !argv.includes("--passWithNoTests")) {
+    added.unshift("--passWithNoTests=true", ...wantedFiles().map((file) => path.relative(".", file)));
+  }
   argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...added);
   globalThis[Symbol.for("apm-tui vitest reporter")] = Reporter;
 };
