@@ -26,6 +26,12 @@ class Delay(NamedTuple):
     until: object
 
 
+class Refuse(NamedTuple):
+    """Answers with an HTTP error, also when the assistant tries again, until the steps are cleared."""
+
+    status: int
+
+
 class Request(NamedTuple):
     tools: list
     user_texts: list
@@ -60,7 +66,7 @@ def _call_for(step, tools):
 
 
 class Model:
-    """A step is a `Run`, a `Write`, a `Delay`, a raw `Call`, or text to answer with. With none left it says "Done."."""
+    """A step is a `Run`, `Write`, `Delay`, `Refuse`, raw `Call`, or text to answer. With none left it says "Done."."""
 
     def __init__(self):
         self.steps, self.requests = deque(), []
@@ -99,6 +105,8 @@ class Model:
                 until.wait(120)
             else:
                 time.sleep(until)
+        if self.steps and isinstance(self.steps[0], Refuse):
+            return self.steps[0]
         step = self.steps.popleft() if self.steps else "Done."
         if isinstance(step, Run | Write):
             self._calls += 1
@@ -116,6 +124,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         reply = model.reply(Request(protocol.tools(body), protocol.user_texts(body), body))
         with suppress(ConnectionError):
+            if isinstance(reply, Refuse):
+                self._refuse(reply.status)
+                return
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
@@ -124,6 +135,17 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             if path.endswith("/completions"):
                 self.wfile.write(b"data: [DONE]\n\n")
+
+    def _refuse(self, status):
+        kind, words = ("rate_limit_error", "Slow down") if status == 429 else ("api_error", "The model fell over")
+        body = json.dumps({"type": "error", "error": {"type": kind, "code": status, "message": words}}).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Retry-After", "0")
+        self.send_header("X-Should-Retry", "false")
+        self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
