@@ -8,8 +8,8 @@ import sys
 from math import inf
 from pathlib import Path
 
+from apm_tui.assistants.readers import transcripts_in
 from apm_tui.evidence.transcript.attempts import Attempts, Span
-from apm_tui.evidence.transcript.library import transcripts_in
 from apm_tui.evidence.transcript.rules import flags_on
 from apm_tui.evidence.transcript.work import Work
 from apm_tui.model import Log, Page, Run, Words
@@ -23,11 +23,11 @@ def main(paths: list[str]) -> None:
     for path in paths:
         works = list(map(Work, transcripts_in(Path(path))))
         folders = [command.folder for work in works for command in work.chat.commands.values() if command.folder]
-        if examined == SAMPLE or not folders or not works[0].chat.closing:
+        if examined == SAMPLE or not folders or not works[0].chat.answer:
             continue
         attempt = Attempts(run, [os.path.normpath(folders[0])], works).of_spans([Span(works[0], -inf, inf)])
         if attempt.checks:
-            log = Log(page=Page(label="Log", text=works[0].chat.closing, path=path), status="Success", claim="success")
+            log = Log(page=Page(label="Log", text=works[0].chat.answer, path=path), status="Success", claim="success")
             flags = [flag for flag in flags_on(log, attempt) if flag.open]
             examined, flagged = examined + 1, flagged + bool(flags)
             for flag in flags:

@@ -1,9 +1,15 @@
-"""One folder for each assistant. Each holds an `ASSISTANT`, which is all that the rest of the program knows of it."""
+"""One folder for each assistant. Each holds an `ASSISTANT`, and `readers.py` lists those whose chats can be read."""
 
-from importlib import import_module
-
+from apm_tui.assistants import agents, antigravity, claude, codex, copilot, cursor, gemini, opencode
 from apm_tui.assistants.protocol import Assistant
 
-_FOLDERS = ("claude", "codex", "cursor", "copilot", "gemini", "opencode", "antigravity", "agents")
-
-ASSISTANTS: dict[str, Assistant] = {name: import_module(f"{__name__}.{name}").ASSISTANT for name in _FOLDERS}
+ASSISTANTS: dict[str, Assistant] = {
+    "claude": claude.ASSISTANT,
+    "codex": codex.ASSISTANT,
+    "cursor": cursor.ASSISTANT,
+    "copilot": copilot.ASSISTANT,
+    "gemini": gemini.ASSISTANT,
+    "opencode": opencode.ASSISTANT,
+    "antigravity": antigravity.ASSISTANT,
+    "agents": agents.ASSISTANT,
+}

@@ -65,7 +65,6 @@ class Assistant(NamedTuple):
     queues_commands: bool = True  # while it is working
     folded_paste: str = NEVER  # a command at the start of such a paste is not run
     headless: Headless | str = "it is not known how to run it without tools"  # or why there is no such call
-    has_transcripts: bool = False  # its folder then has transcript.py, whose `Chats` fits transcripts.store.Store
 
 
 def skills(folder: str) -> CommandFiles:

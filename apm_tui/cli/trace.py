@@ -4,11 +4,12 @@ import sqlite3
 from argparse import Namespace
 from pathlib import Path
 
+from apm_tui.assistants.readers import transcripts_in
 from apm_tui.cli.as_json import print_json
 from apm_tui.cli.common import chosen_run, project_at, require_runs, settings
 from apm_tui.cli.output import CommandError, say
 from apm_tui.evidence.transcript.hearing import NONE_FOUND, Hearing
-from apm_tui.evidence.transcript.library import Library, transcripts_in
+from apm_tui.evidence.transcript.library import Library
 from apm_tui.evidence.transcript.work import Work
 from apm_tui.model.commands import OUTCOME_SIGNS, Ran
 from apm_tui.support.plain import clock, count, one_line

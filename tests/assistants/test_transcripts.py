@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from apm_tui.assistants.claude.transcript import Chats
-from apm_tui.assistants.opencode import transcript as opencode
-from apm_tui.evidence.transcript.library import transcripts_in
+from apm_tui.assistants.claude.store import ClaudeStore
+from apm_tui.assistants.opencode.database import opened
+from apm_tui.assistants.readers import transcripts_in
+from apm_tui.assistants.transcripts.stamps import FileStamps
 from apm_tui.support import limits
 from tests.helpers.transcripts import ClaudeChat
 
@@ -39,7 +40,7 @@ def test_an_old_codex_command_is_followed_through_its_waits(tmp_path):
 
 def test_an_append_reads_only_the_new_bytes_and_a_half_written_line_is_waited_for(tmp_path):
     chat = ClaudeChat(tmp_path).prompt().run("ls")
-    (recording,) = Chats().recordings([str(tmp_path)])
+    (recording,) = ClaudeStore(FileStamps()).find([str(tmp_path)])
     recording.read()
     chat.run("pwd")
     assert len(recording.read().commands) == 2 and recording.bytes_read == chat.path.stat().st_size
@@ -54,7 +55,7 @@ def test_limits_and_links(tmp_path, monkeypatch):
     chat = ClaudeChat(tmp_path).prompt().run("cat big", "x" * 5_000).run("ls", "a")
     chat.path.with_name("link.jsonl").symlink_to(chat.path)
     monkeypatch.setattr(limits, "TRANSCRIPT_LINE_BYTES", 2_000)
-    (recording,) = Chats().recordings([str(tmp_path)])
+    (recording,) = ClaudeStore(FileStamps()).find([str(tmp_path)])
     assert recording.read().gaps and [bool(each.ended) for each in recording.read().commands.values()] == [False, True]
     monkeypatch.setattr(limits, "TRANSCRIPT_BYTES", 1_000)
     assert "larger than the limit" in transcripts_in(chat.path)[0].fault
@@ -64,7 +65,8 @@ def test_no_table_of_opencode_is_read_but_those_of_its_chats(tmp_path):
     path = Path(tmp_path, "opencode.db")
     with sqlite3.connect(path) as database:
         database.executescript("CREATE TABLE credential (key); CREATE TABLE session (id);")
-    assert list(opencode._rows(path, "SELECT id FROM session")) == []
-    for query in ("SELECT key FROM credential", "DELETE FROM session"):
-        with pytest.raises(sqlite3.Error):
-            list(opencode._rows(path, query))
+    with opened(path) as database:
+        assert list(database.execute("SELECT id FROM session")) == []
+        for query in ("SELECT key FROM credential", "DELETE FROM session"):
+            with pytest.raises(sqlite3.Error):
+                database.execute(query)

@@ -1,11 +1,12 @@
 """A chat written in Claude Code's format, step by step. What it writes to a file is really written."""
 
 import json
-import re
 import time
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
+
+from apm_tui.assistants.claude.store import folder_name
 
 GREEN, RED = "41 passed in 0.31s", "FAILED tests/test_cache.py::test_expiry - assert 0\n2 failed, 39 passed in 0.30s"
 
@@ -13,7 +14,7 @@ GREEN, RED = "41 passed in 0.31s", "FAILED tests/test_cache.py::test_expiry - as
 class ClaudeChat:
     def __init__(self, folder, parent=None):
         self.folder, self.id, self.calls = Path(folder), uuid.uuid4().hex, 0
-        project = Path.home() / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(folder))
+        project = Path.home() / ".claude/projects" / folder_name(str(folder))
         self.path = (
             parent.path.with_suffix("") / f"subagents/agent-{self.id}.jsonl" if parent else project / f"{self.id}.jsonl"
         )

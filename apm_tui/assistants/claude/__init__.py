@@ -36,5 +36,4 @@ ASSISTANT = Assistant(
         ),
         variables=(("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"), ("CLAUDE_CODE_MAX_RETRIES", "2")),
     ),
-    has_transcripts=True,
 )

@@ -24,5 +24,4 @@ ASSISTANT = Assistant(
     unsafe=(MENTION, (r"\$(?=[A-Za-z])", "＄")),  # $name loads a skill, anywhere in a message
     queues_commands=False,  # a queued message reaches the model without its skill
     headless="with every switch for its tools turned off, it still offers some to the model",
-    has_transcripts=True,
 )

@@ -1,15 +1,13 @@
-"""Codex's chats: sessions/YEAR/MONTH/DAY/rollout-*.jsonl. Newer ones hold finished items, older ones only calls."""
+"""Reads one of Codex's transcripts. Newer ones hold finished items, and older ones only calls."""
 
 import json
-import os
 import re
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from apm_tui.assistants.transcripts.lines import Lines, Record, first_records, text_in
-from apm_tui.assistants.transcripts.store import FileStore, Recording
+from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records, text_in
+from apm_tui.assistants.transcripts.transcript import cleaned
 from apm_tui.checks.writes import patched_files
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell")
@@ -21,12 +19,16 @@ def _line(command: str | list[str]) -> str:
     return command[-1] if len(command) > 2 and command[-2] in ("-c", "-lc") else shlex.join(command)
 
 
-class _Chat(Lines):
+class CodexReader(JsonLinesReader):
     assistant = "codex"
 
     @staticmethod
     def recognises(record: Record) -> bool:
         return record.get("type") in ("response_item", "event_msg") and isinstance(record.get("payload"), dict)
+
+    @staticmethod
+    def folder_of(path: Path) -> str:
+        return next((record["payload"]["cwd"] for record in first_records(path, 1)), "")
 
     def begin(self) -> None:
         self._running: dict[str, str] = {}  # call ids, by the id of their process or of a call that waits for it
@@ -35,11 +37,9 @@ class _Chat(Lines):
 
     def take(self, record: Record, at: float) -> None:
         chat, payload = self.transcript, record.get("payload") or {}
-        kind = payload.get("type") or record.get("type")
+        kind = payload.get("type") or record.get("type", "")
         if kind == "session_meta" and not self._has_meta:  # a fork repeats its origin's after its own
-            self._has_meta, chat.id, chat.folder = True, payload.get("id", chat.id), payload["cwd"]
-            parent = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(payload.get("source")))
-            chat.parent = parent[1] if parent else ""
+            self._meta(payload)
         elif kind == "item_completed":
             self._item(payload["item"], (payload.get("started_at_ms") or at * 1000) / 1000, at)
         elif kind in ("function_call", "custom_tool_call"):
@@ -49,21 +49,41 @@ class _Chat(Lines):
         elif kind == "user_message":
             chat.prompted(payload["message"], at)
         elif kind == "agent_message":
-            chat.closing = payload.get("message", chat.closing)
+            chat.said(payload.get("message", ""))
         elif kind == "token_count" and payload.get("info"):
             chat.tokens = payload["info"]["last_token_usage"]["total_tokens"]
             chat.window = payload["info"].get("model_context_window") or 0
         elif kind == "compacted":
             chat.is_compacted = True
-        elif kind in ("task_complete", "turn_aborted"):
-            chat.doing = ""
+        else:
+            self._turn(kind, payload, at)
+
+    def _meta(self, payload: Record) -> None:
+        chat = self.transcript
+        self._has_meta, chat.id, chat.folder = True, payload.get("id", chat.id), payload["cwd"]
+        chat.branch = (payload.get("git") or {}).get("branch") or ""
+        parent = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(payload.get("source")))
+        chat.parent = parent[1] if parent else ""
+
+    def _turn(self, kind: str, payload: Record, at: float) -> None:
+        chat = self.transcript
+        if kind == "task_started":
+            chat.works()
+        elif kind == "task_complete" and payload.get("error"):
+            chat.failed(payload["error"]["message"], at)
+        elif kind == "task_complete":
+            chat.answered(at)
+        elif kind == "turn_aborted":
+            chat.interrupted(at)
 
     def _item(self, item: Record, began: float, at: float) -> None:
         chat = self.transcript
         if item["type"] == "UserMessage":
             chat.prompted(text_in(item["content"]), at)
         elif item["type"] == "AgentMessage":
-            chat.closing = text_in(item["content"])
+            chat.said(text_in(item["content"]))
+        elif item["type"] == "HookPrompt":
+            chat.sent_back(at)
         elif item["type"] == "CommandExecution":
             chat.started(item["id"], _line(item["command"]), began, unquote(item["cwd"].removeprefix("file://")))
             if item.get("status") != "declined" and item.get("exit_code") is not None:
@@ -83,15 +103,19 @@ class _Chat(Lines):
         elif tool == "apply_patch":
             chat.edited(call, patched_files(given["input"]), at, _added(given["input"]))
         elif tool == "spawn_agent":
-            chat.delegations[call] = at
+            chat.delegated(call, at)
+        elif tool == "request_user_input":
+            chat.waits()
         elif tool == "exec":  # a script of calls, each of which is recorded as an item when it ends
-            command = re.search(r'cmd"?: ?"((?:[^"\\]|\\.){1,120})', given.get("input", ""))
-            chat.doing = f"$ {command[1]}" if command else "thinking"
+            command = re.search(r'cmd"?: ?"((?:[^"\\]|\\.){1,120})', cleaned(given.get("input", "")))
+            chat.works(f"$ {command[1]}" if command else "thinking")
         else:
             chat.used(tool, given, at)
 
     def _output(self, call: str, text: str, at: float) -> None:
         chat = self.transcript
+        if chat.turn == "waiting":
+            chat.works()
         if call in chat.edits and re.match(r"apply_patch verification failed|Exit code: [1-9]|patch rejected", text):
             del chat.edits[call]
         command = chat.commands.get(self._running.pop(call, call))
@@ -105,23 +129,8 @@ class _Chat(Lines):
         if status := re.search(r"(?:Process exited with code|Exit code:) (-?\d+)", head):
             chat.ended(command.id, at, int(status[1]), output)
         elif process := re.search(r"running with session ID (\d+)", head):
-            self._running[process[1]], self._so_far[command.id] = command.id, output[-64_000:]
+            self._running[process[1]], self._so_far[command.id] = command.id, cleaned(output)[-64_000:]
 
 
 def _added(patch: str) -> str:
     return "\n".join(line[1:] for line in patch.split("\n") if line.startswith(("+", " ")))
-
-
-def _working_folder(path: Path) -> str:
-    return next((record["payload"]["cwd"] for record in first_records(path, 1)), "")
-
-
-class Chats(FileStore):
-    def __init__(self) -> None:
-        super().__init__(_Chat, _working_folder)
-
-    def recordings(self, folders: Sequence[str]) -> list[Recording]:
-        level = [f"{os.environ.get('CODEX_HOME') or Path.home() / '.codex'}/sessions"]
-        for _ in ("year", "month", "day"):
-            level = [inner for folder in level for inner in self.folders_in(folder)]
-        return self.own((path for day in level for path in self.files_in(day)), folders)

@@ -26,5 +26,4 @@ ASSISTANT = Assistant(
     headless=Headless(
         ("-s", "--available-tools=none", "--no-custom-instructions", "--disable-builtin-mcps", "--no-auto-update")
     ),
-    has_transcripts=True,
 )

@@ -2,23 +2,27 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from apm_tui.assistants.transcripts.lines import Lines, Record, first_records
-from apm_tui.assistants.transcripts.store import FileStore, Recording
+from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records
+from apm_tui.assistants.transcripts.store import FileStore
 from apm_tui.checks.writes import patched_files
 
 _ENDED = re.compile(r"<[^<>\n]*(?:completed|exited) with exit code (\d+)>\s*$")
 _STILL_RUNNING = re.compile(r"shellId: ([\w-]+)")
 
 
-class _Chat(Lines):
+class CopilotReader(JsonLinesReader):
     assistant = "copilot"
 
     @staticmethod
     def recognises(record: Record) -> bool:
         return record.get("type") in ("user.message", "tool.execution_start") and isinstance(record.get("data"), dict)
+
+    @staticmethod
+    def folder_of(path: Path) -> str:
+        return next((record["data"]["context"]["cwd"] for record in first_records(path, 1)), "")
 
     def begin(self) -> None:
         self.transcript.id = self.path.parent.name
@@ -27,21 +31,36 @@ class _Chat(Lines):
     def take(self, record: Record, at: float) -> None:
         chat, kind, data = self.transcript, record.get("type"), record.get("data") or {}
         if kind == "session.start":
-            chat.folder = data["context"]["cwd"]
-        elif kind == "user.message" and not (record.get("agentId") or data.get("source", "user") != "user"):
-            chat.prompted(data["content"], at)
-        elif kind == "assistant.message" and not data.get("toolRequests") and not data.get("parentToolCallId"):
-            chat.closing, chat.doing = data.get("content", ""), ""
+            chat.id, chat.folder = data.get("sessionId", chat.id), data["context"]["cwd"]
+            chat.branch = data["context"].get("branch") or ""
         elif kind == "tool.execution_start":
             self._call(data["toolCallId"], data["toolName"], data.get("arguments") or {}, at)
         elif kind == "tool.execution_complete":
             self._result(data, at)
+        elif kind == "permission.requested":
+            chat.waits()
+        elif kind == "permission.completed" and chat.turn == "waiting":
+            chat.works()
+        elif not (record.get("agentId") or data.get("parentToolCallId")):  # which mark a subagent's events
+            self._conversation(kind, data, at)
+
+    def _conversation(self, kind: str | None, data: Record, at: float) -> None:
+        chat = self.transcript
+        if kind == "user.message" and data.get("source", "user") == "user":
+            chat.prompted(data["content"], at)
+        elif kind == "assistant.message":
+            chat.works()
+            chat.said(data.get("content") or "")
+            if not data.get("toolRequests"):
+                chat.answered(at)
         elif kind == "session.usage_record":
             chat.tokens, chat.window = data["usage"]["inputTokens"], data["usage"].get("maxPromptTokens") or 0
         elif kind == "session.compaction_complete":
             chat.is_compacted, chat.tokens = True, data.get("postCompactionTokens", 0)
+        elif kind == "session.error" and chat.is_in_turn:
+            chat.failed(data.get("message", ""), at)
         elif kind == "abort":
-            chat.doing = ""
+            chat.interrupted(at)
 
     def _call(self, call: str, tool: str, given: Record | str, at: float) -> None:
         chat = self.transcript
@@ -53,11 +72,15 @@ class _Chat(Lines):
             self._running[call] = self._running.get(str(given.get("shellId")), "")
         elif tool in ("create", "edit"):
             chat.edited(call, [given["path"]], at, given.get("file_text") or given.get("new_str", ""))
+        elif tool == "ask_user":
+            chat.waits()
         else:
             chat.used(tool, given, at)
 
     def _result(self, data: Record, at: float) -> None:
         chat, call = self.transcript, data["toolCallId"]
+        if chat.turn == "waiting":
+            chat.works()
         if not data.get("success"):
             chat.edits.pop(call, None)
             return
@@ -75,14 +98,9 @@ class _Chat(Lines):
             self._running[shell[1]] = call
 
 
-def _working_folder(path: Path) -> str:
-    return next((record["data"]["context"]["cwd"] for record in first_records(path, 1)), "")
+class CopilotStore(FileStore):
+    reader = CopilotReader
 
-
-class Chats(FileStore):
-    def __init__(self) -> None:
-        super().__init__(_Chat, _working_folder)
-
-    def recordings(self, folders: Sequence[str]) -> list[Recording]:
+    def paths(self, folders: Sequence[str]) -> Iterator[str]:
         sessions = self.folders_in(f"{os.environ.get('COPILOT_HOME') or Path.home() / '.copilot'}/session-state")
-        return self.own((f"{session}/events.jsonl" for session in sessions), folders)
+        return (path for session in sessions if self.is_own(path := f"{session}/events.jsonl", folders))

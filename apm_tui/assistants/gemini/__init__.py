@@ -25,5 +25,4 @@ ASSISTANT = Assistant(
         ("--policy", "../deny.toml", "-e", "none", "--skip-trust", "-p", "Answer."),
         files=(("deny.toml", '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'),),
     ),
-    has_transcripts=True,
 )

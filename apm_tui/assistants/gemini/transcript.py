@@ -2,46 +2,77 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from apm_tui.assistants.transcripts.lines import Lines, Record, open_plain, text_in
-from apm_tui.assistants.transcripts.store import FileStore, Recording
+from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, open_plain, text_in
+from apm_tui.assistants.transcripts.store import FileStore
 from apm_tui.assistants.transcripts.transcript import moment
 
 _TRAILER = re.compile(r"(?m)^(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?|</?untrusted_context>\n?")
 
 
-class _Chat(Lines):
+class GeminiReader(JsonLinesReader):
     assistant = "gemini"
 
     @staticmethod
     def recognises(record: Record) -> bool:
         return record.get("type") in ("user", "gemini") and "content" in record and "id" in record
 
+    @staticmethod
+    def folder_of(path: Path) -> str:
+        project = next((folder.parent for folder in path.parents[:2] if folder.name == "chats"), path.parent)
+        with open_plain(project / ".project_root") as file:
+            return os.fsdecode(file.read(4_096).strip())
+
     def begin(self) -> None:
-        self._heard: set[str] = set()
-        self.transcript.folder = _working_folder(self.path)
+        self._seen: set[str] = set()  # the ids of records
+        self._answered_before = 0.0  # when the turn before the last answer ended
+        with suppress(OSError):  # a copy of a transcript lies in no project's folder
+            self.transcript.folder = self.folder_of(self.path)
         if self.path.parent.parent.name == "chats":
             self.transcript.parent = self.path.parent.name
 
     def take(self, record: Record, at: float) -> None:
-        chat = self.transcript
+        chat, kind = self.transcript, record.get("type")
         if "projectHash" in record:
             chat.id = record.get("sessionId", chat.id)
         elif "$patch" in record:  # what it removes did still run
             chat.is_compacted |= len(record["$patch"].get("removeIds", ())) > 2
-        elif record.get("type") == "user" and record["id"] not in self._heard:
-            self._heard.add(record["id"])
-            text = text_in(record.get("displayContent") or record["content"])
-            if text and not text.startswith(("<session_context>", "<state_snapshot>")):
-                chat.prompted(text, at)
-        elif record.get("type") == "gemini":
-            chat.tokens = (record.get("tokens") or {}).get("total") or chat.tokens
-            if not record.get("toolCalls") and (said := text_in(record["content"])):
-                chat.closing, chat.doing = said, ""
-            for call in record.get("toolCalls") or ():
-                self._call(call, at)
+        elif "summary" in record.get("$set", ()):
+            chat.named(record["$set"]["summary"] or "")
+        elif kind == "gemini":
+            self._answer(record, at)
+        elif kind and record["id"] not in self._seen:
+            self._seen.add(record["id"])
+            self._message(kind, text_in(record.get("displayContent") or record.get("content")), at)
+
+    def _message(self, kind: str, text: str, at: float) -> None:
+        chat = self.transcript
+        if kind == "user" and text and not text.startswith(("<session_context>", "<state_snapshot>")):
+            chat.prompted(text, at)
+        elif kind == "info" and text.startswith("Request cancelled"):
+            chat.interrupted(at)
+        elif kind == "error" and chat.is_in_turn:
+            chat.failed(text, at)
+
+    def _answer(self, record: Record, at: float) -> None:
+        """A message is recorded once before its calls are, so it may seem to end the turn for a moment."""
+        chat, calls = self.transcript, record.get("toolCalls") or ()
+        chat.tokens = (record.get("tokens") or {}).get("total") or chat.tokens
+        if record["id"] not in self._seen:
+            self._seen.add(record["id"])
+            self._answered_before = chat.answered_at
+            chat.works()
+            chat.said(said := text_in(record["content"]))
+            if said and not calls:
+                chat.answered(at)
+        elif calls and chat.turn == "ended" and chat.answered_at == at:
+            chat.works()
+            chat.ended_at = chat.answered_at = self._answered_before
+        for call in calls:
+            self._call(call, at)
 
     def _call(self, call: Record, at: float) -> None:
         chat, tool, given = self.transcript, call["name"], call["args"]
@@ -55,7 +86,7 @@ class _Chat(Lines):
             if call["status"] in ("error", "cancelled"):
                 del chat.edits[call["id"]]
         elif tool in ("invoke_agent", "delegate_to_agent", "generalist"):
-            chat.delegations[call["id"]] = at
+            chat.delegated(call["id"], at)
         else:
             chat.used(tool, given, at)
 
@@ -67,22 +98,14 @@ class _Chat(Lines):
             self.transcript.ended(call, at, status, output)
 
 
-def _working_folder(path: Path) -> str:
-    project = next((folder.parent for folder in path.parents[:2] if folder.name == "chats"), path.parent)
-    try:
-        with open_plain(project / ".project_root") as file:
-            return os.fsdecode(file.read(4_096).strip())
-    except OSError:
-        return ""
+class GeminiStore(FileStore):
+    reader = GeminiReader
 
-
-class Chats(FileStore):
-    def __init__(self) -> None:
-        super().__init__(_Chat, _working_folder)
-
-    def recordings(self, folders: Sequence[str]) -> list[Recording]:
-        projects = self.folders_in(f"{os.environ.get('GEMINI_CLI_HOME') or Path.home()}/.gemini/tmp")
-        paths = []
-        for chats in (f"{project}/chats" for project in projects if self.is_own(f"{project}/chats/any", folders)):
-            paths += [path for folder in (chats, *self.folders_in(chats)) for path in self.files_in(folder)]
-        return self.own(paths, folders)
+    def paths(self, folders: Sequence[str]) -> Iterator[str]:
+        home = os.environ.get("GEMINI_CLI_HOME") or Path.home()
+        for projects in (f"{home}/.gemini/tmp", f"{home}/.cache/.gemini/tmp"):  # the second in the macOS sandbox
+            for project in self.folders_in(projects):
+                if self.is_own(f"{project}/.project_root", folders):
+                    chats = f"{project}/chats"
+                    for folder in (chats, *self.folders_in(chats, is_of_project=True)):
+                        yield from self.files_in(folder, is_of_project=True)

@@ -35,5 +35,4 @@ ASSISTANT = Assistant(
             ("OPENCODE_CONFIG_CONTENT", '{"agent":{"apm-tui-opinion":{"mode":"primary","permission":{"*":"deny"}}}}'),
         ),
     ),
-    has_transcripts=True,
 )

@@ -5,6 +5,7 @@ import time
 from apm_tui.evidence.transcript.attempts import Attempts
 from apm_tui.evidence.transcript.work import Work
 from apm_tui.model.commands import Activity
+from apm_tui.support.plain import one_line
 
 _SILENT_SECONDS = 1_800  # a chat that was killed leaves no record of it
 
@@ -16,13 +17,15 @@ def activities(attempts: Attempts) -> dict[str, Activity]:
         chat = work.chat
         if agent := _by_prompts(work, attempts) or _by_writes(work, attempts):
             doing = chat.doing if chat.latest > time.time() - _SILENT_SECONDS else ""
-            found[agent] = Activity(chat.id, doing, chat.tokens, chat.window, chat.is_compacted)
+            found[agent] = Activity(
+                chat.id, doing, chat.tokens, chat.window, chat.is_compacted, chat.answered_at, chat.latest, chat.trouble
+            )
     return found
 
 
 def _by_prompts(work: Work, attempts: Attempts) -> str:
     for prompt in work.chat.prompts:
-        said = f" {prompt.text.lstrip('/$')} "
+        said = f" {one_line(prompt.text, 2_000).lstrip('/$')} "
         for agent, signs in attempts.run.chat_signs.items():
             if any(f" {sign} " in said for sign in signs):
                 return agent

@@ -116,7 +116,7 @@ class Attempts:
 
     def _start(self, write: Write, log: Log) -> float | None:
         """After the last log that closed other work. None if it is the chat's first."""
-        prompts = [prompt.at for prompt in write.work.chat.prompts]
+        prompts = [prompt.at for prompt in write.work.chat.prompts if not prompt.is_queued]
         for earlier in reversed([each for each in self._log_writes(write.work) if each.at < write.at]):
             prompt = next((at for at in prompts if earlier.at < at <= write.at), None)
             since = self._with_subagents(Span(write.work, earlier.at, write.at))
@@ -130,7 +130,7 @@ class Attempts:
     def _end(self, write: Write, agent: Agent) -> float:
         """A Worker may run its checks once more between its log and its report."""
         later = [each.at for each in self._log_writes(write.work) if each.at > write.at]
-        later += [prompt.at for prompt in write.work.chat.prompts if prompt.at > write.at]
+        later += [prompt.at for prompt in write.work.chat.prompts if prompt.at > write.at and not prompt.is_queued]
         reports = (each.at for each in self.writes.get(agent.report_path or "?", ()) if each.work is write.work)
         return next((at for at in reports if write.at < at < min(later, default=inf)), write.at)
 
@@ -156,7 +156,7 @@ class Attempts:
         chat = span.work.chat
         subagents = sum(work.chat.parent == chat.id for work in self.works)
         has_lost_one = subagents < len(chat.delegations)
-        unseen = [*chat.gaps, *(chat.delegations.values() if has_lost_one else ())]
+        unseen = [*(gap.at for gap in chat.gaps), *(chat.delegations.values() if has_lost_one else ())]
         return bool(chat.prompts or chat.parent) and not any(span.start <= at <= span.end for at in unseen)
 
 

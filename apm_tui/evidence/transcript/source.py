@@ -1,6 +1,6 @@
 """A log against the commands in the assistant's own record of the chat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from apm_tui.evidence.protocol import Question, Source, claims_by_urgency
@@ -40,4 +40,9 @@ class TranscriptSource(Source):
             return
         hearing = Hearing(self.library, self.context.journal, run)
         for question in questions:
-            yield hearing.of_log(question.log) if question.log else hearing.of_chats()
+            with self.library.chats.unchanged():
+                answer = hearing.of_log(question.log) if question.log else hearing.of_chats()
+            yield answer
+
+    def outside_state(self, runs: Sequence[Run]) -> Hashable:
+        return self.library.chats.state() if self.context.settings.transcripts.read else None

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from apm_tui.assistants.transcripts.transcript import FORGOTTEN, Command, Edit, Transcript
+from apm_tui.assistants.transcripts.transcript import Edit, ShellCall, Transcript
 from apm_tui.checks.outcome import Ending, verdict_on
 from apm_tui.checks.programs import calls_in, is_script
 from apm_tui.checks.shell import steps_of
@@ -51,22 +51,22 @@ class Work:
             self._writes = (self.chat.revision, sorted((e for each in by_call for e in each), key=lambda e: e.at))
         return self._writes[1]
 
-    def judged(self, command: Command) -> Judged:
+    def judged(self, command: ShellCall) -> Judged:
         if command.id not in self._judged or self._judged[command.id][0] is not command.output:
             self._judged[command.id] = (command.output, _judged(command, bool(self.chat.parent)))
         return self._judged[command.id][1]
 
 
-def _writes_of(command: Command) -> Iterator[Edit]:
+def _writes_of(command: ShellCall) -> Iterator[Edit]:
     if _MAY_WRITE.search(command.text):
         for index, step in enumerate(steps_of(command.text, command.folder)):
             for path in files_written(step):
                 yield Edit(path, command.at + index * _STEP, Packed(step.context.input))
 
 
-def _judged(command: Command, by_subagent: bool) -> Judged:
+def _judged(command: ShellCall, by_subagent: bool) -> Judged:
     steps, output = steps_of(command.text, command.folder or "/"), str(command.output)
-    is_cut = command.is_cut or command.output.data is FORGOTTEN.data
+    is_cut = command.is_cut or command.is_output_forgotten
     verdict = verdict_on(steps, Ending(command.status, output, is_cut) if command.ended else None)
     last_check = max((index for index, step in enumerate(steps) if verdict.checks and calls_in(step)), default=0)
     ran = Ran(
