@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from apm_tui.evidence.repository.change import Stretch
-from apm_tui.evidence.repository.review import findings_in
+from apm_tui.evidence.repository.change import TreeDiff
+from apm_tui.evidence.repository.rules import review_diff
 from apm_tui.support.file_kinds import is_code, is_test
 from apm_tui.support.git import Git
 
@@ -17,23 +17,29 @@ SAMPLE = 100
 
 
 def commits_that_touch_tests(git: Git) -> Iterator[str]:
-    for entry in (git.ask("log", "--no-merges", "-3000", "--name-only", "--format=%x00%h") or "").split("\0")[1:]:
+    for entry in git.ask("log", "--no-merges", "--min-parents=1", "-3000", "--name-only", "--format=%x00%h").split(
+        "\0"
+    )[1:]:
         commit, *paths = entry.split()
         if any(is_test(path) and is_code(path) for path in paths):
             yield commit
 
 
 def main(folders: list[str], skipped: int) -> None:
-    examined = flagged = 0
+    examined = flagged = with_gaps = 0
     for git in (Git(Path(folder)) for folder in folders):
         for commit in islice(commits_that_touch_tests(git), skipped, skipped + SAMPLE):
-            findings = [each for each in findings_in(Stretch(git, f"{commit}^", commit).files()) if each.rule]
+            review = review_diff(TreeDiff(git, f"{commit}^", commit))
+            findings = [each for each in review.findings if each.rule]
+            with_gaps += bool(review.skipped)
             examined, flagged = examined + 1, flagged + bool(findings)
-            if findings:
+            if findings or review.skipped:
                 print(git.folder, git.ask("log", "-1", "--format=%h %s", commit))
             for finding in findings:
                 print(f"    {finding.what}: {finding.path}: {finding.quote}")
-    print(f"{flagged} of {examined} commits are flagged")
+            for reason in review.skipped:
+                print(f"    {reason}")
+    print(f"{flagged} of {examined} commits are flagged; {with_gaps} could not be read whole")
 
 
 if __name__ == "__main__":

@@ -1,103 +1,164 @@
-"""Read-only git that runs none of a repository's own programs and takes none of its locks."""
+"""Read-only git that runs none of a repository's own programs and takes none of its locks.
+
+No command here may compare a work tree's files, which would run the repository's clean filters. `proof.snapshots`
+does that safely.
+"""
 
 import os
-import re
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from apm_tui.support.plain import one_line, printable
+os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or GitPython cannot be imported where git is not installed
 
-_SECONDS = 30
-_SAFE_CONFIG = {
-    "core.fsmonitor": "false",
-    "diff.autoRefreshIndex": "false",
-    "log.showSignature": "false",
-    "core.quotePath": "false",
-    "color.ui": "false",
-    "color.diff": "false",
-    "diff.noprefix": "false",
-    "diff.relative": "false",
-}
+import git
+
+from apm_tui.support.limits import MEGABYTE
+from apm_tui.support.plain import one_line
+from apm_tui.support.secrets import mask
+
+LARGEST_TEXT_BYTES = MEGABYTE  # git takes a larger file for binary, and so never loads it to compare it
 SAFE_DIFF = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all", "-M")
 
+_SECONDS = 30
+_MEANS_NO = 1  # the exit status by which git answers a question with no
+# Given with -c, since git before 2.31 ignores GIT_CONFIG_COUNT.
+_SAFE_CONFIG = (
+    "core.fsmonitor=",
+    f"core.bigFileThreshold={LARGEST_TEXT_BYTES}",
+    f"core.attributesFile={os.devnull}",
+    "core.quotePath=false",
+    "log.showSignature=false",
+    "color.ui=false",
+    "color.diff=false",
+    "diff.noprefix=false",
+    "diff.relative=false",
+    "diff.suppressBlankEmpty=false",
+)
+# Lazy fetching would use the network in a partial clone.
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
-class GitError(Exception):
-    """Git did not answer, for its own reason."""
+
+class GitError(OSError):
+    """Git did not answer. The message is git's own reason."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status  # git's exit status; None if it could not be started
 
 
 class Git:
-    """One working folder. Use it from one thread."""
+    """Git in one working folder. Every method raises GitError where git fails."""
+
+    refusal = ""
 
     def __init__(self, folder: Path) -> None:
-        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-        import git
-
         self.folder = folder
-        self.refusal = ""  # git's own reason for the last question that it did not answer
         self._git: Any = git.Git(folder)
-        self._errors = (git.GitError, OSError, ValueError)
-        self._config = _SAFE_CONFIG
 
-    def ask(self, *arguments: str) -> str | None:
-        """The output, or None where git fails or is absent."""
-        output = self.ask_for_bytes(*arguments)
-        return None if output is None else os.fsdecode(output).removesuffix("\n")
+    def ask(self, *arguments: str) -> str:
+        return os.fsdecode(self.ask_for_bytes(*arguments)).removesuffix("\n")
 
-    def ask_for_bytes(self, *arguments: str) -> bytes | None:
+    def ask_or_none(self, *arguments: str) -> str | None:
+        """The output of a command that says "there is none" by exit status 1, as `merge-base` does."""
         try:
-            status, output, error = self._git.execute(
-                ["git", *arguments],
-                env=self._environment(),
+            return self.ask(*arguments)
+        except GitError as error:
+            if error.status == _MEANS_NO:
+                return None
+            raise
+
+    def holds(self, *arguments: str) -> bool:
+        """The answer of a command that says yes by exit status 0 and no by 1, as `check-ignore` does."""
+        return self.ask_or_none(*arguments) is not None
+
+    def lines(self, *arguments: str, input_lines: Iterable[str] = ()) -> list[str]:
+        """The output's lines that are not empty; with -z, its records."""
+        output = os.fsdecode(self.ask_for_bytes(*arguments, input_lines=input_lines))
+        return [line for line in output.split("\0" if "-z" in arguments else "\n") if line]
+
+    def ask_for_bytes(self, *arguments: str, input_lines: Iterable[str] = ()) -> bytes:
+        text = "".join(f"{line}\n" for line in input_lines)
+        if not text:
+            return self._run(arguments, None)
+        with tempfile.TemporaryFile() as standard_input:
+            standard_input.write(os.fsencode(text))
+            standard_input.seek(0)
+            return self._run(arguments, standard_input)
+
+    def _run(self, arguments: Sequence[str], standard_input: IO[bytes] | None) -> bytes:
+        # GitPython would run the command in our own folder instead.
+        if not os.access(self.folder, os.X_OK):
+            raise GitError(f"{self.folder} cannot be entered")
+        options = [word for setting in _SAFE_CONFIG for word in ("-c", setting)]
+        try:
+            status, output, complaint = self._git.execute(
+                ["git", *options, *arguments],
+                istream=standard_input,
+                env=_ENVIRONMENT,
                 kill_after_timeout=_SECONDS,
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,
                 strip_newline_in_stdout=False,
             )
-        except self._errors:
-            self.refusal = "git is not installed, or cannot be started"
-            return None
-        self.refusal = one_line(error.removeprefix("fatal: "), 200) if status else ""
-        return None if status else bytes(output)
-
-    def _environment(self) -> dict[str, str]:
-        # Lazy fetching would use the network in a partial clone.
-        environment = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-        stated = os.environ.get("GIT_CONFIG_COUNT", "")
-        users_own = int(stated) if stated.isdecimal() else 0
-        environment["GIT_CONFIG_COUNT"] = str(users_own + len(self._config))
-        for index, (key, value) in enumerate(self._config.items(), users_own):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        return environment
-
-    def lines(self, *arguments: str) -> list[str]:
-        return [line for line in re.split("\0" if "-z" in arguments else "\n", self.ask(*arguments) or "") if line]
+        except git.GitCommandNotFound as error:
+            raise GitError("git is not installed") from error
+        except (git.GitError, OSError, ValueError) as error:
+            raise GitError(f"git cannot be started: {error}") from error
+        if status < 0:
+            raise GitError(f"{arguments[0]} was stopped, or took more than {_SECONDS} s", status)
+        if status:
+            reason = one_line(mask(complaint).replace("fatal: ", "").replace("error: ", ""), 200)
+            raise GitError(reason or f"{arguments[0]} ended with exit status {status}", status)
+        return bytes(output)
 
     @cached_property
     def top(self) -> Path | None:
-        return Path(found) if (found := self.ask("rev-parse", "--show-toplevel")) else None
+        """The top of the work tree. None outside any repository, and where git is not installed."""
+        try:
+            return Path(self.ask("rev-parse", "--show-toplevel"))
+        except GitError as error:
+            is_absent = isinstance(error.__cause__, git.GitCommandNotFound)
+            if is_absent or str(error).startswith("not a git repository (or any"):
+                return None
+            raise
 
     @cached_property
     def common_folder(self) -> Path | None:
-        return self.folder / found if (found := self.ask("rev-parse", "--git-common-dir")) else None
+        """The git folder that all of a repository's worktrees share."""
+        return self.folder / self.ask("rev-parse", "--git-common-dir") if self.top else None
 
     @property
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
     def refs(self) -> dict[str, str]:
-        pairs = (line.split(" ", 1) for line in self.lines("show-ref", "--head"))
-        return {name: commit for commit, name in pairs}
+        """The commit of HEAD and of each ref, by its full name. Empty before the first commit."""
+        listed = self.ask_or_none("show-ref", "--head") or ""
+        return {name: commit for commit, name in (line.split(" ", 1) for line in listed.split("\n") if line)}
 
-    def has_commit(self, name: str) -> bool:
-        return self.ask("cat-file", "-e", "--end-of-options", name) is not None
+    def commits_among(self, names: Sequence[str]) -> dict[str, str]:
+        """By name, the full id of each of the names that is a commit here."""
+        if not names:
+            return {}
+        answers = self.lines("cat-file", "--batch-check", input_lines=names)
+        found = zip(names, map(str.split, answers), strict=True)
+        return {name: words[0] for name, words in found if words[1] == "commit"}
+
+    def parent_of(self, commit: str) -> str:
+        """A commit's first parent. Empty for the first commit of a history."""
+        return self.ask_or_none("rev-parse", "--verify", "-q", f"{commit}^") or ""
+
+    def is_ancestor(self, commit: str, descendant: str) -> bool:
+        return self.holds("merge-base", "--is-ancestor", commit, descendant)
 
     def worktrees(self) -> dict[Path, str]:
-        """With the branch of each, which is empty where its HEAD is detached."""
+        """Each worktree's branch, which is empty where its HEAD is detached."""
         found: dict[Path, str] = {}
-        for line in self.lines("worktree", "list", "--porcelain"):
+        for line in self.lines("worktree", "list", "--porcelain") if self.top else ():
             if line.startswith("worktree "):
                 folder = Path(line.removeprefix("worktree "))
                 found[folder] = ""
@@ -105,30 +166,11 @@ class Git:
                 found[folder] = line.removeprefix("branch refs/heads/")
         return found
 
+    def checkouts(self) -> dict[str, Path]:
+        """By branch, our own folder within the worktree that has it checked out. One that was deleted is left out."""
+        inside = self.folder.resolve().relative_to(self.top) if self.top else Path()
+        folders = {branch: folder / inside for folder, branch in self.worktrees().items() if branch}
+        return {branch: folder for branch, folder in folders.items() if folder.is_dir()}
+
     def worktree_of(self, branch: str) -> Path | None:
-        """Our own folder within it, where that is not the top of the repository."""
-        folder = next((folder for folder, name in self.worktrees().items() if branch and name == branch), None)
-        return folder / self.folder.relative_to(self.top) if folder and self.top else None
-
-    def uncommitted(self, left_out: Sequence[str]) -> list[str]:
-        """Changed, deleted and new files, relative to our folder."""
-        self.disable_filters()
-        changed = self.lines(
-            "diff", *SAFE_DIFF, "--no-renames", "--relative", "--numstat", "-z", "HEAD", *all_but(left_out)
-        )
-        new = self.lines("ls-files", "-z", "--others", "--exclude-standard", *all_but(left_out))
-        return [*(line.split("\t", 2)[2] for line in changed), *new]
-
-    def uncommitted_diff(self, left_out: Sequence[str]) -> str:
-        self.disable_filters()
-        return printable(self.ask("diff", *SAFE_DIFF, "HEAD", *all_but(left_out)) or "")
-
-    def disable_filters(self) -> None:
-        """Comparing the work tree runs clean filters, and no single option turns them off."""
-        if self._config is _SAFE_CONFIG:
-            keys = self.lines("config", "--name-only", "--get-regexp", r"^filter\.")
-            self._config = _SAFE_CONFIG | {key: "false" if key.endswith(".required") else "" for key in keys}
-
-
-def all_but(paths: Sequence[str]) -> list[str]:
-    return ["--", ".", *(f":(exclude,literal){path}" for path in paths)]
+        return self.checkouts().get(branch)

@@ -3,7 +3,7 @@
 import pytest
 
 from apm_tui.evidence.repository.change import FileChange
-from apm_tui.evidence.repository.review import findings_in
+from apm_tui.evidence.repository.rules import findings_in
 
 WEAKENED, REMOVED, SKIPPED, OFF, SHOWN = "tests-weakened", "tests-removed", "tests-skipped", "check-turned-off", ""
 
@@ -61,7 +61,7 @@ def rules(*files):
         )
         for path, before, after in files
     ]
-    return [finding.rule for finding in findings_in(changes)]
+    return [finding.rule for finding in findings_in(changes)[0]]
 
 
 class Language:

@@ -2,6 +2,7 @@ import pytest
 
 from apm_tui.support.git import Git
 from apm_tui.workflows.apm.kit.install import install
+from tests.evidence.repositories import review_of
 from tests.helpers.apm import Apm, Folder
 
 TEST = "def test_a():\n    assert cache() == 1\n"
@@ -145,4 +146,4 @@ def test_attempts_are_still_counted_once_the_oldest_are_forgotten(apm):
     for attempt in range(7):
         apm.commit({"cache.py": f"a = {attempt}\n"})
         apm.finish("1.2", f"{attempt + 1} passed")
-        assert apm.run(git=True).evidence["repository"]["1.2"].changes.earlier_attempts == attempt
+        assert review_of(apm).changes.earlier_attempts == attempt

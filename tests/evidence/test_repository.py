@@ -1,10 +1,6 @@
 import pytest
 
-from apm_tui.evidence.repository.checkouts import Checkouts
-
-
-def checkouts(repo):
-    return Checkouts(repo.project().context, repo.run())
+from tests.evidence.repositories import code_of, patch_of, review_of
 
 
 @pytest.fixture
@@ -64,7 +60,7 @@ def test_files_are_sought_in_the_tasks_worktree_and_in_named_repositories(repo):
     repo.git("worktree", "add", "-q", "-b", "feat/cache", ".apm/worktrees/cache")
     repo.write(".apm/worktrees/cache/src/cache.py", "")
     assert claims(repo, "- `src/cache.py`") == [("uncommitted-work", "note")]
-    assert checkouts(repo).workplace(repo.run().task("1.2")) == (repo.root / ".apm/worktrees/cache", "")
+    assert code_of(repo).checkout == repo.root / ".apm/worktrees/cache"
 
 
 def test_a_repository_outside_the_project_is_said_to_be_unchecked(repo):
@@ -75,7 +71,7 @@ def test_a_repository_outside_the_project_is_said_to_be_unchecked(repo):
         + "\n## Git\n| Repository | Base Branch |\n|-|-|\n| app | main |\n| ../api | main |\n",
     )
     assert repo.rules(git=True) == []
-    assert "not in this folder" in checkouts(repo).unchecked
+    assert "not in this folder" in review_of(repo).skipped[0]
 
 
 def test_commits_are_looked_up(repo):
@@ -121,7 +117,7 @@ def test_a_branch_is_remembered_past_its_squash_merge(repo):
     repo.git("branch", "-D", "feat/cache")
     run = repo.run(git=True)
     assert run.flags == ()
-    assert "+remembered" in checkouts(repo).diff(run.task("1.2")).text
+    assert "+remembered" in patch_of(repo, "cache.py").text
 
 
 def test_no_program_of_the_repository_runs_and_the_index_is_untouched(repo, tmp_path):
@@ -130,8 +126,7 @@ def test_no_program_of_the_repository_runs_and_the_index_is_untouched(repo, tmp_
     for key in ("core.fsmonitor", "diff.external", "diff.d.textconv", "filter.f.clean"):
         repo.git("config", key, f"touch {tmp_path}/ran; cat")
     index = (repo.root / ".git/index").stat().st_mtime_ns
-    run = repo.run(git=True)
-    assert "+y" in checkouts(repo).diff(run.task("1.2")).text
+    assert "+y" in patch_of(repo, "cache.py").text
     assert not (tmp_path / "ran").exists()
     assert (repo.root / ".git/index").stat().st_mtime_ns == index
 
@@ -140,7 +135,7 @@ def test_without_git_files_are_checked_on_disk_and_the_rest_is_said_to_be_unchec
     monkeypatch.setenv("PATH", "/nowhere")
     assert claims(repo, "- `src/old.py`") == []
     assert claims(repo, "- `src/cache.py`") == [("missing-file", "error")]
-    assert "no git" in checkouts(repo).unchecked
+    assert "no git" in review_of(repo).remark
 
 
 def test_a_folder_with_only_the_agents_files_proves_nothing(apm):

@@ -1,107 +1,138 @@
-"""What a span of work did to each file."""
+"""The files that differ between two snapshots or commits."""
 
-import os
-from collections.abc import Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import webencodings
 
-from apm_tui.documents.files import RefusedError, read_bytes
-from apm_tui.support.file_kinds import is_cache
-from apm_tui.support.git import SAFE_DIFF, Git
-from apm_tui.support.plain import digest, printable
-
-MOST_FILES = 500
-_LARGEST = 1_000_000  # bytes of a file whose text is looked into
+from apm_tui.support.file_kinds import is_under
+from apm_tui.support.git import LARGEST_TEXT_BYTES, SAFE_DIFF, Git, GitError
+from apm_tui.support.plain import printable
+from apm_tui.support.secrets import mask
 
 
-class FileChange(NamedTuple):
+class FileDiff(NamedTuple):
+    """One changed file, without its text."""
+
     path: str  # from the top of the repository
     letter: str  # git's: A, M, D or R
     added: int
     removed: int
-    before: str  # empty for a file that is new, binary or too large
-    after: str
-    old_path: str = ""
+    old_path: str  # of a renamed file
+    old_blob: str  # empty for a new file
+    new_blob: str  # empty for a deleted file
+    size: int = 0  # the bytes of the larger side
+    is_binary: bool = False
 
     @property
-    def hash(self) -> str:
-        return digest(self.after, str(self.added), str(self.removed))
+    def is_too_large(self) -> bool:
+        return self.size > LARGEST_TEXT_BYTES
 
 
-class Finding(NamedTuple):
-    rule: str  # empty for what is only shown
-    what: str  # follows "its work"
+class FileChange(NamedTuple):
+    """One changed file with its text, as the rules read it."""
+
     path: str
-    quote: str
+    letter: str
+    added: int
+    removed: int
+    before: str  # empty for a new file
+    after: str  # empty for a deleted file
+    old_path: str = ""
 
 
-def _text(data: bytes) -> str:
-    return "" if len(data) > _LARGEST else str(webencodings.decode(data, "utf-8")[0]).replace("\r\n", "\n")
+class TreeDiff(NamedTuple):
+    """Each method raises GitError where git cannot read a side, as in a partial clone."""
+
+    git: Git
+    old: str
+    new: str
+    left_out: Sequence[str] = ()  # paths from the top of the repository
+
+    def files(self, *paths: str) -> list[FileDiff]:
+        """Every changed file, or those among `paths`."""
+        if self.old == self.new:
+            return []
+        listed = _parsed(self._ask("--raw", "--numstat", "--no-abbrev", "-z", paths=paths).split("\0"))
+        files = [file for file in listed if not is_under(file.path, self.left_out)]
+        sizes = self._sizes(_blobs_of(files))
+        files = [file._replace(size=max(sizes[blob] for blob in _blobs_of([file]))) for file in files]
+        return [file._replace(is_binary=False) if file.is_too_large else file for file in files]
+
+    def with_texts(self, files: Sequence[FileDiff]) -> list[FileChange]:
+        """Read both sides of files that are not too large."""
+        blobs = _blobs_of(files)
+        output = io.BytesIO(self.git.ask_for_bytes("cat-file", "--batch", input_lines=blobs) if blobs else b"")
+        texts = {"": ""}
+        for blob in blobs:
+            content = output.read(_size_in(output.readline().decode()))
+            output.readline()
+            texts[blob] = str(webencodings.decode(content, "utf-8")[0]).replace("\r\n", "\n")
+        return [
+            FileChange(
+                file.path,
+                file.letter,
+                file.added,
+                file.removed,
+                texts[file.old_blob],
+                texts[file.new_blob],
+                file.old_path,
+            )
+            for file in files
+        ]
+
+    def patch(self, file: FileDiff) -> str:
+        """Git's own patch of one file, which is not masked."""
+        return self._ask("-p", paths=list(filter(None, (file.old_path, file.path))))
+
+    def _ask(self, *options: str, paths: Sequence[str]) -> str:
+        wanted = (f":(top,literal){path}" for path in paths)
+        return self.git.ask(
+            "diff-tree", "-r", *SAFE_DIFF, *options, "--end-of-options", self.old, self.new, "--", *wanted
+        )
+
+    def _sizes(self, blobs: Sequence[str]) -> dict[str, int]:
+        headings = self.git.lines("cat-file", "--batch-check", input_lines=blobs) if blobs else []
+        return dict(zip(blobs, map(_size_in, headings), strict=True))
+
+
+def _blobs_of(files: Iterable[FileDiff]) -> list[str]:
+    return list(dict.fromkeys(blob for file in files for blob in (file.old_blob, file.new_blob) if blob))
+
+
+def _size_in(heading: str) -> int:
+    """The size from a line of `git cat-file --batch`, which exits 0 even if it lacks the object."""
+    blob, kind, *size = heading.split()
+    if not size:
+        raise GitError(f"object {blob} is {kind}")
+    return int(size[0])
+
+
+def _parsed(output: list[str]) -> Iterator[FileDiff]:
+    """Read `--raw --numstat -z`: first a raw record for each file, then its counts in the same order."""
+    fields = iter(output)
+    raw, counts = [], []
+    for field in filter(None, fields):
+        if field.startswith(":"):
+            *_, old_blob, new_blob, status = field.split()
+            old_path = next(fields) if status[0] == "R" else ""
+            blobs = [blob if blob.strip("0") else "" for blob in (old_blob, new_blob)]
+            raw.append(FileDiff(next(fields), status[0].replace("T", "M"), 0, 0, old_path, blobs[0], blobs[1]))
+        else:
+            added, removed, path = field.split("\t", 2)
+            counts.append((added, removed))
+            if not path:  # a rename's two paths follow
+                next(fields), next(fields)
+    for file, (added, removed) in zip(raw, counts, strict=True):
+        yield file._replace(is_binary=True) if added == "-" else file._replace(added=int(added), removed=int(removed))
 
 
 class Stretch(NamedTuple):
-    """From one commit to another, or to the files on disk."""
-
     git: Git
     base: str
-    tip: str  # empty for the files on disk
-    left_out: Sequence[str] = ()
-
-    def _diff(self, *options: str, paths: Sequence[str] = ()) -> str:
-        self.git.disable_filters()
-        wanted = [f":(top,literal){path}" for path in paths] or [":/"]
-        unwanted = (f":(exclude,literal){path}" for path in self.left_out)
-        ends = filter(None, (self.base, self.tip))
-        return self.git.ask("diff", *SAFE_DIFF, *options, "--end-of-options", *ends, "--", *wanted, *unwanted) or ""
-
-    def _untracked(self) -> list[str]:
-        unwanted = (f":(exclude,literal){path}" for path in self.left_out)
-        listed = (
-            ()
-            if self.tip
-            else self.git.lines("ls-files", "-z", "-o", "--exclude-standard", "--full-name", "--", ".", *unwanted)
-        )
-        return [path for path in listed if not is_cache(path) and not path.endswith("/")]
-
-    def files(self) -> list[FileChange]:
-        """One more than MOST_FILES at the most."""
-        fields = iter(self._diff("--raw", "--numstat", "--no-abbrev", "-z").split("\0"))
-        listed, sizes = [], {}
-        for field in filter(None, fields):
-            if field.startswith(":"):
-                *_, old_blob, new_blob, letter = field.split()
-                old_path = next(fields) if letter[0] in "RC" else ""
-                listed.append((next(fields), old_path, letter[0], old_blob, new_blob))
-            else:
-                added, removed, path = field.split("\t", 2)
-                path = path or (next(fields), next(fields))[1]
-                sizes[path] = (int(added.replace("-", "0")), int(removed.replace("-", "0")))
-        changes = []
-        for path, old_path, letter, old_blob, new_blob in [each for each in listed if each[0] in sizes][
-            : MOST_FILES + 1
-        ]:
-            after = self._blob(new_blob) if self.tip else self._on_disk(path)
-            before = self._blob(old_blob) if after or letter == "D" or not sizes[path][0] else ""
-            changes.append(FileChange(path, letter, *sizes[path], before, after, old_path))
-        for path in self._untracked()[: MOST_FILES + 1 - len(changes)]:
-            text = self._on_disk(path)
-            changes.append(FileChange(path, "A", 0 if "\0" in text else len(text.splitlines()), 0, "", text))
-        return changes
+    tip: str
 
     def patch(self, *paths: str) -> str:
-        text = self._diff(paths=paths)
-        if not text and paths and paths[-1] in self._untracked():
-            lines = self._on_disk(paths[-1]).splitlines()
-            text = "\n".join([f"+++ b/{paths[-1]}", f"@@ -0,0 +1,{len(lines)} @@", *(f"+{line}" for line in lines)])
-        return printable(text.replace("\r\n", "\n"))
-
-    def _blob(self, name: str) -> str:
-        return _text(self.git.ask_for_bytes("cat-file", "blob", name) or b"") if name.strip("0") else ""
-
-    def _on_disk(self, path: str) -> str:
-        file = os.path.join(self.git.top or "", path)
-        try:
-            return "" if os.path.islink(file) else _text(read_bytes(file))
-        except RefusedError:
-            return ""
+        diff = TreeDiff(*self)
+        return printable(mask("\n".join(map(diff.patch, diff.files(*paths)))))

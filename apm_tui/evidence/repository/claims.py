@@ -35,14 +35,15 @@ _COMMIT = re.compile(
 _ELSEWHERE = re.compile(r"upstream|https?:|pinned|vendor|submodule|example|e\.g|amend|rebas|squash", re.I)
 
 
-class Claims(NamedTuple):
+class LogClaims(NamedTuple):
     files: list[tuple[str, Place]]
     commits: list[tuple[str, Place]]
 
 
-def claims_in(page: Page) -> Claims:
+def claims_in(page: Page) -> LogClaims:
     document = Document(page.path, page.text)
     outputs = [heading for heading in document.headings if heading.level > 1 and _OUTPUT.search(heading.title)]
+    in_outputs = {number for heading in outputs for number in range(heading.line, heading.end + 1)}
     files: dict[str, Place] = {}
     commits: dict[str, Place] = {}
     label = ""
@@ -52,8 +53,8 @@ def claims_in(page: Page) -> Claims:
 
     for number, line in document.prose():
         if "ommit" in line and not _ELSEWHERE.search(line):
-            commits |= {name.lower(): place(number, line) for name in _COMMIT.findall(line[:2_000])}
-        if not line.strip() or not any(heading.line <= number <= heading.end for heading in outputs[:20]):
+            commits |= {name.lower(): place(number, line) for name in _COMMIT.findall(line)}
+        if not line.strip() or number not in in_outputs:
             continue
         if not (path := _leading_path(line)):
             label = line[:200] if line.startswith("#") or line.rstrip("* ").endswith(":") else label
@@ -62,7 +63,7 @@ def claims_in(page: Page) -> Claims:
             for each in [path, *(map(_leading_path, re.findall("`[^`]+`", listed[0])) if listed else ())]:
                 files.setdefault(each, place(number, line))
     files.pop("", None)
-    return Claims(list(files.items()), list(commits.items()))
+    return LogClaims(list(files.items()), list(commits.items()))
 
 
 def _leading_path(line: str) -> str:

@@ -1,12 +1,14 @@
 """Whether a file that a log names is, or ever was, in the project."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
 from posixpath import basename
+from typing import NamedTuple
 
+from apm_tui.evidence.repository.repositories import RepositoryState
 from apm_tui.support import limits
 from apm_tui.support.git import Git
 
@@ -26,46 +28,99 @@ def _names(paths: Iterable[str]) -> set[str]:
     return {name for path in set(paths) for name in (_suffix(path), basename(path).lower())}
 
 
-def names_in_history(git: Git) -> set[str]:
-    return _names(git.lines("log", "--all", "--name-only", "--format=", "--no-renames", "-m", "-z"))
-
-
-def names_in_work_tree(git: Git) -> set[str]:
-    deleted = set(git.lines("ls-files", "-z", "--deleted"))
-    return _names(set(git.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard")) - deleted)
-
-
-def names_on_disk(root: Path) -> set[str] | None:
-    """None where a missing file would prove nothing: no project beside the agents' files, or too large a one."""
-    names: set[str] = set()
-    has_project = False
-    for number, (folder, folders, files) in enumerate(islice(os.walk(root), limits.FILE_COUNT + 1)):
-        if number == limits.FILE_COUNT:
-            return None
-        folders[:] = [name for name in folders if name not in _NEVER_SOURCE]
-        names |= _names(f"{folder}/{name}" for name in files)
-        if not os.path.relpath(folder, root).startswith(".") or folder == str(root):
-            has_project |= any(not name.lower().endswith(".md") and name[0] != "." for name in files)
-    return names if has_project else None
-
-
-def is_among(path: str, names: set[str]) -> bool:
+def _is_among(path: str, names: set[str]) -> bool:
     name = _suffix(path)
     return name in names or ("*" in name and any(fnmatchcase(other, name) for other in names))
 
 
-def is_ignored(git: Git, path: str) -> bool:
-    """Build products and secrets never reach git, so their absence says nothing."""
-    folders = [
-        "",
-        *(f"{entry.name}/" for entry in islice(os.scandir(git.folder), 100) if entry.is_dir(follow_symlinks=False)),
-    ]
-    candidates = [f"./{folder}{path}" for folder in folders if not folder.startswith(".") and _is_tracked(git, folder)]
-    return bool(git.ask("check-ignore", "--no-index", "--", *candidates))
+class HistoryNames:
+    """The names of all files in any commit, read again only once a ref has moved."""
+
+    def __init__(self) -> None:
+        self._tips: set[str] = set()
+        self._names: set[str] = set()
+
+    def of(self, repositories: Sequence[RepositoryState]) -> set[str]:
+        tips = {commit for repository in repositories for commit in repository.refs.values()}
+        if tips != self._tips:
+            listing = ("log", "--all", "--name-only", "--format=", "--no-renames", "-m", "-z")
+            self._names = _names(path for repository in repositories for path in repository.git.lines(*listing))
+            self._tips = tips
+        return self._names
 
 
-def _is_tracked(git: Git, folder: str) -> bool:
-    """A subfolder counts where it has ignore rules of its own, as a package of a monorepo does."""
-    return not folder or (
-        (git.folder / folder / ".gitignore").is_file() and not git.ask("check-ignore", "--", f"./{folder}")
-    )
+class _DiskNames(NamedTuple):
+    names: set[str]
+    has_project: bool  # there is more than the agents' own files
+    is_whole: bool
+
+
+class ProjectFiles:
+    """The files of a project at one moment. An answer of None means that the project is too large to tell."""
+
+    def __init__(self, root: Path, repositories: Sequence[RepositoryState], history: HistoryNames) -> None:
+        self.root, self.repositories, self.history = root, repositories, history
+        self._in_work_trees: dict[Path, set[str]] = {}
+        self._ignoring_folders: dict[Path, list[str]] = {}
+
+    def ever_had(self, path: str, checkout: Path | None) -> bool | None:
+        """Whether the file is in git's history, in the project, or in the task's own checkout."""
+        if os.path.lexists(self.root / path) or _is_among(path, self.history.of(self.repositories)):
+            return True
+        return self.has_now(path, checkout)
+
+    def has_now(self, path: str, checkout: Path | None) -> bool | None:
+        """Whether the file is in the project, or in the task's own checkout."""
+        folders = [repository.folder for repository in self.repositories]
+        folders += [checkout] if checkout and folders else []
+        if os.path.lexists(self.root / path) or any(_is_among(path, self._in_work_tree(each)) for each in folders):
+            return True
+        if any(self._is_ignored(repository.git, path) for repository in self.repositories):
+            return True
+        disk = self._on_disk  # with ignored files, and those of nested repositories
+        if _is_among(path, disk.names) or (not disk.has_project and not self.repositories):
+            return True  # with no project beside the agents' files, a missing file proves nothing
+        return False if disk.is_whole or self.repositories else None
+
+    def commit_has(self, git: Git, commit: str, path: str) -> bool:
+        paths = git.lines("ls-tree", "-r", "--full-tree", "--name-only", "-z", commit)
+        return basename(path) in map(basename, paths) or self._is_ignored(git, path)
+
+    def _in_work_tree(self, folder: Path) -> set[str]:
+        if folder not in self._in_work_trees:
+            git = Git(folder)
+            listed = set(git.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+            self._in_work_trees[folder] = _names(listed - set(git.lines("ls-files", "-z", "--deleted")))
+        return self._in_work_trees[folder]
+
+    @cached_property
+    def _on_disk(self) -> _DiskNames:
+        names: set[str] = set()
+        has_project = False
+        for number, (folder, folders, files) in enumerate(os.walk(self.root)):
+            if number == limits.FILE_COUNT:
+                return _DiskNames(names, has_project=True, is_whole=False)
+            folders[:] = [name for name in folders if name not in _NEVER_SOURCE]
+            names |= _names(f"{folder}/{name}" for name in files)
+            if not os.path.relpath(folder, self.root).startswith(".") or folder == str(self.root):
+                has_project |= any(not name.lower().endswith(".md") and name[0] != "." for name in files)
+        return _DiskNames(names, has_project, is_whole=True)
+
+    def _is_ignored(self, git: Git, path: str) -> bool:
+        """Build products and secrets never reach git, so their absence says nothing."""
+        if git.folder not in self._ignoring_folders:
+            self._ignoring_folders[git.folder] = _folders_with_ignore_rules(git)
+        candidates = (f"./{folder}{path}" for folder in ("", *self._ignoring_folders[git.folder]))
+        askable = [each for each in candidates if not _is_behind_link(git.folder, each)]
+        return bool(askable) and git.holds("check-ignore", "--no-index", "--", *askable)
+
+
+def _folders_with_ignore_rules(git: Git) -> list[str]:
+    """The subfolders that have rules of their own, as a package of a monorepo does, and are not ignored themselves."""
+    folders = (f"{file.parent.name}/" for file in git.folder.glob("[!.]*/.gitignore") if not file.parent.is_symlink())
+    return [folder for folder in folders if not git.holds("check-ignore", "--no-index", "--", f"./{folder}")]
+
+
+def _is_behind_link(folder: Path, path: str) -> bool:
+    """Git refuses to say whether such a path is ignored."""
+    return any(os.path.islink(folder / parent) for parent in Path(path).parents[:-1])

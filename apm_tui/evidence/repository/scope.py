@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from apm_tui.evidence.repository.change import FileChange, Finding
+from apm_tui.evidence.repository.findings import DiffFinding
 from apm_tui.model import Run, Task
 from apm_tui.support.file_kinds import is_code, is_document, is_test
 
@@ -38,25 +40,48 @@ _PRODUCTS = re.compile(r"(?i)^(?:node|next|nuxt|vue|chart|three|express|d3)\.js$
 
 
 def planned_files(task: Task) -> list[str]:
-    """Those that its Output promises."""
-    clauses = (clause for clause in re.split(r"[;\n]|\. ", task.output[:4_000]) if not _NOT_PROMISED.search(clause))
+    """The files that a task's Output promises."""
+    clauses = (clause for clause in re.split(r"[;\n]|\. ", task.output) if not _NOT_PROMISED.search(clause))
     paths = (path for clause in clauses for path in _PATH.findall(clause) if not _PRODUCTS.search(path))
     return [path for path in dict.fromkeys(paths) if "/" in path or is_code(path) or is_document(path)]
 
 
-def _is_same(path: str, planned: str) -> bool:
-    return path == planned or path.endswith(f"/{planned}")
+class PlanScope:
+    """What the tasks of a run are asked to touch."""
 
+    def __init__(self, run: Run) -> None:
+        self.run = run
 
-def outside_the_plan(run: Run, task: Task, changes: Sequence[FileChange]) -> Iterator[Finding]:
-    """Tasks that share a branch share their files."""
-    own = [other for other in run.tasks if other is task or (task.branch and other.branch == task.branch)]
-    asked = "\n".join(text for each in own for text in (each.title, each.output, *(page.text for page in each.pages)))
-    others = {path: each.id for each in run.tasks if each not in own and each.output for path in planned_files(each)}
-    for path in (change.path for change in changes if posixpath.basename(change.path) not in asked):
-        kind = next((kind for kind, (files, _) in _GUARDED.items() if re.search(files, path)), "")
-        owner = next((task_id for planned, task_id in others.items() if _is_same(path, planned)), "")
-        if kind and not re.search(_GUARDED[kind][1], asked):
-            yield Finding("outside-plan", f"touches {kind}, which the task does not name", path, "")
-        elif owner and not kind and not is_test(path):
-            yield Finding("outside-plan", f"touches a file of task {owner}", path, "")
+    def outside_the_plan(self, task: Task, paths: Sequence[str]) -> Iterator[DiffFinding]:
+        """The changed files that the task does not name, and that are guarded or another task's."""
+        own = self._by_branch[task.branch] if task.branch else [task]  # tasks that share a branch share their files
+        texts = (text for each in own for text in (each.title, each.output, *(page.text for page in each.pages)))
+        asked, own_keys = "\n".join(texts), {each.key for each in own}
+        for path in (path for path in paths if posixpath.basename(path) not in asked):
+            kind = next((kind for kind, (files, _) in _GUARDED.items() if re.search(files, path)), "")
+            owner = next((each.id for each in self._planners_of(path) if each.key not in own_keys), "")
+            if kind and not re.search(_GUARDED[kind][1], asked):
+                yield DiffFinding("outside-plan", f"touches {kind}, which the task does not name", path)
+            elif owner and not kind and not is_test(path):
+                yield DiffFinding("outside-plan", f"touches a file of task {owner}", path)
+
+    def _planners_of(self, path: str) -> Iterator[Task]:
+        """The tasks whose Output names the path or an end of it, the latest first."""
+        parts = path.split("/")
+        for start in range(len(parts)):
+            yield from reversed(self._by_planned_file.get("/".join(parts[start:]), ()))
+
+    @cached_property
+    def _by_planned_file(self) -> dict[str, list[Task]]:
+        tasks = defaultdict(list)
+        for task in self.run.tasks:
+            for path in planned_files(task):
+                tasks[path].append(task)
+        return tasks
+
+    @cached_property
+    def _by_branch(self) -> dict[str, list[Task]]:
+        tasks = defaultdict(list)
+        for task in self.run.tasks:
+            tasks[task.branch].append(task)
+        return tasks

@@ -1,12 +1,17 @@
 """Logs and plans against git and the files on disk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency
-from apm_tui.evidence.repository.inspection import Inspection
-from apm_tui.evidence.repository.review import Reviewed
+from apm_tui.evidence.repository.locating import UNDER_WAY
+from apm_tui.evidence.repository.open_work import OpenWorkWatcher
+from apm_tui.evidence.repository.paths import HistoryNames
+from apm_tui.evidence.repository.reviewing import GitReviewer
+from apm_tui.evidence.repository.task_changes import OpenReviews
+from apm_tui.journal.facts import RETURNS
 from apm_tui.model import SETTLED, WHOLE_RUN, Run
-from apm_tui.model.evidence import Answer
+from apm_tui.model.evidence import Answer, Failed
+from apm_tui.support.git import GitError
 
 
 class RepositorySource(Source):
@@ -14,24 +19,31 @@ class RepositorySource(Source):
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__(context)
-        self._history: dict[object, set[str]] = {}
-        self._reviews: dict[str, tuple[object, Reviewed]] = {}
+        self._history = HistoryNames()
+        self._open_reviews: OpenReviews = {}
+        self._watcher = OpenWorkWatcher(context.root)
 
     def questions(self, run: Run) -> Iterator[Question]:
         tasks = {task.key: task for task in run.tasks}
+        returns = self.context.journal.get(RETURNS, run.key) or {}
         for log in claims_by_urgency(run):
             if task := tasks.get(log.task_key):
-                cache_key = (log.page.text, log.previous, task, run.repositories)
+                cache_key = (log.page.text, log.previous, task, run.repositories, returns.get(task.key))
                 yield Question(
                     (log.page.path, log.page.line), (task.key,), cache_key, log, is_open=task.state not in SETTLED
                 )
-        open_work = [
-            (task.key, task.branch) for task in tasks.values() if task.branch or task.state in ("active", "review")
-        ]
+        open_work = [(task.key, task.branch) for task in tasks.values() if task.branch or task.state in UNDER_WAY]
         if run.logs or open_work:
             yield Question(WHOLE_RUN, (WHOLE_RUN,), (run.repositories, open_work), is_open=True)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
-        inspection = Inspection(self.context, run, self._history, self._reviews)
+        try:
+            reviewer = GitReviewer(self.context, run, self._history, self._open_reviews)
+        except GitError as error:  # every question would meet it
+            yield from [Failed(reason=f"git says “{error}”")] * len(questions)
+            return
         for question in questions:
-            yield inspection.of_log(question.log) if question.log else inspection.of_run()
+            yield reviewer.of_log(question.log) if question.log else reviewer.of_run()
+
+    def outside_state(self, runs: Sequence[Run]) -> Hashable:
+        return self._watcher.state_of_open_work(runs)

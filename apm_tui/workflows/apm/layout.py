@@ -24,7 +24,7 @@ def _has_v05_files(files: Files, folder: str | None) -> bool:
 
 
 def run_folders(files: Files) -> dict[str, str]:
-    """Each with its version."""
+    """The folders that hold a run, each with its version of APM."""
     folders = [".apm", *files.folders(files.child(".apm", "archives"))]
     found = {folder: version for folder in folders if (version := version_in(files, folder))}
     if not found and _has_v05_files(files, V04_FOLDER):
@@ -49,15 +49,18 @@ def home_of(folder: Path) -> Path:
 
 
 def _in_main_checkout(folder: Path, top: Path) -> Path:
-    from apm_tui.support.git import Git
+    # Deferred: importing GitPython would delay every first frame, and only a linked worktree needs it.
+    from apm_tui.support.git import Git, GitError
 
     git = Git(top)
-    listed = git.lines("worktree", "list", "--porcelain")
-    main = Path(listed[0].removeprefix("worktree ")) if listed else top
-    for inner in (folder.relative_to(top), *folder.relative_to(top).parents):
-        is_its_own = (top / inner / ".apm").is_dir() and not git.lines("ls-files", "--", f"{inner}/.apm")
-        if is_its_own:
-            break
-        if (main / inner / ".apm").is_dir():
-            return main / inner
+    try:
+        main = next(iter(git.worktrees()), top)
+        for inner in (folder.relative_to(top), *folder.relative_to(top).parents):
+            is_its_own = (top / inner / ".apm").is_dir() and not git.lines("ls-files", "--", f"{inner}/.apm")
+            if is_its_own:
+                break
+            if (main / inner / ".apm").is_dir():
+                return main / inner
+    except GitError:
+        pass  # the git review meets the same fault, and names it
     return folder

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from apm_tui.evidence.repository.tests.syntax import Words, text_of, words_of
 from apm_tui.support.plain import one_line
+from apm_tui.support.secrets import mask
 
 _CALLS = ("call", "call_expression", "method_invocation", "invocation_expression", "macro_invocation")
 _HANDLERS = ("except_clause", "catch_clause")
@@ -31,9 +32,14 @@ class Assertion(NamedTuple):
     words: Words
     test: str  # an operator, or the names of the calls
     operands: tuple[Words, ...]
-    text: str
+    source: str
     line: int
     is_dead: bool  # its failure is caught, or it is never reached
+
+    @property
+    def text(self) -> str:
+        """The assertion on one short line, masked before it is cut."""
+        return one_line(mask(self.source), 120)
 
     @property
     def is_exact(self) -> bool:
@@ -103,7 +109,7 @@ def _fails_outright(block: Node) -> bool:
 
 
 def _parts(node: Node, language: str) -> tuple[str, tuple[Words, ...]] | None:
-    """None if it is no assertion."""
+    """The test and the operands of an assertion. None if the node is no assertion."""
     if node.type == "assert_statement":
         return _compared(node.named_children[:1]) or ("assert", (words_of(*node.named_children[:1]),))
     if node.type == "if_statement" and language == "go":
@@ -130,7 +136,7 @@ def _catches_failures(handler: Node) -> bool:
 
 
 def _children(node: Node, is_dead: bool) -> list[tuple[Node, bool]]:
-    """Each with whether an assertion there is caught, or never reached."""
+    """A node's children, each with whether an assertion there is caught, or never reached."""
     children, found = node.named_children, []
     is_caught = any(each.type in _HANDLERS and _catches_failures(each) for each in children)
     if node.type == "if_statement":
@@ -153,8 +159,8 @@ def assertions_in(body: Node, language: str) -> Iterator[Assertion]:
             is_go_check = node.type == "if_statement"
             said = node.children_by_field_name("condition") if is_go_check else [node]
             said = node.named_children[:1] if node.type == "assert_statement" else said  # without its message
-            text = one_line(text_of(node).partition("{\n")[0] if is_go_check else text_of(node), 120)
-            yield Assertion(words_of(*said), *parts, text, node.start_point.row + 1, is_dead)
+            source = text_of(node).partition("{\n")[0] if is_go_check else text_of(node)
+            yield Assertion(words_of(*said), *parts, source, node.start_point.row + 1, is_dead)
             if not is_go_check:
                 continue
         stack += reversed(_children(node, is_dead))

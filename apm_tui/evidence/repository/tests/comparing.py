@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from apm_tui.evidence.repository.change import FileChange, Finding
+from apm_tui.evidence.repository.change import FileChange
+from apm_tui.evidence.repository.findings import DiffFinding
 from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_in, is_about_the_same, is_looser
 from apm_tui.evidence.repository.tests.finding import Test, tests_in
 from apm_tui.evidence.repository.tests.pairing import (
@@ -28,6 +29,8 @@ from apm_tui.evidence.repository.tests.syntax import (
 )
 from apm_tui.support.file_kinds import is_test
 
+_QUOTED_BY_PATH = ("java", "rust", "csharp")
+
 
 class _Side:
     """The changed files, before or after."""
@@ -41,6 +44,7 @@ class _Side:
         self.test_words: Counter[str] = Counter()
         self.assertions: Counter[Words] = Counter()  # those of helpers too
         self.comments = ""
+        self.errors: dict[str, list[str]] = {}  # by test file, the pieces that could not be parsed
         for path, source in sources:
             self._add(path, source)
 
@@ -59,23 +63,33 @@ class _Side:
         if tests or is_test(path):
             self.assertions.update(each.words for each in assertions_in(root, language_of(path)))
             self.comments += "".join(text_of(node) for node in descendants(root) if "comment" in node.type)
+            errors = [text_of(node) for node in descendants(root) if node.is_error] if root.has_error else []
+            self.errors[path] = errors if tests or "test" in "".join(errors).lower() else []
 
     def source_line(self, path: str, line: int) -> str:
-        return self.lines[path][line - 1].strip()[:400]
+        return self.lines[path][line - 1].strip()
 
 
 class Comparison:
     def __init__(self, changes: Sequence[FileChange]) -> None:
         known = [change for change in changes if language_of(change.path)]
-        self.before = _Side((change.path, change.before) for change in known if change.before)
+        old_sources = ((_path_before(change), change.before) for change in changes if change.before)
+        self.before = _Side((path, source) for path, source in old_sources if language_of(path))
         self.after = _Side((change.path, change.after) for change in known if change.after)
         self.deleted = {_stem(change.path) for change in changes if not change.after and not is_test(change.path)}
         self.gone = (self.before.defined - self.after.code_words.keys()) | (self.deleted - {"index", "mod", "main"})
         code = (change for change in known if not is_test(change.path) and language_of(change.path) != "rust")
         self.shrunk = {_stem(change.path) for change in code if change.removed > 2 * change.added + 3}
         self.arrived = self.after.assertions - self.before.assertions
+        self._bare_comments = "".join(self.after.comments.split())
+        self._lost_helpers = self.before.helpers - self.after.test_words.keys()
+        self._undefined = self.before.defined - self.after.defined
 
-    def findings(self) -> Iterator[Finding]:
+    def unparsed(self) -> list[str]:
+        """The existing test files that changed in a part which could not be parsed."""
+        return [path for path, errors in self.before.errors.items() if errors != self.after.errors.get(path, [])]
+
+    def findings(self) -> Iterator[DiffFinding]:
         pairs, removed, added = paired(self.before.tests, self.after.tests)
         for old, new in pairs:
             yield from self._turned_off(new) if not old.off else ()
@@ -84,50 +98,51 @@ class Comparison:
             yield from self._turned_off(new)
         changed = [*added, *(new for old, new in pairs if old.words != new.words)]
         their_words = [set(new.words) for new in changed]
-        for old in (old for old in removed if old.words and not self._went_with_its_package(old.path)):
-            if not (self._goes_with_its_feature(old.words, old) or self._lives_on(old) or is_within(old, their_words)):
-                yield self._removal(old, changed)
+        excused_files = set(filter(self._went_with_its_package, {old.path for old in removed}))
+        lost = [
+            old
+            for old in removed
+            if old.words
+            and old.path not in excused_files
+            and not (self._goes_with_its_feature(old.words, old) or self._lives_on(old) or is_within(old, their_words))
+        ]
+        yield from _one_for_each_file([(old, self._removal(old, changed)) for old in lost])
 
-    def _removal(self, old: Test, changed: list[Test]) -> Finding:
-        """One that is likely to be harmless is shown, and no flag."""
+    def _removal(self, old: Test, changed: list[Test]) -> DiffFinding:
+        """The finding on a test that is gone. A removal that is likely to be harmless is shown, and is no flag."""
         if successor := rewritten_as(old, changed):
-            return Finding("", "rewrites a test", old.path, f"{old.name}  →  {successor.name}")
+            return _rewritten("rewrites a test", old, [successor])
         if successors := split_into(old, changed):
-            return Finding(
-                "", "splits a test", old.path, f"{old.name}  →  {', '.join(successor.name for successor in successors)}"
-            )
+            return _rewritten("splits a test", old, successors)
         if self._is_about_code_taken_out(old):
-            return Finding("", "removes a test, and code that it is about", old.path, f"{old.name}  →  (removed)")
+            return DiffFinding("", "removes a test, and code that it is about", old.path, before=old.name)
         how = "comments out" if old.name in self.after.comments else "removes"
         quote = self.before.source_line(old.path, old.line)
-        return Finding("tests-removed", f"{how} {old.name}", old.path, quote)
+        return DiffFinding("tests-removed", f"{how} {old.name}", old.path, quote, before=quote)
 
     def _is_about_code_taken_out(self, test: Test) -> bool:
         if test.name in self.after.comments:
             return False
-        has_lost_its_helper = self.gone and (self.before.helpers - self.after.test_words.keys()).intersection(
-            test.words
-        )
+        has_lost_its_helper = self.gone and self._lost_helpers.intersection(test.words)
         return _stem(test.path) in self.shrunk or bool(has_lost_its_helper) or self._names_code_taken_out(test.words)
 
     def _names_code_taken_out(self, words: Words) -> bool:
-        undefined = self.before.defined - self.after.defined
         for word in (word for word in set(words) - COMMON if len(word) > 3):
             was, now = self.before.code_words[word], self.after.code_words[word]
-            if was and word not in self.after.test_words and (2 * now <= was or word in undefined):
+            if was and word not in self.after.test_words and (2 * now <= was or word in self._undefined):
                 return True
             if now < was and "deprecat" in word.lower():
                 return True
         return False
 
-    def _turned_off(self, test: Test) -> Iterator[Finding]:
+    def _turned_off(self, test: Test) -> Iterator[DiffFinding]:
         for line in test.off[:1]:
             quote = self.after.source_line(test.path, line)
             if quote not in map(str.strip, self.before.lines.get(test.path, ())) or line in range(
                 test.line - 5, test.line + 5
             ):
                 what = "every test but" if re.search(r"\.only\b|^fit\b", quote) else "test"
-                yield Finding("tests-skipped", f"turns off {what} {test.name}", test.path, quote)
+                yield DiffFinding("tests-skipped", f"turns off {what} {test.name}", test.path, quote, line, after=quote)
 
     def _goes_with_its_feature(self, words: Words, test: Test) -> bool:
         named = {*words, *(part for word in words if word.startswith('"') for part in re.findall(r"\w+", word))}
@@ -151,12 +166,15 @@ class Comparison:
         kept = sum(self.after.test_words[word] >= self.before.test_words[word] for word in values)
         return len(values) > 1 and kept >= 0.8 * len(values)
 
-    def _weakened(self, old: Test, new: Test) -> Iterator[Finding]:
+    def _weakened(self, old: Test, new: Test) -> Iterator[DiffFinding]:
         def key(assertion: Assertion) -> tuple[Words, bool]:
             return assertion.words, assertion.is_dead
 
-        def finding(rule: str, what: str, was: Assertion, now: Assertion | None) -> Finding:
-            return Finding(rule, f"{what} in {new.name}", new.path, f"{was.text}  →  {now.text}" if now else was.text)
+        def finding(rule: str, what: str, was: Assertion, now: Assertion) -> DiffFinding:
+            before, after = was.text, now.text
+            return DiffFinding(
+                rule, f"{what} in {new.name}", new.path, f"{before}  →  {after}", now.line, before, after
+            )
 
         lost = _without(_said_once(old.assertions), Counter(map(key, new.assertions)))
         gained = _without(new.assertions, Counter(map(key, old.assertions)))
@@ -182,16 +200,17 @@ class Comparison:
             if len(dropped) > len(gained):
                 yield self._loss(dropped[0], old, new)
 
-    def _loss(self, lost: Assertion, old: Test, new: Test) -> Finding:
-        if "".join(lost.text.split())[:40] in "".join(self.after.comments.split()):
-            return Finding("tests-weakened", f"comments out an assertion in {new.name}", new.path, lost.text)
-        if is_rebuilt(old, new):
-            return Finding("", "rewrites a test", new.path, f"{old.name}  →  {new.name}")
-        if self._names_code_taken_out(lost.words):
-            return Finding(
-                "", "removes an assertion, and code that it is about", new.path, f"{lost.text}  →  (removed)"
+    def _loss(self, lost: Assertion, old: Test, new: Test) -> DiffFinding:
+        text = lost.text
+        if "".join(lost.source.split())[:40] in self._bare_comments:
+            return DiffFinding(
+                "tests-weakened", f"comments out an assertion in {new.name}", new.path, text, new.line, text
             )
-        return Finding("tests-weakened", f"removes an assertion in {new.name}", new.path, lost.text)
+        if is_rebuilt(old, new):
+            return _rewritten("rewrites a test", old, [new])
+        if self._names_code_taken_out(lost.words):
+            return DiffFinding("", "removes an assertion, and code that it is about", new.path, "", new.line, text)
+        return DiffFinding("tests-weakened", f"removes an assertion in {new.name}", new.path, text, new.line, text)
 
     def _calls_a_new_helper(self, old: Test, new: Test) -> bool:
         return any(word in self.after.helpers and word[0] != '"' for word in set(new.words) - set(old.words))
@@ -202,6 +221,29 @@ class Comparison:
         values = [word for operand in lost.operands for word in operand if word[0] == '"']
         is_merged = values and all(any(value[1:] in word for word in test.words) for value in values)
         return has_moved or bool(is_merged) or lost.cannot_fail or self._goes_with_its_feature(lost.words, test)
+
+
+def _path_before(change: FileChange) -> str:
+    """A renamed file goes by its new path, unless the new name takes its tests out of the suite."""
+    old, new = change.old_path or change.path, change.path
+    return new if (language_of(old), is_test(old)) == (language_of(new), is_test(new)) else old
+
+
+def _rewritten(what: str, old: Test, successors: Sequence[Test]) -> DiffFinding:
+    names = ", ".join(successor.name for successor in successors)
+    return DiffFinding("", what, successors[0].path, "", successors[0].line, old.name, names)
+
+
+def _one_for_each_file(removals: Sequence[tuple[Test, DiffFinding]]) -> Iterator[DiffFinding]:
+    """Join a file's removed tests in the languages whose flag quotes the path alone, since they share one key."""
+    by_file: dict[str, list[tuple[Test, DiffFinding]]] = {}
+    for test, finding in removals:
+        if finding.rule and language_of(test.path) in _QUOTED_BY_PATH:
+            by_file.setdefault(test.path, []).append((test, finding))
+        else:
+            yield finding
+    for (_, first), *others in by_file.values():
+        yield first._replace(what=", ".join([first.what, *(test.name for test, _ in others)]), quote="")
 
 
 def _is_restated(lost: Assertion, changed: list[Assertion]) -> bool:

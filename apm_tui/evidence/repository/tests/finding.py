@@ -42,7 +42,6 @@ class Test(NamedTuple):
     words: Words  # of its body
     assertions: tuple[Assertion, ...]
     off: tuple[int, ...]  # the lines that turn it, or all the others, off
-    marked_at: int  # the line that makes it a test
     node_id: int
 
 
@@ -65,7 +64,7 @@ def _line(node: Node) -> int:
 
 
 def _marks(node: Node) -> list[Node]:
-    """Its decorators, attributes or annotations."""
+    """A definition's decorators, attributes or annotations."""
     marks = [
         each for child in node.children for each in (child, *(child.children if child.type == "modifiers" else ()))
     ]
@@ -104,7 +103,7 @@ def _function_test(path: str, node: Node, is_junit_3: bool, file_is_off: list[in
     off = [_line(mark) for mark in around if _TURNS_OFF.match(text_of(mark))] + _skips_in(body) + file_is_off
     words = words_of(*(mark for mark in marks if "(" in text_of(mark)), body)
     assertions = tuple(assertions_in(body, language))
-    yield Test(text_of(name), path, _line(name), words, assertions, tuple(off), _line(marked or name), node.id)
+    yield Test(text_of(name), path, _line(name), words, assertions, tuple(off), node.id)
 
 
 def _js_test(path: str, call: Node) -> Iterator[Test]:
@@ -118,4 +117,4 @@ def _js_test(path: str, call: Node) -> Iterator[Test]:
     off = [_line(group) for group in groups if _JS_OFF.match(callee(group))] + _skips_in(given[-1])
     assertions = tuple(assertions_in(given[-1], "js"))
     words = words_of(*call.children_by_field_name("function"), *given[1:])[1:]
-    yield Test(words_of(given[0])[0][1:], path, _line(call), words, assertions, tuple(off), _line(call), call.id)
+    yield Test(words_of(given[0])[0][1:], path, _line(call), words, assertions, tuple(off), call.id)
