@@ -1,0 +1,78 @@
+"""On each real assistant, through its installed hook and with no relay, a Worker is told what it broke and mends it."""
+
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from apm_tui.config.settings import Send
+from apm_tui.delivery.bindings import Bindings
+from apm_tui.delivery.pane_sender import PaneSender
+from apm_tui.journal import Journal
+from apm_tui.multiplexers.tmux import Tmux
+from tests.helpers.apm import Apm
+from tests.helpers.assistants import NAMES
+from tests.helpers.model import Run, Write
+from tests.helpers.terminal import eventually
+from tests.hooks.helpers import BROKEN_SHOP, BROKEN_TEST, MENDED_SHOP, PYTEST, TEST_MEMBER, open_shop
+
+pytestmark = pytest.mark.real
+
+
+def attempt(apm, code, tests, answer):
+    """The steps of a Worker that writes the code, runs these tests, and reports Success."""
+    front, bus = apm.front("1.2", "status: Success\n"), ".apm/bus/api-agent"
+    return (
+        Run(f"printf %s {shlex.quote(code)} > shop.py; printf %s {shlex.quote(TEST_MEMBER)} > test_member.py"),
+        Run(f"{PYTEST} {tests}"),
+        Write(apm.root / apm.log_path("1.2"), f"{front}## Summary\n{answer}\n## Validation\nThe tests pass.\n"),
+        Run(f": > {bus}/task.md; printf %s {shlex.quote(front + answer)} > {bus}/report.md"),
+        answer,
+    )
+
+
+def open_with_hook(stage, name):
+    model, command = stage.prepare(name, has_commands=False)
+    hook = name.removesuffix("2")
+    install = [sys.executable, "-m", "apm_tui", "hooks", "install", "--yes", "--assistant", hook]
+    subprocess.run(install, env={"HOME": str(stage.home)}, check=True)
+    pane = stage.tmux.open(shlex.join(command), folder=stage.root)
+    if name == "codex":
+        stage.tmux.shows(pane, "Hooks need review")
+
+        def is_trusted():  # Codex ignores keys for a moment after it has drawn the question
+            if "› 2. Trust all" in stage.tmux.screen(pane):
+                stage.tmux.press(pane, "Enter")
+            elif "Hooks need review" in stage.tmux.screen(pane):
+                stage.tmux.press(pane, "2")
+            return "trusted_hash" in (stage.home / ".codex/config.toml").read_text()
+
+        eventually(is_trusted, lambda: stage.tmux.screen(pane))
+    stage.await_state(pane, name, "idle")
+    return pane, model
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_worker_breaks_a_test_is_told_which_mends_it_and_ends_backed(stage, name, tmp_path, monkeypatch):
+    for variable in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):  # the assistant, and so its hook, gets only HOME
+        monkeypatch.delenv(variable)
+    apm = Apm(stage.root)
+    open_shop(apm)
+    pane, model = open_with_hook(stage, name)
+    model.will(*attempt(apm, BROKEN_SHOP, "test_member.py", "Members get a discount."))
+    model.on_prompt = lambda said: attempt(apm, MENDED_SHOP, "", "Only members get it.") if BROKEN_TEST in said else ()
+
+    sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "typing"), tmp_path), Send())
+    sender.bindings.bind("chat", pane)
+    assert sender.send("chat", "Your slug is: api-agent and your task 1.2").result == "sent"
+
+    eventually(lambda: BROKEN_TEST in model.heard and not model.steps, lambda: stage.tmux.screen(pane), seconds=180)
+    assert "assert 90 == 100" in model.heard
+
+    def standing():  # reading runs no check, so only the hook's own run can back the claim
+        return apm.run(git=True).standing_of_task("1.2")
+
+    eventually(lambda: standing() == "backed", lambda: f"{standing()}\n{stage.tmux.screen(pane)}", seconds=120)
+    assert [each.by for each in apm.run().returns["1.2"]] == ["hook"]
+    assert model.heard.count(BROKEN_TEST) == 1
