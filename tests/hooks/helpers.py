@@ -41,6 +41,8 @@ def stop_input(folder, chat_id="worker", **more):
 
 def call_hook(*arguments, program=("-m", "apm_tui"), **options):
     """The finished process, whose exit status was 0."""
-    done = subprocess.run([sys.executable, *program, *arguments], capture_output=True, text=True, timeout=120, **options)
+    done = subprocess.run(
+        [sys.executable, *program, *arguments], capture_output=True, text=True, timeout=120, **options
+    )
     assert done.returncode == 0, done.stderr
     return done

@@ -13,9 +13,7 @@ def run_in_shell(line, folder):
     return done.returncode, done.stdout, done.stderr
 
 
-@pytest.mark.parametrize(
-    "name", ["a b", "it's", "$HOME", "${HOME}", "$(touch x)`touch x`", "a\\'\n\"b", "é🪁"]
-)
+@pytest.mark.parametrize("name", ["a b", "it's", "$HOME", "${HOME}", "$(touch x)`touch x`", "a\\'\n\"b", "é🪁"])
 def test_any_path_is_one_word_and_an_uninstalled_program_is_silent(tmp_path, name):
     (script := tmp_path / name / "apm-tui").parent.mkdir()
     script.write_text('#!/bin/sh\necho "$@"; echo trouble >&2; exit 2')
