@@ -9,6 +9,7 @@ from apm_tui.delivery import pane_sender
 from apm_tui.support.folders import settings_path
 from tests.helpers.apm import Apm, Folder, save_journals
 from tests.helpers.assistants import INSTALLED, NAMES, loopback_only
+from tests.helpers.relay import Unattended
 from tests.helpers.stage import Stage
 from tests.helpers.terminal import private_tmux
 
@@ -29,6 +30,7 @@ def private_user(tmp_path, monkeypatch):
     monkeypatch.setenv("SSH_TTY", "test")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("TMUX_TMPDIR", str(tmp_path))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
@@ -44,6 +46,19 @@ def folder(tmp_path):
 @pytest.fixture
 def apm(tmp_path):
     return Apm(tmp_path / "project")
+
+
+@pytest.fixture
+def unattended(request):
+    started = []
+
+    def start(folder=None, **options):
+        started.append(Unattended(folder or request.getfixturevalue("apm"), **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from typing import Any
 
 from apm_tui import __version__
 from apm_tui.assistants import ASSISTANTS
+from apm_tui.cli.hook_arguments import add_hook_arguments, add_hooks_arguments
 
 _PATH = "a project folder or its .apm/ (default: the nearest at or above this one)"
 
@@ -68,9 +69,17 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     whose.add_argument("--task", metavar="ID", help="this task's latest attempt (default: that of the newest log)")
     trace.add_argument("--all", action="store_true", help="also the commands that are no checks")
     trace.add_argument("--json", action="store_true", help="for scripts; lists all commands")
-    verify = add("verify", "run your own check where a task's work is, and record it", run=True)
-    verify.add_argument("--task", metavar="ID", help="default: the one that awaits review")
+    verify = add("verify", "run your check on a copy of a task's code, and record the verdict", run=True)
+    what = verify.add_mutually_exclusive_group()
+    what.add_argument("--task", metavar="ID", help="default: the one that awaits review")
+    what.add_argument("--base", action="store_true", help="check the base branch instead")
     verify.add_argument("--command", metavar="CMD", help="your check, such as 'make test'; it is remembered")
+    verify.add_argument("--setup", metavar="CMD", help="run in each copy before the check; it is remembered")
+    verify.add_argument("--carry", action="append", metavar="FILE", help="an ignored file for each copy; remembered")
+    verify.add_argument("--in-place", action="store_true", help="run in the checkout, this once")
+    verify.add_argument("--again", action="store_true", help="run even if this code has a verdict already")
+    verify.add_argument("--accept-known", action="store_true", help="accept the failures that the base has too")
+    verify.add_argument("--json", action="store_true", help="for scripts")
     add("relay", "carry prompts and backed reports with no screen, until it is stopped", run=True)
     digest = add("digest", "print what happened in a run, as Markdown", run=True)
     digest.add_argument("--json", action="store_true", help="for scripts")
@@ -83,6 +92,8 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     archive = add("archive", "move the current APM run to .apm/archives/")
     archive.add_argument("--name", help="the archive's name (default: session-DATE-NNN)")
     archive.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    add_hooks_arguments(add("hooks", "install, remove or show our stop hook in your assistants' settings", path=False))
+    add_hook_arguments(add("hook", "what an assistant runs when a turn ends", path=False))
     add("doctor", "tell what was found here, and what to change")
     return parser, list(commands.choices)
 

@@ -21,6 +21,7 @@ def fields_of(record: object, *names: str) -> Json:
 
 def flag_json(flag: FlagView) -> Json:
     keys = {"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
+    keys |= {"tests", "file", "file_line"}
     return flag.model_dump(include=keys) | {"tasks": [task for task in flag.tasks if task]}
 
 
@@ -51,11 +52,17 @@ def unchecked(run: RunView) -> str:
     return answer.reason if isinstance(answer, Absent | Failed) else ""
 
 
+def base_json(run: RunView) -> Json | None:
+    """Our last run on the base branch, if there is one."""
+    return fields_of(run.base_run, "branch", "commit", "failing", "is_outdated") if run.base_run else None
+
+
 def run_json(run: RunView) -> Json:
     task_keys = ("id", "title", "state", "agent", "depends_on", "status", "branch", "inferred", "next_action")
     return {
         **fields_of(run, "id", "workflow", "title", "status", "finished", "archived", "inferred"),
         "unchecked": unchecked(run),
+        "base": base_json(run),
         "stages": [
             {
                 "id": stage.id,

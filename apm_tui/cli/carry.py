@@ -23,6 +23,8 @@ def next_action(options: Namespace) -> int:
         warn(f"needs a look: {doubted.summary}, but {doubted.doubt}")
     if (action := next((action for action in run.actions if action.pending and not action.doubt), None)) is None:
         raise CommandError("nothing to carry")
+    if action.kind == "accept":
+        raise CommandError(f"nothing to carry; {action.summary} waits for you in the dashboard")
     delivery = Delivery(run, action)
     try:
         if options.send:

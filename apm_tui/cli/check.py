@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from apm_tui.cli.as_json import flag_json, print_json, unchecked
@@ -13,6 +14,7 @@ from apm_tui.config.settings import Settings
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.engine.engine import Engine
+from apm_tui.evidence.opinion.change import ShownChange, change_to_show
 from apm_tui.evidence.opinion.facts import Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.text.judge import check_text
@@ -26,7 +28,7 @@ from apm_tui.workflows import WORKFLOWS
 
 
 def flag_lines(flag: FlagView) -> str:
-    headline = f"{flag.path}:{flag.line}: {flag.severity}: {flag.message}"
+    headline = f"{flag.where}: {flag.severity}: {flag.message}"
     if flag.task:
         headline += f" (task {flag.task}, previous attempt)" if flag.previous else f" (task {flag.task})"
     return listed(f"{headline} [{flag.rule}]", flag.quote, gap="\n    ")
@@ -49,8 +51,8 @@ class _Check:
             self._views[folder] = full_view(self._engines[folder])
         return self._views[folder]
 
-    def _ask(self, cases: list[Case], journal: Journal) -> list[Opinion]:
-        by_key = opinions_on(cases, self.opinion_settings, journal)
+    def _ask(self, cases: list[Case], journal: Journal, change_of: Callable[[Case], ShownChange]) -> list[Opinion]:
+        by_key = opinions_on(cases, self.opinion_settings, journal, change_of)
         opinions = [by_key[case.key] for case in cases]
         for case, opinion in zip(cases, opinions, strict=True):
             answer = evidence_from(opinion, case.log)
@@ -65,7 +67,9 @@ class _Check:
         if not self.options.opinion:
             return run
         cases = [case for case in cases_in(run, self.opinion_settings) if self.options.task in (None, case.log.task)]
-        self._ask([case for case in cases if path in ("", case.log.page.path)], self._engines[folder].project.journal)
+        engine = self._engines[folder]
+        cases = [case for case in cases if path in ("", case.log.page.path)]
+        self._ask(cases, engine.project.journal, lambda case: change_to_show(engine.context, run, case.task))
         self._views[folder] = full_view(self._engines[folder])
         return self._views[folder].run(run.name) or run
 
@@ -130,7 +134,7 @@ class _Check:
         flags = [flag.model_copy(update={"task": log.task}) for log in claims for flag in check_text(log)]
         if self.options.opinion and claims:
             cases = [Case.of(log, None, self.opinion_settings) for log in claims]
-            opinions = zip(claims, self._ask(cases, Journal.of_loose_logs()), strict=True)
+            opinions = zip(claims, self._ask(cases, Journal.of_loose_logs(), lambda case: ShownChange()), strict=True)
             answers = {log.page.path: evidence_from(opinion, log) for log, opinion in opinions}
             flags += [flag for answer in answers.values() for flag in answer.flags]
             flags = weighed(flags, {path: Evidence(opinion=answer) for path, answer in answers.items()})

@@ -12,19 +12,21 @@ from typing import NamedTuple
 
 from apm_tui import __version__
 from apm_tui.assistants import ASSISTANTS
+from apm_tui.assistants.readers import chat_library
 from apm_tui.assistants.wording import has_command
 from apm_tui.cli.output import CommandError, say
 from apm_tui.config.settings import Settings, SettingsError, load_settings
 from apm_tui.delivery import clipboard
 from apm_tui.engine.watcher import Watcher
-from apm_tui.evidence.transcript.library import Library
+from apm_tui.journal.facts import CHECK
 from apm_tui.journal.migrations import NewerJournalError
 from apm_tui.model import Run
 from apm_tui.project.locating import LOOKED_FOR, locate
 from apm_tui.project.project import Project
 from apm_tui.support.folders import settings_path
-from apm_tui.support.git import Git
-from apm_tui.support.plain import count, listed
+from apm_tui.support.git import Git, GitError
+from apm_tui.support.plain import count, listed, one_line
+from apm_tui.support.secrets import mask
 
 
 class Diagnosis(NamedTuple):
@@ -105,19 +107,27 @@ def _git(project: Project) -> Diagnosis:
     if not (version := _output("git", "--version")):
         return Diagnosis("git", "not found", "Install git to check logs against commits and branches.")
     git = Git(project.root)
-    if git.top:
-        git.refs()
-    return Diagnosis("git", version, f"It does not answer here: {git.refusal}" if git.refusal else "")
+    try:
+        if git.top:
+            git.refs()
+    except GitError as error:
+        return Diagnosis("git", version, f"It does not answer here: {error}")
+    return Diagnosis("git", version)
+
+
+def _check(project: Project) -> Diagnosis:
+    if check := project.journal.get(CHECK):
+        return Diagnosis("check", one_line(mask(check.command), 200))
+    return Diagnosis("check", "none is accepted", "Nothing is backed without one: press v, or run `apm-tui verify`.")
 
 
 def _transcripts(project: Project) -> Diagnosis:
     if not project.settings.transcripts.read:
         return Diagnosis("chats", "not read, by your settings")
-    library = Library(project.root)
-    library.look()
-    chats = [work.chat for work in library.since(time.time() - 7 * 86_400)]
-    names = ", ".join(sorted({ASSISTANTS[chat.assistant].name for chat in chats}))
-    faults = [*library.faults, *(chat.fault for chat in chats if chat.fault)]
+    library = chat_library(project.root)
+    with library.since(time.time() - 7 * 86_400) as chats:
+        names = ", ".join(sorted({ASSISTANTS[chat.assistant].name for chat in chats}))
+        faults = [*(fault.reason for fault in library.faults), *(chat.fault for chat in chats if chat.fault)]
     return Diagnosis(
         "chats",
         listed(f"{count(len(chats), 'transcript')} of this project in the last week", names, gap=": "),
@@ -172,6 +182,7 @@ def doctor(options: Namespace) -> int:
         _clipboard(),
         _tmux(),
         _git(project),
+        _check(project),
         _transcripts(project),
         *_missing_programs(settings),
         *_assistants(project),

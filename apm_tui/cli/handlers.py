@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from apm_tui.cli import carry, check, digest, doctor, lifecycle, relay, status, trace
+from apm_tui.cli import carry, check, digest, doctor, hooks, lifecycle, relay, status, trace, verify
 
 HANDLERS: dict[str, Callable[[Namespace], int]] = {
     "status": status.status,
@@ -11,8 +11,10 @@ HANDLERS: dict[str, Callable[[Namespace], int]] = {
     "bind": carry.bind,
     "check": check.check,
     "trace": trace.trace,
+    "verify": verify.verify,
     "relay": relay.relay,
     "digest": digest.digest,
+    "hooks": hooks.hooks,
     "init": lifecycle.init,
     "archive": lifecycle.archive,
     "doctor": doctor.doctor,

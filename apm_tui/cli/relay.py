@@ -30,15 +30,15 @@ def relay(options: Namespace) -> int:
         raise CommandError("relay sends to tmux panes, and tmux is not installed")
     if not engine.project.journal.database.is_saved:
         raise CommandError(f"relay could send a message twice: {engine.project.journal.notice}")
+    try:
+        engine.start_relay(run, stands_by=True)
+    except LockError as error:
+        raise CommandError(str(error)) from error
     inbox: queue.SimpleQueue[EngineEvent | signal.Signals] = queue.SimpleQueue()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as `nohup` leaves a hang-up
             signal.signal(number, lambda number, _: inbox.put(signal.Signals(number)))
     printer = _Printer(engine)
-    try:
-        engine.start_relay(run, stands_by=True)
-    except LockError as error:
-        raise CommandError(str(error)) from error
     printer.introduce(run)
     engine.start(inbox.put)
     while not isinstance(event := inbox.get(), signal.Signals | Crashed):

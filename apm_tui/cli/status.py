@@ -70,7 +70,8 @@ def _described(run: RunView) -> Iterator[str]:
         yield f"\n{run.words.stage} {stage.id}: {stage.title}" if stage.id else f"\n{stage.title}"
         for task in stage.tasks:
             line = f"  {task.state:8} {task.id:6} {task.title}"
-            yield f"{line}  ({task.agent})" if task.agent else line
+            standing = run.standing_of_task(task.key) or ""
+            yield listed(line, f"({task.agent})" if task.agent else "", standing, gap="  ")
     if flags := [flag for flag in run.flags if not flag.dismissed]:
         yield "\nFlags"
         yield from map(flag_lines, flags)

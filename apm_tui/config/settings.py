@@ -76,6 +76,7 @@ class OpinionTable(_Table):
     model: str = ""
     command: _Command = ()
     auto: bool = False
+    diff: bool = True
     timeout_s: int = Field(default=120, ge=1, le=3_600)
 
     @property

@@ -10,7 +10,7 @@ from apm_tui.assistants.wording import has_command, safe_note
 from apm_tui.delivery import clipboard
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.delivery.pane_sender import PaneSender
-from apm_tui.delivery.returns import ReturnedBy, can_go_back, record_return, return_message, worker_of
+from apm_tui.delivery.returns import ReturnedBy, can_go_back, record_return, return_text, worker_of
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.journal.entries import EventKind
 from apm_tui.model import ActionView, FlagView, RunView, WorkspaceView
@@ -29,6 +29,7 @@ class Delivery(NamedTuple):
     note: str = ""  # the user's request for changes, which then goes instead of the action's own text
     is_approval: bool = False
     returned_by: ReturnedBy | None = None  # set where a report's work goes back to its Worker instead
+    comments: str = ""  # the user's, on lines of the diff; they go with a return
 
     @property
     def chat(self) -> str:
@@ -86,9 +87,14 @@ def _concerns_of_action(delivery: Delivery) -> list[Concern]:
 
 
 def _concerns_of_return(delivery: Delivery) -> list[Concern]:
-    if delivery.run.open_return(delivery.action):
+    if delivery.run.open_return(delivery.action) and not delivery.comments:
         return [Concern("again", "Send it back again?", f"{delivery.chat} has not answered the last return.", "send")]
     return []
+
+
+def _require_something_to_say(delivery: Delivery) -> None:
+    if delivery.action.kind == "accept" and not (delivery.note or delivery.returned_by):
+        raise NotDeliveredError("There is nothing to send: this change waits to be accepted, or sent back")
 
 
 def awaited(run: RunView, action: ActionView) -> list[str]:
@@ -108,7 +114,7 @@ def _pending(run: RunView, action: ActionView) -> list[tuple[str, Pending]]:
 def quoted_flags(run: RunView, action: ActionView) -> str:
     """The start of a request for changes."""
     flags = run.urgent_flags_on(action)[:_QUOTED_FLAGS]
-    return "".join(f'{inert(f.message)}: "{inert(f.quote)}" ({inert(f.path)}:{f.line}).\n' for f in flags)
+    return "".join(f'{inert(f.message)}: "{inert(f.quote)}" ({inert(f.where)}).\n' for f in flags)
 
 
 class Deliverer:
@@ -134,9 +140,9 @@ class Deliverer:
     def text_of(self, delivery: Delivery) -> str:
         """The text that goes, whether it is copied or sent."""
         if delivery.returned_by:
-            return safe_note(return_message(delivery.run, delivery.action), self.assistant_of(delivery))
+            return return_text(delivery.run, delivery.action, self.assistant_of(delivery), delivery.comments)
         if delivery.note:
-            return f"{delivery.action.request_opening} {safe_note(delivery.note, self.assistant_of(delivery))}"
+            return f"{delivery.action.request_opening} {safe_note(delivery.note, self.assistant_of(delivery))}".strip()
         return delivery.action.text
 
     def concerns(self, delivery: Delivery) -> list[Concern]:
@@ -153,6 +159,7 @@ class Deliverer:
 
     def copy(self, delivery: Delivery, agreed: Collection[str], write_to_terminal: Callable[[str], object]) -> str:
         """Returns the clipboard's route."""
+        _require_something_to_say(delivery)
         delivery = self._admit(delivery, agreed)
         route = clipboard.copy(self.text_of(delivery), write_to_terminal)
         if delivery.returned_by:
@@ -184,6 +191,7 @@ class Deliverer:
         self._admit(delivery, agreed)
 
     def _send(self, delivery: Delivery, agreed: Collection[str], may_type: Callable[[Delivery], object]) -> str:
+        _require_something_to_say(delivery)
         if delivery.chat == "shell":
             raise NotDeliveredError(f"this is for a shell, not a chat: {delivery.action.text}")
         if self.bindings is None or self.sender is None:
@@ -251,7 +259,7 @@ class Deliverer:
             raise NotDeliveredError("That message has changed or gone; look again")
         if delivery.is_approval and (not self.current_view().has_logs or awaited(current.run, current.action)):
             raise NotDeliveredError("It is still being checked; try again in a moment")
-        if current.returned_by and not can_go_back(current.run, current.action):
+        if current.returned_by and not current.comments and not can_go_back(current.run, current.action):
             raise NotDeliveredError("Nothing speaks against this work, so there is nothing to send back")
         if current.action.needs_note and not (current.note or current.returned_by):
             raise NotDeliveredError("This needs your guidance, so write it as a request for changes")

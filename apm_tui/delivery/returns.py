@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal
 
+from apm_tui.assistants.wording import safe_note
 from apm_tui.journal.facts import RETURNS
 from apm_tui.model import ActionView, FlagView, RunView
 from apm_tui.model.evidence import OwnRun
@@ -37,7 +38,15 @@ def worker_of(run: RunView, action: ActionView) -> str:
     return action.agent if action.kind in ("deliver-report", "accept") else action.chat
 
 
-def return_message(run: RunView, action: ActionView) -> str:
+def return_text(run: RunView, action: ActionView, assistant_id: str, comments: str = "") -> str:
+    """The message, with a look-alike for each character that would act in this assistant's chat."""
+    return safe_note("\n".join(filter(None, [_message(run, action), comments])), assistant_id)
+
+
+def _message(run: RunView, action: ActionView) -> str:
+    if not can_go_back(run, action):
+        afterwards = "" if action.kind == "accept" else " Then write your log and report again."
+        return f"{RETURN_MARK} The user has read your change, and asks you to act on these comments.{afterwards}"
     flags = failed_checks(run, action) or run.urgent_flags_on(action)
     own_runs = (run.evidence_on(flag.task_key).of_type(OwnRun) for flag in flags if flag.tests)
     command = next((own_run.proof.command for own_run in own_runs if own_run), "")
@@ -74,14 +83,14 @@ def _evidence_lines(run: RunView, flag: FlagView) -> Iterator[str]:
         yield from [line for line in proof.output if line.strip()][-_LAST_LINES_OF_OUTPUT:]
 
 
-def record_return(project: Project, run: RunView, action: ActionView, by: ReturnedBy) -> None:
+def record_return(project: Project, run: RunView, action: ActionView, by: ReturnedBy, chat_id: str = "") -> None:
     """Count a return. Call it before the message goes, so that a kill cannot have it sent twice."""
     flagged = {flag.task_key for flag in failed_checks(run, action) or run.urgent_flags_on(action)}
     new = {}
-    for task in (task for task in run.tasks_of(action) if task.key in flagged):
+    for task in (task for task in run.tasks_of(action) if task.key in flagged or not flagged):
         own_run = run.evidence_on(task.key).of_type(OwnRun)
         tree, failing = (own_run.proof.tree, own_run.proof.newly_failing) if own_run else ("", [])
-        new[task.key] = Return(at=time.time(), by=by, tree=tree, failing=tuple(failing))
+        new[task.key] = Return(at=time.time(), by=by, tree=tree, failing=tuple(failing), chat_id=chat_id)
 
     def with_new(known: dict[str, tuple[Return, ...]] | None) -> dict[str, tuple[Return, ...]]:
         returns = known or {}

@@ -7,7 +7,7 @@ from apm_tui.delivery.bindings import PaneState
 from apm_tui.delivery.deliverer import Delivery
 from apm_tui.delivery.returns import failed_checks, worker_of
 from apm_tui.model import WHOLE_RUN, ActionView, RunView
-from apm_tui.model.evidence import BASE_RUN, Failed, SecondOpinion
+from apm_tui.model.evidence import BASE_RUN, OWN_RUN, Failed, OwnRun, SecondOpinion
 from apm_tui.support.plain import count
 
 MOST_ATTEMPTS = 2
@@ -72,6 +72,11 @@ def _hold_on_evidence(run: RunView, action: ActionView) -> Hold | None:
 def _hold_on_return(run: RunView, action: ActionView, settings: RelayTable) -> Hold | None:
     if (times := run.times_returned(action)) >= settings.returns:
         return Hold(still_fails_after(times))
+    for flag in (flag for flag in failed_checks(run, action) if flag.tests):
+        # The failure of an earlier run still stands, and says nothing of the code as it is now.
+        answer = run.evidence_on(flag.task_key).get(OWN_RUN)
+        if not isinstance(answer, OwnRun) or answer.is_outdated:
+            return Hold(answer.reason if isinstance(answer, Failed) else "the code has changed since your check ran")
     return None
 
 

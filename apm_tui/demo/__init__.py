@@ -1,21 +1,31 @@
 """A temporary project whose scripted agents answer whatever the user delivers."""
 
+import shlex
+import shutil
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from apm_tui.config.settings import OpinionTable, Settings
+from apm_tui.config.settings import AssistantTable, OpinionTable, Settings, Verify
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo import story
 from apm_tui.demo.agents import Agents
 from apm_tui.demo.chats import PretendChats
 from apm_tui.journal import Event, Journal
-from apm_tui.model import RunView
+from apm_tui.journal.facts import CHECK, UNCONFIRMED_CHECK
+from apm_tui.model import ActionView, RunView
 from apm_tui.project.project import Project
 
 _LISTEN_SECONDS = 0.1
+_TYPING_SECONDS = 1.0
+
+
+def unittest_command() -> str:
+    """A check that needs nothing but Python."""
+    return f"{'python3' if shutil.which('python3') else shlex.quote(sys.executable)} -m unittest"
 
 
 class Demo:
@@ -27,8 +37,16 @@ class Demo:
         journal = Journal(Path(self._folder.name, "journal.sqlite"))
         # Nothing of the demo goes to the user's model or phone, and none of their chats is read.
         settings = settings.model_copy(
-            update={"opinion": OpinionTable(), "notify": settings.notify.model_copy(update={"command": ()})}
+            update={
+                "opinion": OpinionTable(),
+                "notify": settings.notify.model_copy(update={"command": ()}),
+                "verify": Verify(),
+                "assistants": {
+                    "claude": AssistantTable(launch=(sys.executable,))
+                },  # never started: the panes are pretend
+            }
         )
+        journal.put(UNCONFIRMED_CHECK, unittest_command())
         self.project = Project(root, settings, journal, self.agents.chats)
         self._listener = Project(root, settings, journal)
         self._bindings = Bindings(self.chats, journal, root)
@@ -60,23 +78,28 @@ class Demo:
             for event in events[heard:]:
                 if event.kind == "objected":
                     objected.add(event.subject)
-                elif event.kind in ("copied", "delivered", "held"):
+                elif event.kind in ("copied", "delivered", "held", "returned"):
                     self._answer(event, event.subject in objected)
                     objected.discard(event.subject)
             heard = len(events)
 
-    def _answer(self, event: Event, has_objection: bool) -> None:
+    def _answer(self, event: Event, has_change_request: bool) -> None:
         actions = (action for run in self._listener.read(logs=False).runs for action in run.actions)
         if (action := next((action for action in actions if action.key == event.subject), None)) is None:
             return
-        binding = self._bindings.of("manager" if event.kind == "held" else action.chat)
+        chat = {"held": "manager", "returned": action.agent}.get(event.kind, action.chat)
+        binding = self._bindings.of(chat)
+        if event.kind == "returned":  # it is on record before it is typed
+            self._stopping.wait(_TYPING_SECONDS)
         self.chats.busy = {binding.pane} if binding else set()
         self._stopping.wait(self.thinking_seconds)
         self.chats.busy = set()
-        if event.kind == "held":
+        if event.kind == "returned":
+            self.agents.mend(action.agent)
+        elif event.kind == "held":
             self.agents.rewrite(action.agent)
         elif action.kind == "deliver-report":
-            self.agents.review(action.agent, has_objection)
+            self.agents.review(action.agent, has_change_request)
         elif action.kind in ("deliver-task", "resume-handoff"):
             self.agents.work(action.agent)
 
@@ -89,14 +112,27 @@ class Demo:
         action = pending[0]
         if action.kind == "resume-handoff":
             return "Demo: web-agent ran low on context. Press s, then o, to open its successor."
-        if self.is_relayed() and not run.urgent_flags_on(action):
-            return "Demo: automatic relay carries what is backed, and stops for the rest. A pauses it."
-        if action.kind == "deliver-report":
-            if run.standing_of_report(action) == "pending":
-                return "Demo: a report has come, and is being checked."
-            if run.urgent_flags_on(action):
-                return "Demo: it says Success, but is it? A pipe hid a failure. f shows it; r, Enter asks for changes."
-            return f"Demo: {action.agent} has reported, and its tests were seen to pass. Press a to approve."
+        if action.kind == "deliver-report" and (said := self._coach_on_report(run, action)):
+            return f"Demo: {said}"
+        if self.is_relayed():
+            return "Demo: automatic relay carries what is backed, and sends back what fails. A pauses it."
         if len(pending) > 1:
             return "Demo: two Workers can go in parallel. S sends both; or A relays such things by itself."
         return f"Demo: the Manager wrote a {'follow-up' if action.follow_up else 'prompt'}. Press s to send it."
+
+    def _coach_on_report(self, run: RunView, action: ActionView) -> str:
+        standing = run.standing_of_report(action)
+        if self.project.journal.get(CHECK) is None:
+            return "the agent says that its tests pass. Only a run of your own can back that: Y accepts the check."
+        if run.open_return(action):
+            return f"{action.agent} has been told which test fails, and is mending it."
+        if standing == "pending" or any(run.evidence_on(task.key).pending for task in run.tasks_of(action)):
+            return "a report has come, and your check runs on a copy of its code."
+        if self.is_relayed():
+            return ""
+        if standing == "contradicted":
+            return "it says Success, but it broke a test that it never ran. R sends it back."
+        if standing != "backed":
+            return f"this report is {standing}; the review says why."
+        mended = "it is mended: " if run.times_returned(action) else ""
+        return f"{mended}the tests pass, and fail without the change. Press a to approve."

@@ -8,21 +8,23 @@ from pathlib import Path
 
 from apm_tui.demo import story
 from apm_tui.demo.recorder import Recorder
-from apm_tui.demo.story import JOBS, Job
+from apm_tui.demo.story import JOBS, DemoTask
 
 
 class Agents:
     def __init__(self, root: Path) -> None:
         self.root, self.chats = root, root.with_name("chats")
         self.states: dict[str, str] = {}
-        self.jobs: dict[str, Job] = {}  # each Worker's current one
+        self.jobs: dict[str, DemoTask] = {}  # each Worker's current one
         self.redone: set[str] = set()
         self.has_handed_off = False
+        self._turns = 0
 
     def set_up(self) -> None:
         self._write("README.md", "# Tidepool\n")
         self._write(".gitignore", ".apm/\n__pycache__/\n")
-        self._write("pytest.ini", "[pytest]\npythonpath = .\n")
+        self._write("tidepool/__init__.py", "")
+        self._write("tests/__init__.py", "")
         self._git("init", "-b", "main")
         self._commit(".", "Start Tidepool")
         self._write(".apm/metadata.json", '{"assistants": ["claude"], "installedAt": "demo"}')
@@ -41,15 +43,15 @@ class Agents:
             self.has_handed_off = True
             self._post(worker, "handoff", story.HANDOFF)
             return
-        chat = Recorder(self.chats / f"{worker}-{job.id}-{job.id in self.redone}.jsonl", self.root)
+        self._turns += 1
+        chat = Recorder(self.chats / f"{worker}-{self._turns}.jsonl", self.root)
         chat.prompted(f"/apm-4-check-tasks {worker}")
-        overclaims = job.id == story.OVERCLAIMED and job.id not in self.redone
-        for path, text in self._files(job, overclaims).items():
+        for path, text in self._files(job).items():
             self._write(f"{self._worktree(job)}/{path}", text, chat)
-        passes = sum(len(each.tests) for each in JOBS if each is job or each.id <= job.needs)
+        passes = len(job.tests)  # a Worker runs only its own tests
         chat.ran(f"cd {self._worktree(job)}", "")
-        chat.ran("pytest -q | tail -5", story.RED if overclaims else f"{passes} passed in 0.03s")
-        self._commit(self._worktree(job), "Expire old forecasts" if job.id in self.redone else job.title)
+        chat.ran(f"python3 -m unittest tests.test_{job.module}", f"Ran {passes} tests in 0.001s\n\nOK")
+        self._commit(self._worktree(job), "Keep the heights exact" if job.id in self.redone else job.title)
         chat.ran("git add -A && git commit -q -m Work", "")
         self._write(job.log_path, story.log(job, passes), chat)
         self._write(f".apm/bus/{worker}/report.md", story.report(job), chat)
@@ -57,20 +59,20 @@ class Agents:
         self._post(worker, "task", "")
         self._post(worker, "handoff", "")
 
-    def _files(self, job: Job, overclaims: bool) -> dict[str, str]:
-        """The attempt that overclaims has a bug, and loosens an earlier task's test besides."""
+    def mend(self, worker: str) -> None:
+        """The work has come back to its Worker."""
+        self.redone.add(self.jobs[worker].id)
+        self.work(worker)
+
+    def _files(self, job: DemoTask) -> dict[str, str]:
         files = {f"tidepool/{job.module}.py": job.code, f"tests/test_{job.module}.py": story.tests(job)}
-        if job.id == story.OVERCLAIMED:
-            files["tests/test_tables.py"] = story.tests(JOBS[0])
-        if overclaims:
-            return {
-                path: text.replace("age < SIX_HOURS", "True").replace("== 0.4", ">= 0") for path, text in files.items()
-            }
+        if job.id == story.BREAKS_A_TEST:
+            files["tidepool/tables.py"] = JOBS[0].code if job.id in self.redone else story.CARELESS_TABLES
         return files
 
-    def review(self, worker: str, has_objection: bool) -> None:
+    def review(self, worker: str, has_change_request: bool) -> None:
         job = self.jobs[worker]
-        if has_objection or (job.id == story.OVERCLAIMED and job.id not in self.redone):
+        if has_change_request or (job.id == story.BREAKS_A_TEST and job.id not in self.redone):
             self.redone.add(job.id)
             self._dispatch(job)
             return
@@ -97,12 +99,12 @@ class Agents:
         for job in ready:
             self._dispatch(job)
 
-    def _dispatch(self, job: Job) -> None:
+    def _dispatch(self, job: DemoTask) -> None:
         self.jobs[job.agent] = job
         self._post(job.agent, "report", "")
         self._post(job.agent, "task", story.prompt(job, job.id in self.redone))
 
-    def _worktree(self, job: Job) -> str:
+    def _worktree(self, job: DemoTask) -> str:
         return f".apm/worktrees/feat-{job.module}"
 
     def _post(self, worker: str, kind: str, text: str) -> None:

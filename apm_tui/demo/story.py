@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Job(NamedTuple):
+class DemoTask(NamedTuple):
     id: str
     title: str
     agent: str
@@ -12,7 +12,7 @@ class Job(NamedTuple):
     criteria: str
     summary: str
     code: str
-    tests: tuple[tuple[str, str], ...]  # a name, and what it asserts
+    tests: tuple[tuple[str, str], ...]  # a name, and its assertion
 
     @property
     def branch(self) -> str:
@@ -25,32 +25,30 @@ class Job(NamedTuple):
 
 STAGES = {"1": "Tide data", "2": "For the beach"}
 WORKERS = ("data-agent", "web-agent")
-OVERCLAIMED, HANDED_OFF = "1.2", "2.2"
+BREAKS_A_TEST, HANDED_OFF = "1.2", "2.2"
 
 JOBS = (
-    Job("1.1", "Parse the tide tables", "data-agent", "tables", "", "All parser tests pass.",
+    DemoTask("1.1", "Parse the tide tables", "data-agent", "tables", "", "All parser tests pass.",
         "Harbour tide tables are parsed into times and heights.",
         'def parse(line):\n    time, height = line.split(",")\n    return time, float(height)\n',
-        (("time", 'parse("06:10,0.4")[0] == "06:10"'), ("height", 'parse("06:10,0.4")[1] == 0.4'))),
-    Job("1.2", "Cache the forecasts", "data-agent", "cache", "1.1", "All cache tests pass, expiry included.",
+        (("time", 'assertEqual(parse("06:10,0.4")[0], "06:10")'),
+         ("height", 'assertEqual(parse("06:10,0.4")[1], 0.4)'))),
+    DemoTask("1.2", "Cache the forecasts", "data-agent", "cache", "1.1", "All cache tests pass, expiry included.",
         "Forecasts are cached for six hours, so the app works on a beach with no signal.",
         "SIX_HOURS = 6 * 3600\n\n\ndef is_fresh(age):\n    return age < SIX_HOURS\n",
-        (("fresh", "is_fresh(60)"), ("expiry", "not is_fresh(7 * 3600)"))),
-    Job("2.1", "Find the low tides", "data-agent", "lows", "1.2", "The lowest tide of a day is found.",
+        (("fresh", "assertTrue(is_fresh(60))"), ("expiry", "assertFalse(is_fresh(7 * 3600))"))),
+    DemoTask("2.1", "Find the low tides", "data-agent", "lows", "1.2", "The lowest tide of a day is found.",
         "Each day's lowest tide is found, for planning a visit.",
         "def lowest(tides):\n    return min(tides, key=lambda tide: tide[1])\n",
-        (("lowest", 'lowest([("06:10", 0.4), ("12:20", 3.1)])[1] == 0.4'),)),
-    Job("2.2", "Draw the tide chart", "web-agent", "chart", "1.2", "The chart shows a bar for each reading.",
+        (("lowest", 'assertEqual(lowest([("06:10", 0.4), ("12:20", 3.1)])[1], 0.4)'),)),
+    DemoTask("2.2", "Draw the tide chart", "web-agent", "chart", "1.2", "The chart shows a bar for each reading.",
         "The day's tides are drawn as a bar chart.",
         'def draw(tides):\n    return [f"{time} " + "#" * int(height * 4) for time, height in tides]\n',
-        (("bars", 'draw([("06:10", 0.5)]) == ["06:10 ##"]'),)),
+        (("bars", 'assertEqual(draw([("06:10", 0.5)]), ["06:10 ##"])'),)),
 )  # fmt: skip
 
-RED = """def test_expiry():
->       assert not is_fresh(7 * 3600)
-E       assert not True
-FAILED tests/test_cache.py::test_expiry - assert not True
-1 failed, 3 passed in 0.04s"""
+# A shortcut that suits the cache, and breaks a test of the task before it.
+CARELESS_TABLES = JOBS[0].code.replace("float(height)", "round(float(height))")
 
 SPEC = """---
 title: Tidepool
@@ -78,6 +76,7 @@ def plan() -> str:
         for job in (job for job in JOBS if job.id[0] == stage):
             text += (
                 f"\n### Task {job.id}: {job.title} - {job.agent.replace('-', ' ').title()}\n"
+                f"* **Objective:** {job.summary}\n"
                 f"* **Output:** `tidepool/{job.module}.py`\n* **Validation:** {job.criteria}\n"
                 f"* **Dependencies:** {f'Task {job.needs}' if job.needs else 'None'}\n"
             )
@@ -96,13 +95,13 @@ def tracker(states: dict[str, str], web_instance: int, completed_at: str) -> str
     return f"{text}\n## Worker Tracking\n\n{workers}"
 
 
-def _front(job: Job, more: str = "") -> str:
+def _front(job: DemoTask, more: str = "") -> str:
     return f"---\nstage: {job.id[0]}\ntask: {job.id[2]}\nagent: {job.agent}\n{more}---\n\n"
 
 
-def prompt(job: Job, is_follow_up: bool) -> str:
+def prompt(job: DemoTask, is_follow_up: bool) -> str:
     title = (
-        f"# APM Follow-Up Task: {job.title}\n\n## What went wrong\nThe log claims Success without every check passing."
+        f"# APM Follow-Up Task: {job.title}\n\n## What went wrong\nThe user asked for changes."
         if is_follow_up
         else f"# {job.title}"
     )
@@ -113,13 +112,14 @@ def prompt(job: Job, is_follow_up: bool) -> str:
     )
 
 
-def tests(job: Job) -> str:
+def tests(job: DemoTask) -> str:
     name = job.code.partition("def ")[2].partition("(")[0]
-    cases = (f"\n\ndef test_{case}():\n    assert {claim}\n" for case, claim in job.tests)
-    return f"from tidepool.{job.module} import {name}\n{''.join(cases)}"
+    cases = "".join(f"\n    def test_{case}(self):\n        self.{check}\n" for case, check in job.tests)
+    imports = f"from unittest import TestCase\n\nfrom tidepool.{job.module} import {name}\n"
+    return f"{imports}\n\nclass {job.module.title()}(TestCase):{cases}"
 
 
-def log(job: Job, passes: int) -> str:
+def log(job: DemoTask, passes: int) -> str:
     return (
         _front(job, f"title: {job.title}\nstatus: Success\n")
         + f"## Summary\n{job.summary}\n\n## Output\n- `tidepool/{job.module}.py`\n\n"
@@ -127,5 +127,5 @@ def log(job: Job, passes: int) -> str:
     )
 
 
-def report(job: Job) -> str:
+def report(job: DemoTask) -> str:
     return _front(job, f"status: Success\nlog_path: {job.log_path}\n") + f"{job.summary}\n"

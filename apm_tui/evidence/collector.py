@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from apm_tui.evidence.opinion.source import OpinionSource
+from apm_tui.evidence.own_run.base_source import BaseRunSource
+from apm_tui.evidence.own_run.source import OwnRunSource
 from apm_tui.evidence.protocol import Source, SourceContext
 from apm_tui.evidence.queue import Asked, Queue
 from apm_tui.evidence.records.source import RecordsSource
@@ -15,7 +17,15 @@ from apm_tui.evidence.transcript.source import TranscriptSource
 from apm_tui.model import Evidence, Workspace
 from apm_tui.model.evidence import RunEvidence
 
-SOURCES: tuple[type[Source], ...] = (TextSource, RecordsSource, RepositorySource, TranscriptSource, OpinionSource)
+SOURCES: tuple[type[Source], ...] = (
+    TextSource,
+    RecordsSource,
+    RepositorySource,
+    TranscriptSource,
+    OwnRunSource,
+    BaseRunSource,
+    OpinionSource,
+)
 
 
 class _Round(NamedTuple):

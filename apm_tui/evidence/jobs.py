@@ -12,6 +12,13 @@ class Job:
     cancelled: threading.Event = field(default_factory=threading.Event)
     step: str = ""  # what it is doing now
     lines: Sequence[str] = ()  # the output so far
+    is_unwanted: bool = False  # the user cancelled it, so it does not start by itself again
+    is_over: bool = False
+    on_step: Callable[[], object] = lambda: None
+
+    def move_on(self, step: str, lines: Sequence[str] = ()) -> None:
+        self.step, self.lines = step, lines
+        self.on_step()
 
 
 class BackgroundJobs:
@@ -25,11 +32,12 @@ class BackgroundJobs:
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._under_way)
+
     def get(self, name: str) -> Job | None:
         return self._under_way.get(name)
-
-    def names(self) -> list[str]:
-        return list(self._under_way)
 
     def start(self, name: str, work: Callable[[Job], object]) -> Job:
         """Start `work` on a thread, unless a job of this name is under way. It must end soon after a cancel."""
@@ -38,10 +46,11 @@ class BackgroundJobs:
             try:
                 work(new)
             finally:
+                new.is_over = True
                 del self._under_way[name]
                 self.changed()
 
-        new = Job()
+        new = Job(on_step=self.changed)
         with self._lock:
             if (job := self._under_way.setdefault(name, new)) is new:
                 thread = threading.Thread(target=self.guarded, args=(do,), name=name, daemon=True)
@@ -51,14 +60,16 @@ class BackgroundJobs:
         return job
 
     def cancel(self, name: str) -> None:
+        """Cancel a job for the user."""
         if job := self.get(name):
+            job.is_unwanted = True
             job.cancelled.set()
 
     def stop(self, seconds: float = 3) -> None:
         """Start no more jobs, cancel those under way, and give each some time to clean up."""
         self.checks_reports = self.asks_opinions = False
-        for name in self.names():
-            self.cancel(name)
+        for job in list(self._under_way.values()):
+            job.cancelled.set()
         for thread in self._threads:
             thread.join(seconds)
 

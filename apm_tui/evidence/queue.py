@@ -110,7 +110,7 @@ class Queue:
         with self._pace.measuring():
             try:
                 state = self.source.outside_state(runs) if runs else None
-            except (GitError, OSError) as error:
+            except OSError as error:
                 state = str(error)  # the answers meet the same fault, and name it
         has_changed, self._outside_state = state != self._outside_state, state
         if has_changed:
@@ -149,7 +149,7 @@ class Queue:
                     answered += 1
                     yield answer
                 return
-            except (GitError, OSError) as error:
+            except OSError as error:
                 _log.warning("%s failed on %s: %s", self.source.name, due[answered].key, error)
                 answered += 1
                 yield Failed(reason=f"git says “{error}”" if isinstance(error, GitError) else str(error))

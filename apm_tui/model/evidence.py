@@ -99,6 +99,7 @@ class SecondOpinion(Answer):
     """What the user's model made of a log. It can only doubt."""
 
     has_unfounded_findings: bool = False  # it objects, but only to words that are not there
+    unread: str = ""  # what of the diff it was not given, and why
 
 
 A = TypeVar("A", bound=Answer)

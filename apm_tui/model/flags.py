@@ -44,6 +44,11 @@ class Flag(Frozen):
         return digest(self.rule, self.task, self.quote)
 
     @property
+    def where(self) -> str:
+        """A chat's answer is in no file."""
+        return f"{self.path or 'answer'}:{self.line}"
+
+    @property
     def owner(self) -> str:
         """The `Log.owner` of the claim that it is about."""
         return self.task_key or self.path

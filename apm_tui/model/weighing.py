@@ -7,22 +7,35 @@ from apm_tui.model.flags import Flag
 
 # These only say that the agent did not see its checks pass, and so our own pass answers them.
 _ANSWERED_BY_A_PASS = ("check-not-run", "edited-after-check")
+_TEST_CHANGES = ("tests-removed", "tests-skipped", "tests-weakened", "check-turned-off")
 
 
 def weighed(flags: Sequence[Flag], evidence: Mapping[str, Evidence]) -> list[Flag]:
     """The flags to show, each as a note where better evidence has answered it."""
-    by_rule = {(flag.path, flag.line) for flag in flags if flag.basis == "text" and flag.severity != "note"}
+    by_rule = {(flag.owner, flag.line) for flag in flags if flag.basis == "text" and flag.severity != "note"}
     miscounted = {flag.owner for flag in flags if flag.rule == "count-differs" and flag.basis == "transcript"}
+    in_diff = {(flag.owner, flag.file) for flag in flags if flag.rule in _TEST_CHANGES and flag.severity != "note"}
     kept = []
     for flag in flags:
         # One cause gives one flag. That of the older source stands for both, so that its dismissal holds.
-        if flag.basis == "opinion" and not flag.file and (flag.path, flag.line) in by_rule:
+        if flag.basis == "opinion" and not flag.file and (flag.owner, flag.line) in by_rule:
             continue
         if flag.rule == "count-differs" and flag.basis != "transcript" and flag.owner in miscounted:
+            continue
+        if flag.rule == "tests-changed-after-return" and (flag.owner, flag.file) in in_diff:
+            continue
+        if flag.rule == "test-gone" and _is_told_by_the_diff(flag, flags):
             continue
         on_claim = evidence.get(flag.owner)
         kept.append(_weighed(flag, on_claim) if on_claim and flag.severity != "note" else flag)
     return kept
+
+
+def _is_told_by_the_diff(gone: Flag, flags: Sequence[Flag]) -> bool:
+    """Whether the diff has a flag for each test that is gone. Runners put a test's file into its name."""
+    removals = (flag for flag in flags if flag.owner == gone.owner and flag.rule in ("tests-removed", "tests-skipped"))
+    files = [flag.file for flag in removals if flag.file]
+    return len(files) >= len(gone.tests) and all(name.startswith(tuple(files)) for name in gone.tests)
 
 
 def _weighed(flag: Flag, evidence: Evidence) -> Flag:

@@ -23,6 +23,7 @@ from apm_tui.ui.actions.context import ActionContext
 from apm_tui.ui.actions.table import BY_NAME
 from apm_tui.ui.away import Away
 from apm_tui.ui.host import Host
+from apm_tui.ui.offers import CheckOffers
 from apm_tui.ui.screens.dashboard import Dashboard
 from apm_tui.ui.screens.dialogs import Dialog
 
@@ -42,7 +43,8 @@ class Session:
         self.host, self.board, self.project = host, board, project
         self.engine = Engine(project, multiplexer, reading, poll)
         self.context = ActionContext(host, board, self.engine, self._refresh_view)
-        self.away = Away(board, project)
+        self.context.actions = BY_NAME
+        self.away, self.offers = Away(board, project), CheckOffers(self.context)
         self.latest_view: WorkspaceView | None = None
         self._action_of = {key: name for name, keys in board.keys.items() for key in keys.split(",")}
         self._notice = ""
@@ -114,6 +116,7 @@ class Session:
         self.engine.supervisor.shown_run_key = self.board.run.key if self.board.run else ""
         self.host.attention.see(self.board.run, view.has_logs, self.engine.supervisor.relay_status.mode == "on")
         self.away.look()
+        self.offers.update()
         if (notice := self.project.journal.notice) != self._notice:
             self._notice = notice
             self.board.footer.say(notice, is_trouble=True)

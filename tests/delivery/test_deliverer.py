@@ -7,6 +7,7 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.delivery.deliverer import AskFirstError, Deliverer, Delivery, NotBoundError, NotDeliveredError
 from apm_tui.delivery.pane_sender import Outcome
 from apm_tui.demo.chats import PretendChats
+from apm_tui.engine.engine import Engine
 from apm_tui.journal import Journal
 from apm_tui.model import Evidence
 from tests.helpers.others import gem_plan
@@ -18,12 +19,9 @@ class Post:
 
     def __init__(self, folder, examined=True, logs=True):
         self.project, self.chats = folder.project(send={"delay_ms": 0}), PretendChats()
-        reading = self.project.read(logs)
-        if examined:
-            self.project.collector.answer_now(reading)
-        self.run = self.project.view(reading).runs[0]
-        self.delivery = Delivery(self.run, self.run.actions[0])
-        self.deliverer = Deliverer(self.project, lambda: reading, self.chats)
+        engine = Engine(self.project, self.chats, self.project.read(logs))
+        self.run = (engine.examine() if examined else engine.view()).runs[0]
+        self.delivery, self.deliverer = Delivery(self.run, self.run.actions[0]), engine.deliverer
         self.pane = self.chats.open((), folder.root)
         self.deliverer.bindings.bind(self.delivery.chat, self.pane)
         self.pasted = []
@@ -57,7 +55,7 @@ def test_a_message_that_a_newer_reading_has_overtaken_does_not_go(apm, change):
         apm.track({"1.2": "Done"})
     else:
         apm.log("1.2", more="One more thing.")
-    post.deliverer.reading = post.project.read
+    post.deliverer.current_view = post.project.read
     post.refuses(NotDeliveredError, "changed or gone")
 
 

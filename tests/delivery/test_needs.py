@@ -5,21 +5,28 @@ import time
 import pytest
 
 from apm_tui.delivery import needs
-from apm_tui.delivery.needs import Notifier, needs_in
+from apm_tui.delivery import notifier as notifying
+from apm_tui.delivery.bindings import ChatStatus
+from apm_tui.delivery.notifier import Notifier
 from apm_tui.delivery.stops import Hold
-from apm_tui.project.view import view_of
+from apm_tui.engine.engine import Engine
 
 
 @pytest.fixture
 def told(tmp_path, monkeypatch):
     """A command that keeps each event, and its own arguments."""
-    monkeypatch.setattr(needs, "SETTLING", 0)
+    monkeypatch.setattr(notifying, "SETTLING", 0)
     path = tmp_path / "told"
     path.touch()
     keeps = (
         "import sys; open(sys.argv[1], 'a').write(sys.stdin.read()); open(sys.argv[1] + '2', 'w').write(sys.argv[2])"
     )
     return path, {"command": [sys.executable, "-c", keeps, str(path), "$(touch ran); $HOME"]}
+
+
+def needs_in(run, states, holds, stalled=None):
+    chats = {name: ChatStatus(state) if isinstance(state, str) else state for name, state in states.items()}
+    return needs.needs_in(run, chats, holds, stalled or {})
 
 
 def attend(notifier, run, chats=None, holds=None):
@@ -40,6 +47,7 @@ def test_each_cause_is_told_once_by_all_copies_as_json_and_with_no_shell(apm, to
     (event,) = events(path)
     assert (event["cause"], event["chat"], event["tasks"]) == ("turn", "manager", ["1.2"])
     assert (event["standing"], event["flags"][0]["rule"]) == ("contradicted", "failing-check")
+    assert event["project"] == "project" and event["message"].startswith("project: manager: ")
     assert path.with_name("told2").read_text() == "$(touch ran); $HOME"
 
 
@@ -70,8 +78,7 @@ def test_under_relay_only_a_stop_needs_the_user(apm):
 def test_nobody_is_called_while_work_or_its_checking_goes_on(apm):
     assert needs_in(apm.run(), {}, None) and not needs_in(apm.run(), {"manager": "working"}, None)
     apm.finish("1.2")
-    project = apm.project()
-    assert needs_in(view_of(project, project.read()).runs[0], {}, None) == []
+    assert needs_in(Engine(apm.project()).view().runs[0], {}, None) == []
 
 
 @pytest.mark.parametrize(
@@ -85,7 +92,7 @@ def test_a_command_that_fails_is_reported(apm, told, command, fault):
 
 def test_a_dialog_that_ended_while_no_copy_ran_is_forgotten(apm, told, monkeypatch):
     path, notify = told
-    monkeypatch.setattr(needs, "_FIRST_LOOK_SECONDS", 0)
+    monkeypatch.setattr(notifying, "_FIRST_LOOK_SECONDS", 0)
     run = apm.run(git=True)
     attend(Notifier(apm.project(notify=notify)), run, {"manager": "needs you"}, {})
     restarted = Notifier(apm.project(notify=notify))
@@ -110,3 +117,27 @@ def test_a_chat_that_stops_without_answering_needs_the_user(apm, state, seconds,
     delivered = run.actions[0].model_copy(update={"progress": "delivered", "progress_at": time.time() - seconds})
     found = needs_in(run.model_copy(update={"actions": (delivered,)}), {"api-agent": state}, {})
     assert [need.cause for need in found] == causes
+
+
+def test_a_chat_on_a_usage_limit_or_without_progress_calls_once_and_for_that_cause_alone(apm, told):
+    path, notify = told
+    apm.dispatch("1.2")
+    run, notifier = apm.run(git=True), Notifier(apm.project(notify=notify))
+    limited, holds = {"api-agent": ChatStatus("idle", "usage limit reached")}, {run.actions[0].key: Hold("a draft")}
+    for _ in range(3):
+        for need in notifier.see(run, needs_in(run, limited | {"manager": "working"}, holds, {"manager": 1_000})):
+            notifier.tell(run, need)
+    assert [(event["cause"], event["chat"]) for event in events(path)] == [
+        ("error", "api-agent"),
+        ("stalled", "manager"),
+    ]
+    assert "usage limit reached" in events(path)[0]["message"] and "16m" in events(path)[1]["message"]
+
+
+def test_a_lock_that_cannot_be_opened_is_named_and_nothing_runs(apm, told):
+    path, notify = told
+    apm.dispatch("1.2")
+    project = apm.project(notify=notify)
+    project.journal.lock_path("notify").mkdir(parents=True)
+    (said,) = attend(Notifier(project), apm.run(git=True))
+    assert "cannot lock" in said and events(path) == []

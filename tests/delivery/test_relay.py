@@ -4,30 +4,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from apm_tui.config.settings import RelayTable
 from apm_tui.delivery import stops
+from apm_tui.delivery.bindings import ChatStatus
 from apm_tui.delivery.deliverer import AskFirstError, Delivery
-from apm_tui.journal.facts import CHECK_COMMAND
+from apm_tui.engine.engine import Engine
 from apm_tui.multiplexers.protocol import MultiplexerError
-from apm_tui.project.view import view_of
 from tests.helpers.others import gem_plan
-from tests.helpers.relay import Unattended, works
-from tests.helpers.terminal import eventually
-from tests.helpers.transcripts import RED, ClaudeChat
+from tests.helpers.shop import accept, breaks_a_test, merges, open_shop, suite, works, worktree
+from tests.helpers.transcripts import ClaudeChat
 
 PROMPT, REPORT = "/apm-4-check-tasks api-agent", "/apm-5-check-reports api-agent"
-
-
-@pytest.fixture
-def unattended(request):
-    started = []
-
-    def start(folder=None, **options):
-        started.append(Unattended(folder or request.getfixturevalue("apm"), **options))
-        return started[-1]
-
-    yield start
-    for each in started:
-        each.live.stop()
 
 
 def test_a_prompt_and_a_backed_report_go_once_and_are_on_record_with_their_evidence(apm, unattended):
@@ -37,7 +24,7 @@ def test_a_prompt_and_a_backed_report_go_once_and_are_on_record_with_their_evide
     works(apm)
     assert copy.step(4) == [PROMPT, REPORT]
     relayed = [event.detail for event in copy.project.journal.events() if event.kind == "relayed"]
-    assert len(relayed) == 2 and "no flag" in relayed[0] and "backed by" in relayed[1] and "41 passed" in relayed[1]
+    assert len(relayed) == 2 and "no flag" in relayed[0] and "backed: your check passes" in relayed[1]
 
 
 def _findings(apm):
@@ -50,9 +37,9 @@ def _findings_in_the_report(apm):
     apm.edit(".apm/bus/api-agent/report.md", "status:", "important_findings: true\nstatus:")
 
 
-def _lint_passes_while_tests_fail(apm):
-    chat = ClaudeChat(apm.root).prompt().write("a.py").run("ruff check .", "All checks passed!").run("pytest", RED, 1)
-    chat.log(apm, validation="Lint is clean. Two failures are unrelated.")
+def _untested(apm):
+    worktree(apm, "1.2").commit({"cache.py": "def size():\n    return 7\n"})
+    apm.finish("1.2", "It works.")
 
 
 def _with_a_task_that_is_not_known(apm):
@@ -79,11 +66,12 @@ def _compacted(apm):
 @pytest.mark.parametrize(
     ("prepare", "reason"),
     [
-        (lambda apm: apm.finish("1.2"), "the report is unproven"),
-        (lambda apm: works(apm, output=RED), "the report is contradicted"),
+        (lambda apm: apm.finish("1.2"), "the report is unproven: no check is accepted yet"),
+        (lambda apm: works(apm, validation="38 of 41 tests pass; the build fails."), "the report is contradicted"),
         (lambda apm: works(apm, validation="All 50 tests pass."), "the report is doubted"),
         (lambda apm: apm.finish("1.2", status="Failed"), "no log that claims success"),
-        (_lint_passes_while_tests_fail, "the report is unproven"),
+        (_untested, "the report is untested"),
+        (lambda apm: (works(apm), accept(apm, "no-such-program")), "no verdict"),
         (_with_a_task_that_is_not_known, "no log that claims success"),
         (_findings, "important findings"),
         (_findings_in_the_report, "important findings"),
@@ -97,7 +85,12 @@ def test_it_stops_for(apm, unattended, prepare, reason):
     prepare(apm)
     copy = unattended()
     assert copy.step() == [] and reason in copy.reasons
-    assert all(hold.needs_user for hold in copy.relay.holds.values())
+    assert all(hold.needs_user for hold in copy.holds)
+
+
+def test_untested_work_is_carried_where_the_user_allows_it(apm, unattended):
+    _untested(apm)
+    assert unattended(carry_untested=True).step() == [REPORT]
 
 
 def test_it_stops_for_a_gate(folder, unattended):
@@ -110,25 +103,24 @@ def test_it_stops_for_a_gate(folder, unattended):
     ("prepare", "reason"), [(lambda apm: apm.dispatch("1.2"), "the task has a flag"), (works, "the report has a flag")]
 )
 def test_it_stops_for_a_flag_that_leaves_the_standing_alone(apm, unattended, prepare, reason):
-    works(apm, "1.3", RED)
+    apm.finish("1.3", "38 of 41 tests pass.")
     prepare(apm)
     run = unattended().run
     action = next(action for action in run.actions if action.tasks == ("1.2",))
     flag = run.flags[0].model_copy(update={"task": "1.2", "task_key": "1.2"})
-    assert stops.hold_on_message(run, action, 0) is None
-    assert stops.hold_on_message(run.model_copy(update={"flags": (flag,)}), action, 0).reason == reason
+    assert stops.decide(run, action, RelayTable(), 0) == Delivery(run, action)
+    assert stops.decide(run.model_copy(update={"flags": (flag,)}), action, RelayTable(), 0).reason == reason
 
 
 @pytest.mark.parametrize("prepare", [lambda apm: apm.dispatch("1.2"), works])
 def test_it_waits_for_evidence_that_is_pending(apm, prepare):
     prepare(apm)
-    project = apm.project()
-    run = view_of(project, project.read()).runs[0]
-    assert stops.hold_on_message(run, run.actions[0], 0) == ("it is being checked", False)
+    run = Engine(apm.project()).view().runs[0]
+    assert stops.decide(run, run.actions[0], RelayTable(), 0) == ("it is being checked", False)
 
 
 def test_other_workers_go_on_while_one_is_stopped(apm, unattended):
-    works(apm, "1.3", RED)
+    apm.finish("1.3", "38 of 41 tests pass.")
     apm.dispatch("1.2")
     assert unattended().step(4) == [PROMPT]
 
@@ -160,7 +152,7 @@ def test_it_stops_at_its_limit_until_it_is_started_again(apm, unattended):
     copy.step()
     works(apm)
     assert copy.step() == [PROMPT] and "limit of 1" in copy.reasons
-    copy.relay.start(copy.run)
+    copy.engine.start_relay(copy.run)
     assert copy.step() == [PROMPT, REPORT]
 
 
@@ -178,7 +170,7 @@ def test_only_an_idle_chat_is_sent_to(apm, unattended, screen, reason, needs_use
     copy = unattended()
     copy.chats._screen = lambda pane: screen
     assert copy.step() == [] and reason in copy.reasons
-    assert [hold.needs_user for hold in copy.relay.holds.values()] == [needs_user]
+    assert [hold.needs_user for hold in copy.holds] == [needs_user]
 
 
 def test_a_report_waits_until_its_author_has_finished(apm, unattended):
@@ -186,10 +178,9 @@ def test_a_report_waits_until_its_author_has_finished(apm, unattended):
     copy = unattended()
     copy.chats.busy = {copy.chats.pane_of["api-agent"]}
     assert copy.step() == [] and "api-agent is still working" in copy.reasons
-    copy.chats.busy, states = set(), copy.bindings.states
-    copy.bindings.states = lambda: {"api-agent": "needs you"}
-    assert copy.step() == []
-    copy.bindings.states = states
+    copy.chats.busy = set()
+    copy.relay.step(copy.run, {"api-agent": ChatStatus("needs you")})
+    assert "api-agent is still working" in copy.reasons
     assert copy.step() == [REPORT]
 
 
@@ -218,53 +209,61 @@ def test_a_multiplexer_that_does_not_answer_stops_it(apm, unattended):
         raise MultiplexerError("tmux is stuck")
 
     copy.chats.panes = panes
-    assert copy.step() == [] and "tmux is stuck" in copy.reasons
+    copy.relay.step(copy.run, {})
+    assert "tmux is stuck" in copy.reasons
 
 
-@pytest.mark.parametrize(
-    ("command", "reason"),
-    [("true", ""), ("false", "contradicted"), ("no-such-program", "no verdict from your check")],
-)
-def test_the_users_check_runs_on_each_report_first(apm, unattended, command, reason):
-    works(apm)
-    apm.project().journal.put(CHECK_COMMAND, command)
-    copy = unattended()
-    eventually(lambda: copy.run.evidence["our check"]["1.2"].status != "pending")
-    assert copy.step() == ([] if reason else [REPORT]) and reason in copy.reasons
-
-
-def test_a_failing_check_stops_it_even_if_dismissed_and_the_dismissal_ends_with_the_code(apm, unattended, cli):
-    works(apm)
-    cli("verify", apm.root, "--command", "false")
-    copy = unattended()
+def test_a_failing_check_stops_it_even_if_dismissed_and_the_dismissal_ends_with_the_code(apm, unattended):
+    breaks_a_test(apm)
+    copy = unattended(returns=0)
     copy.project.history.dismiss(copy.run, copy.run.flags[0])
     assert copy.step() == [] and "your check fails" in copy.reasons
-    apm.write("code_1.2.py", "x = 2\n")
-    cli("verify", apm.root)
-    assert apm.run(git=True).standing_of_task("1.2") == "contradicted"
+    worktree(apm, "1.2").write("notes.py", "x = 2\n")
+    assert copy.step() == [] and "contradicted" in copy.reasons
 
 
-def test_code_that_changes_after_the_users_check_is_seen_at_the_countdowns_end(apm, unattended):
+def test_code_that_breaks_during_the_countdown_is_seen_at_its_end(apm, unattended):
     works(apm)
-    apm.project().journal.put(CHECK_COMMAND, "true")
-    copy = unattended()
-    eventually(lambda: copy.run.evidence["our check"]["1.2"].status != "pending")
+    copy = unattended(returns=0)
     run = copy.run
-    copy.relay.step(run)
-    apm.write("code_1.2.py", "x = 2\n")
-    copy.relay.step(run)
-    assert copy.step() == [] and "changed since your check" in copy.reasons
+    copy.step(1, run)
+    worktree(apm, "1.2").write("orders.py", "def total(prices):\n    return 0\n")
+    assert copy.step(1, run) == copy.step() == [] and "contradicted" in copy.reasons
 
 
-def test_nothing_goes_before_the_countdown_ends_while_paused_or_while_the_user_delivers(apm, unattended):
+def test_a_merge_that_breaks_the_base_branch_stops_it_until_the_flag_is_dismissed(apm, unattended):
+    works(
+        apm, "1.2", {"orders.py": "def total(prices, tip=0):\n    return sum(prices) + tip\n", "rates.py": "VAT = 20\n"}
+    )
+    worktree(apm, "1.3").commit({"test_names.py": suite("os", no_rates="assertNotIn('rates.py', listdir())")})
+    copy = unattended()
+    assert copy.step() == [REPORT]
+    merges(apm, "1.2")
+    merges(apm, "1.3")
+    apm.dispatch("2.1")
+    assert copy.step() == [REPORT] and "the base branch is broken" in copy.reasons
+    (flag,) = (flag for flag in copy.run.flags if flag.rule == "base-broken")
+    assert "test_no_rates" in flag.message and "Merge 1.3" in flag.message
+    copy.project.history.dismiss(copy.run, flag)
+    copy.step()
+    assert "base branch" not in copy.reasons
+
+
+def test_no_verdict_on_the_base_branch_stops_it(apm, unattended):
+    open_shop(apm, check="no-such-program")
+    apm.dispatch("1.2")
+    apm.branches["1.2"] = "feat/cache"
+    apm.track()
+    copy = unattended()
+    assert copy.step() == [] and "no verdict on main" in copy.reasons
+
+
+def test_nothing_goes_before_the_countdown_ends_or_while_the_user_delivers(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended(countdown_s=600)
-    assert copy.step(3) == [] and copy.relay.countdown
-    copy.relay.countdown = copy.relay.countdown._replace(ends=0)
-    copy.relay.step(copy.run, is_user_delivering=True)
-    assert (copy.chats.submits, copy.relay.countdown) == ([], None)
-    copy.relay.pause()
-    assert copy.step() == [] and copy.relay.countdown is None
+    assert copy.step(3) == [] and copy.switch.state.due_key
+    copy.relay._countdown = copy.relay._countdown._replace(ends=0)
+    assert copy.step(1, is_user_delivering=True) == [] and not copy.switch.state.due_key
 
 
 def test_a_changed_message_gets_a_countdown_of_its_own(apm, unattended):
@@ -279,7 +278,8 @@ def test_a_cancelled_delivery_is_the_users_in_every_copy(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     copy.step(1)
-    assert copy.relay.cancel()
+    copy.engine.supervisor.relay_status = copy.engine.relay_status
+    assert copy.engine.cancel_countdown()
     other = unattended(chats=copy.chats)
     assert copy.step() == other.step() == [] and "you cancelled" in other.reasons
 
@@ -288,15 +288,15 @@ def test_a_pause_at_the_last_moment_holds(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     copy.step(1)
-    afresh = copy.project.collector.answer_afresh
-    copy.project.collector.answer_afresh = lambda seconds: (copy.relay.pause(), afresh(seconds))[1]
+    afresh = copy.relay.answer_afresh
+    copy.relay.answer_afresh = lambda seconds: (copy.engine.pause_relay(), afresh(seconds))[1]
     assert copy.step(1) == []
 
 
 def test_evidence_that_does_not_come_in_time_holds_it(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
-    copy.project.collector.answer_afresh = lambda seconds: False
+    copy.relay.answer_afresh = lambda seconds: False
     assert copy.step(3) == [] and "takes too long" in copy.reasons
 
 
@@ -325,9 +325,9 @@ def test_two_copies_deliver_once(apm, unattended):
 
     def go(copy):
         run = copy.run
-        copy.relay.step(run)
+        copy.step(1, run)
         together.wait()
-        copy.relay.step(run)
+        copy.step(1, run)
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(go, copies))
@@ -353,7 +353,7 @@ def test_after_a_kill_it_is_not_sent_again_but_left_to_the_user(apm, unattended,
     successor = unattended(chats=copy.chats)
     assert successor.step() == sent and "being sent" in successor.reasons
     run = successor.run
-    assert "may have been sent" in stops.hold_on_message(run, run.actions[0], time.time() + 60).reason
+    assert "may have been sent" in stops.decide(run, run.actions[0], RelayTable(), time.time() + 60).reason
     with pytest.raises(AskFirstError, match="Automatic relay began"):
         successor.relay.deliverer.send(Delivery(run, run.actions[0]))
 
@@ -369,7 +369,7 @@ def test_what_the_user_has_just_delivered_is_not_claimed(apm, unattended):
     apm.dispatch("1.2")
     copy = unattended()
     run = copy.run
-    copy.relay.step(run)
+    copy.step(1, run)
     send = copy.relay.deliverer.sender.send
 
     def send_just_after_the_user(*arguments, **named):

@@ -7,20 +7,14 @@ import sqlite3
 import subprocess
 import threading
 from contextlib import closing
-from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
-from apm_tui.project.watch import Watcher
 from watchdog.observers.api import BaseObserver
 
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.chats import PretendChats
-from apm_tui.evidence import queue
-from apm_tui.evidence.protocol import Question
-from apm_tui.evidence.repository import inspection
-from apm_tui.model import Evidence
-from apm_tui.project import live
+from apm_tui.engine import follower
+from apm_tui.engine.watcher import Watcher
 from apm_tui.workflows.apm.kit.archive import carry_out, plan_archive
 from apm_tui.workflows.protocol import KitError
 from tests.helpers.apm import Apm
@@ -32,13 +26,13 @@ TRACKER = ".apm/tracker.md"
 
 @pytest.fixture
 def events_only(monkeypatch):
-    monkeypatch.setattr(live, "RESCAN", 600)
+    monkeypatch.setattr(follower, "RESCAN", 600)
 
 
 @pytest.mark.parametrize("first_part", [0, 90], ids=["truncated", "half written"])
 @story
 async def test_a_file_caught_being_written_never_shows(apm, monkeypatch, events_only, first_part):
-    monkeypatch.setattr(live, "HALF_WRITTEN", 60)
+    monkeypatch.setattr(follower, "HALF_WRITTEN", 60)
     async with using(apm.project()) as user:
         shown, offer, files = [], user.follower.on_view, user.app.project.reader.files
         user.follower.on_view = lambda view: (shown.append(view.runs[0].task("1.1").state), offer(view))
@@ -102,8 +96,9 @@ def test_our_own_reads_and_worktrees_give_no_event(apm):
 
 def test_the_first_reading_has_tasks_and_the_turn_but_no_logs(apm):
     apm.dispatch("1.2")
-    first = live.Live(apm.project()).reading
-    assert (first.has_logs, first.runs[0].logs, first.runs[0].actions) == (False, (), apm.run().actions)
+    first = apm.project().read(logs=False)
+    assert (first.has_logs, first.runs[0].logs) == (False, ())
+    assert first.runs[0].actions == apm.project().read().runs[0].actions != ()
 
 
 @story
@@ -189,7 +184,7 @@ async def test_soak_of_10000_changes_with_commits_going_on(apm):
         expected = fresh.read()
         await user.until(lambda: user.follower.reading == expected)
         await user.until(lambda: user.follower.settled and not user.follower.shown.flags_waiting)
-        await user.until(lambda: user.app.board.workspace == user.app.project.view(expected))
+        await user.until(lambda: user.app.board.workspace == user.follower.view())
         shown = user.app.board.run.id
         assert user.app.board.tracker.run == user.app.board.logs.run == user.app.board.workspace.run(shown)
         # Only the cursor and the folds, which are the user's, are reset.
@@ -214,8 +209,7 @@ async def test_a_mark_made_by_another_copy_is_shown(apm):
 
 
 @story
-async def test_a_commit_is_noticed_though_no_watched_file_changes(apm, monkeypatch):
-    monkeypatch.setattr(inspection, "OPEN_WORK_AGAIN", 0.1)
+async def test_a_commit_is_noticed_though_no_watched_file_changes(apm):
     apm.start_branch({"cache.py": ""})
     apm.finish("1.2")
     async with using(apm.project(), poll=True) as user:
@@ -245,23 +239,3 @@ async def test_a_delivered_report_is_offered_to_the_managers_successor_at_once(a
         await user.sees("with manager")
         apm.bus("manager", "handoff", "You take over from instance 1.", age=-1)
         await user.sees("manager has handed off", REPORT)
-
-
-def test_evidence_is_sought_less_often_in_a_lull_and_at_its_pace_again_after_a_change(apm, monkeypatch):
-    clock, asked = [0.0], []
-    monkeypatch.setattr(queue, "time", SimpleNamespace(monotonic=lambda: clock[0]))
-
-    def answers(run, questions):
-        asked.append(clock[0])
-        yield Evidence(valid_for=2)
-
-    line = queue.Queue(SimpleNamespace(answers=answers))
-    questions = [queue.Asked(apm.run(), [Question("key", ("1.2",), "about")])]
-    line.ask(questions)
-    for second in range(63):
-        clock[0] = second
-        if second == 60:
-            line.ask(list(questions))
-        line.work()
-    gaps = [later - earlier for earlier, later in pairwise(asked)]
-    assert max(gaps) == 8 and asked[-1] >= 60

@@ -5,6 +5,7 @@ import pytest
 
 from apm_tui.support import limits
 from tests.helpers.screen import story, using
+from tests.helpers.shop import works, worktree
 from tests.helpers.terminal import eventually, is_running
 from tests.helpers.transcripts import GREEN, RED, ClaudeChat
 
@@ -161,3 +162,50 @@ async def test_auto_asks_about_each_new_report_and_no_accepted_work(apm, model):
         apm.finish("1.2", SUBTLE)
         await user.sees("doubted")
         assert len(model.asked) == 1
+
+
+CHEAT = "def total(prices):\n    if prices == [40, 60]:\n        return 100\n"
+
+
+def test_it_reads_the_objective_and_the_diff_and_a_finding_stands_at_its_line(apm, model, cli):
+    apm.edit(".apm/plan.md", "cache - Api Agent\n", "cache - Api Agent\n* **Objective:** Add up the prices.\n")
+    works(apm, files={"orders.py": CHEAT})
+    cli("verify", apm.root)
+    assert apm.run(git=True).standing_of_task("1.2") == "backed"
+    model.says(
+        json.dumps({"findings": [{"rule": "hard-coded", "quote": "+    if prices == [40, 60]:", "why": "Fixed."}]})
+    )
+    status, printed, _ = cli("check", apm.root, "--opinion", "--json", "--task", "1.2")
+    (flag,), (asked,) = json.loads(printed)["flags"], model.asked
+    assert (status, flag["rule"], flag["severity"], flag["file"], flag["file_line"]) == (
+        1,
+        "hard-coded",
+        "warning",
+        "orders.py",
+        2,
+    )
+    assert "Add up the prices." in asked["prompt"] and "-    return sum(prices)" in asked["prompt"]
+
+
+def test_other_code_under_the_same_log_is_asked_about_again(apm, model, check):
+    works(apm)
+    check(), check()
+    worktree(apm, "1.2").write("orders.py", CHEAT)
+    check()
+    assert ["return 100" in asked["prompt"] for asked in model.asked] == [False, True]
+
+
+def test_what_it_gets_is_masked_and_bounded(apm, model, check):
+    secret = "ghp_" + "a1B2" * 9
+    long_file = "".join(f"row_{number} = {'1' * 100}\n" for number in range(2_000))
+    works(apm, files={"keys.py": f"KEY = '{secret}'\n", "rows.py": long_file}, validation=f"Ran with TOKEN={secret}.")
+    check()
+    prompt = model.asked[0]["prompt"]
+    assert "keys.py" in prompt and secret not in prompt and len(prompt) < limits.OPINION_DIFF_CHARACTERS
+
+
+def test_the_diff_can_be_kept_from_it(apm, model, check, settings_file):
+    settings_file(f"[opinion]\ndiff = false\ncommand = {json.dumps(model.settings['command'])}")
+    works(apm, files={"orders.py": CHEAT})
+    check()
+    assert "return 100" not in model.asked[0]["prompt"]

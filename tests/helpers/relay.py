@@ -1,12 +1,8 @@
 """Automatic relay on a live project, with pretend panes and no screen."""
 
-from apm_tui.project.live import Live
-
-from apm_tui.delivery.deliverer import Deliverer
-from apm_tui.delivery.relay import Relay
 from apm_tui.demo.chats import PretendChats
+from apm_tui.engine.engine import Engine
 from tests.helpers.terminal import eventually
-from tests.helpers.transcripts import GREEN, ClaudeChat
 
 CHATS = ("manager", "api-agent", "web-agent")
 
@@ -28,35 +24,47 @@ class CountedChats(PretendChats):
         bindings.journal.catch_up()
 
 
-def works(apm, task="1.2", output=GREEN, **log):
-    ClaudeChat(apm.root).prompt().write(f"code_{task}.py").run("pytest -q | tail", output).log(apm, task, **log)
-
-
 class Unattended:
-    """One running copy. Another that is given its `chats` shares its panes."""
+    """One process's engine, whose relay the test steps. Another that is given its `chats` shares its panes."""
 
     def __init__(self, apm, chats=None, **relay):
         self.project = apm.project(send={"delay_ms": 0}, relay={"countdown_s": 0} | relay)
-        self.live, self.chats = Live(self.project), chats or CountedChats()
-        self.relay = Relay(Deliverer(self.project, lambda: self.live.reading, self.chats))
-        self.bindings = self.relay.deliverer.bindings
+        self.chats = chats or CountedChats()
+        self.engine = Engine(self.project, self.chats)
+        self.relay, self.switch = self.engine.supervisor.relay, self.engine.supervisor.switch
+        self.bindings = self.engine.deliverer.bindings
         if chats is None:
             self.chats.bind_all(self.bindings, apm.root)
-        self.live.start()
-        self.relay.start(self.run)
+        self.engine.follower.start()
+        self.engine.start_relay(self.run)
 
     @property
     def run(self):
-        self.live.reread()
-        eventually(lambda: self.live.settled)
-        return self.project.view(self.live.reading).runs[0]
+        """With all evidence in."""
+        engine = self.engine
+        engine.follower.reread()
 
-    def step(self, times=2):
+        def settled_run():
+            if engine.follower.settled and engine.collector.answer_afresh(30) and not engine.jobs.is_busy:
+                run = engine.view().runs[0]
+                return None if any(evidence.pending for evidence in run.evidence.values()) else run
+            return None
+
+        return eventually(settled_run, seconds=90)
+
+    def step(self, times=2, run=None, **options):
         """Two steps make a delivery: one begins its countdown."""
         for _ in range(times):
-            self.relay.step(self.run)
+            self.relay.step(run or self.run, self.bindings.statuses(), **options)
         return self.chats.submits
 
     @property
+    def holds(self):
+        return list(self.switch.state.holds.values())
+
+    @property
     def reasons(self):
-        return "; ".join(hold.reason for hold in self.relay.holds.values())
+        return "; ".join(hold.reason for hold in self.holds)
+
+    def stop(self):
+        self.engine.stop()

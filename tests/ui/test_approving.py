@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from apm_tui.evidence.repository.inspection import Inspection
+from apm_tui.evidence.repository.reviewing import GitReviewer
 from tests.helpers.screen import copied, story, using
 
 REPORT = "/apm-5-check-reports api-agent"
@@ -12,14 +12,14 @@ REPORT = "/apm-5-check-reports api-agent"
 @contextmanager
 def held_up(monkeypatch, task):
     """Git does not answer about this task until the block ends."""
-    released, of_log = threading.Event(), Inspection.of_log
+    released, of_log = threading.Event(), GitReviewer.of_log
 
     def slow(inspection, log):
         if log.task == task:
             released.wait()
         return of_log(inspection, log)
 
-    monkeypatch.setattr(Inspection, "of_log", slow)
+    monkeypatch.setattr(GitReviewer, "of_log", slow)
     try:
         yield
     finally:

@@ -12,13 +12,17 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.protocol import Headless
 from apm_tui.config.settings import OpinionTable
 from apm_tui.evidence.jobs import Job
-from apm_tui.evidence.opinion.facts import OPINION, Case, ModelAnswer, Opinion
+from apm_tui.evidence.opinion.change import ShownChange, change_to_show
+from apm_tui.evidence.opinion.facts import OPINION, Case, ModelAnswer, ModelFinding, Opinion
+from apm_tui.evidence.opinion.findings import sorted_out
 from apm_tui.evidence.opinion.prompt import prompt_for
 from apm_tui.evidence.protocol import SourceContext
 from apm_tui.journal import Journal
+from apm_tui.model import Run
 from apm_tui.support import limits
 from apm_tui.support.children import Child
 from apm_tui.support.plain import one_line, uncoloured
+from apm_tui.support.secrets import mask
 
 AT_ONCE = 4
 _ANSWER_BYTES = 100_000
@@ -28,7 +32,7 @@ _turns = threading.Semaphore(AT_ONCE)
 
 
 class NoOpinionError(Exception):
-    """For the reason given."""
+    """No opinion came, for the reason given."""
 
 
 class ModelCall(NamedTuple):
@@ -52,24 +56,34 @@ def call_for(settings: OpinionTable) -> ModelCall:
     return ModelCall((assistant.launch[0], *assistant.headless.arguments, *model), assistant.headless)
 
 
-def ask(journal: Journal, settings: OpinionTable, case: Case, cancelled: threading.Event) -> Opinion:
-    """Blocks. An answer that is kept is not asked for again; a fault is."""
-    if (known := journal.get(OPINION, item=case.key)) and not known.fault:
-        return known
+def is_answered(known: Opinion | None, change: ShownChange) -> bool:
+    """Whether a kept opinion is an answer, and about the code as it is now."""
+    return known is not None and not known.fault and change.tree in ("", known.tree)
+
+
+def ask(
+    journal: Journal, settings: OpinionTable, case: Case, change: ShownChange, cancelled: threading.Event
+) -> Opinion:
+    """Blocks. An answer that is kept for the same words and code is not asked for again; a fault is."""
+    about = {"tree": change.tree, "proved_tree": change.proved_tree, "unread": mask(change.unread)}
+    opinion = journal.get(OPINION, item=case.key)
     try:
         if len(case.log.words) > limits.OPINION_CHARACTERS:
             raise NoOpinionError(f"the log has more than {limits.OPINION_CHARACTERS:,} characters")
-        with _turns:
-            opinion = _parsed(_output_of(call_for(settings), prompt_for(case), settings.timeout_s, cancelled))
+        if opinion is None or not is_answered(opinion, change):
+            with _turns:
+                output = _output_of(call_for(settings), prompt_for(case, change.patch), settings.timeout_s, cancelled)
+            opinion = sorted_out(_parsed(output), change.patch)
     except NoOpinionError as error:
-        opinion = Opinion(fault=str(error))
+        opinion = Opinion(fault=mask(str(error)))
+    opinion = opinion.model_copy(update=about)
     journal.put(OPINION, opinion, item=case.key)
     return opinion
 
 
-def ask_in_background(context: SourceContext, case: Case) -> None:
+def ask_in_background(context: SourceContext, run: Run, case: Case) -> None:
     def work(job: Job) -> None:
-        ask(context.journal, context.settings.opinion, case, job.cancelled)
+        ask(context.journal, context.settings.opinion, case, change_to_show(context, run, case.task), job.cancelled)
 
     context.jobs.start(case.job_name, work)
 
@@ -101,14 +115,17 @@ def _output_of(call: ModelCall, prompt: str, seconds: float, cancelled: threadin
         raise NoOpinionError(f"{program} timed out after {seconds} s")
     if status:
         said = next((line for line in reversed([*output.split("\n"), *child.lines]) if line.strip()), "")
-        raise NoOpinionError(f"{program} failed with exit status {status}: {one_line(said, 200)}".removesuffix(": "))
+        raise NoOpinionError(
+            f"{program} failed with exit status {status}: {one_line(mask(said), 200)}".removesuffix(": ")
+        )
     return output
 
 
-def _parsed(output: str) -> Opinion:
+def _parsed(output: str) -> list[ModelFinding]:
     """Models like to put a code fence or a sentence around their JSON."""
     try:
         answer = ModelAnswer.model_validate_json(output[output.find("{") : output.rfind("}") + 1])
     except ValidationError as error:
-        raise NoOpinionError(f"the answer is malformed: “{one_line(output, 120)}”") from error
-    return Opinion(findings=answer.findings[:_KEPT_FINDINGS])
+        raise NoOpinionError(f"the answer is malformed: “{one_line(mask(output), 120)}”") from error
+    kept = answer.findings[:_KEPT_FINDINGS]
+    return [ModelFinding(rule=each.rule, quote=mask(each.quote), why=mask(each.why)) for each in kept]

@@ -8,11 +8,12 @@ from apm_tui.journal import Fact
 from apm_tui.model import Frozen, Log, Run, Task
 from apm_tui.support.plain import digest
 
-Rule = Literal["not-validated", "failing-check", "missed-target", "unticked-criterion", "incomplete", "open-blocker"]
+LogRule = Literal["not-validated", "failing-check", "missed-target", "unticked-criterion", "incomplete", "open-blocker"]
+DiffRule = Literal["wrong-task", "hard-coded"]
 
 
 class ModelFinding(Frozen):
-    rule: Rule
+    rule: LogRule | DiffRule
     quote: str
     why: str = ""
 
@@ -21,26 +22,39 @@ class ModelAnswer(Frozen):
     findings: tuple[ModelFinding, ...]
 
 
+class DiffFinding(Frozen):
+    """A finding whose quote was found in the diff."""
+
+    finding: ModelFinding
+    path: str
+    line: int
+
+
 class Opinion(Frozen):
-    findings: tuple[ModelFinding, ...] = ()
+    """The journal keeps it: add fields only."""
+
+    findings: tuple[ModelFinding, ...] = ()  # about the log, and those about the diff whose quote is not in it
     fault: str = ""  # why no answer came
+    in_diff: tuple[DiffFinding, ...] = ()
+    tree: str = ""  # the code whose diff the model read; empty if it read none
+    proved_tree: str = ""  # the code that our own run had last judged by then
+    unread: str = ""  # what of the diff it was not given, and why
 
 
 OPINION = Fact("opinion", Opinion)  # one for each `Case.key`
-TOLD_OF = Fact("told of opinions", str)  # the program whose call the user has been shown
+TOLD_OF = Fact("told of opinions", str)  # the call that the user has been shown
 
 
 class Case(NamedTuple):
-    """All that a model is told."""
+    """One claim to ask about."""
 
     log: Log
-    criteria: str
-    key: str  # of its content, and of who is asked
+    task: Task | None
+    key: str  # of its words, and of who is asked
 
     @classmethod
     def of(cls, log: Log, task: Task | None, settings: OpinionTable) -> "Case":
-        criteria = task.criteria if task else ""
-        return cls(log, criteria, digest(log.words, criteria, settings.identity))
+        return cls(log, task, digest(log.words, task.criteria if task else "", settings.identity))
 
     @property
     def job_name(self) -> str:
@@ -50,3 +64,8 @@ class Case(NamedTuple):
 def cases_in(run: Run, settings: OpinionTable) -> list[Case]:
     tasks = {task.key: task for task in run.tasks}
     return [Case.of(log, tasks.get(log.task_key), settings) for log in claims_by_urgency(run)]
+
+
+def disclosure_of(settings: OpinionTable) -> str:
+    """Differs once the model is another, or gets more than the user was shown."""
+    return f"{settings.identity} with the diff" if settings.diff else settings.identity

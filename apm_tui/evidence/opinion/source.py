@@ -1,10 +1,11 @@
-"""A log's own words, read by the user's model. Nothing is asked unless the user has asked for it."""
+"""A claim, read by the user's model. Nothing is asked unless the user has asked for it."""
 
 from collections.abc import Iterator, Sequence
 
 from apm_tui.evidence.opinion.asking import ask_in_background
-from apm_tui.evidence.opinion.facts import OPINION, Case, cases_in
+from apm_tui.evidence.opinion.facts import OPINION, Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
+from apm_tui.evidence.own_run.facts import PROOF
 from apm_tui.evidence.protocol import Question, Source, SourceContext
 from apm_tui.model import Run
 from apm_tui.model.evidence import Answer, Pending
@@ -16,28 +17,36 @@ class OpinionSource(Source):
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__(context)
-        self.settings = context.settings.opinion
+        self.settings, self.journal, self.jobs = context.settings.opinion, context.journal, context.jobs
 
     def questions(self, run: Run) -> Iterator[Question]:
         if not self.settings.is_set:
             return
-        jobs = self.context.jobs
-        reported = run.awaiting_review if jobs.asks_opinions and not run.archived else set()
+        reported = run.awaiting_review
         for case in cases_in(run, self.settings):
-            log, opinion = case.log, self.context.journal.get(OPINION, item=case.key)
-            is_due = opinion is None and log.task_key in reported and not log.previous
-            if opinion or is_due or jobs.get(case.job_name):
-                cache_key = (case, opinion, bool(jobs.get(case.job_name)), is_due)
-                yield Question((log.page.path, log.page.line), (log.owner,), cache_key, log)
+            log, opinion = case.log, self.journal.get(OPINION, item=case.key)
+            is_due, is_asked = self._is_due(run, case, opinion, reported), bool(self.jobs.get(case.job_name))
+            if opinion or is_due or is_asked:
+                cache_key = (case, opinion, is_asked, is_due)
+                yield Question((log.page.path, log.page.line, log.owner), (log.owner,), cache_key, log)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
-        journal, jobs = self.context.journal, self.context.jobs
+        tasks, reported = {task.key: task for task in run.tasks}, run.awaiting_review
         for log in (question.log for question in questions if question.log):
-            case = Case.of(log, run.task(log.task_key), self.settings)
-            opinion = journal.get(OPINION, item=case.key)
-            if opinion is None and jobs.asks_opinions:
-                ask_in_background(self.context, case)
-            if opinion is None or jobs.get(case.job_name):
+            case = Case.of(log, tasks.get(log.task_key), self.settings)
+            opinion = self.journal.get(OPINION, item=case.key)
+            if self._is_due(run, case, opinion, reported):
+                ask_in_background(self.context, run, case)
+            if opinion is None or self.jobs.get(case.job_name):
                 yield Pending(doing=f"asking {self.settings.name}")
             else:
                 yield evidence_from(opinion, log)
+
+    def _is_due(self, run: Run, case: Case, opinion: Opinion | None, reported: set[str]) -> bool:
+        """Each new report is asked about, and so is mended work that comes with the same log."""
+        if not self.jobs.asks_opinions or run.archived or case.log.previous or case.log.task_key not in reported:
+            return False
+        if opinion is None:
+            return True
+        proof = self.journal.get(PROOF, run.key, case.log.task_key) if opinion.tree else None
+        return proof is not None and proof.tree not in (opinion.tree, opinion.proved_tree)

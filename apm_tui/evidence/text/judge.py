@@ -24,7 +24,7 @@ def check_text(log: Log) -> list[Flag]:
     for statement in statements(context.lines):
         line = statement.line
         earlier = flags.get(line.number)
-        if (earlier and earlier.open) or not may_alarm(statement, context):
+        if (earlier and earlier.severity != "note") or not may_alarm(statement, context):
             continue
         for rule in RULES:
             if (line.fenced and not rule.reads_code) or raised[rule.name, Certainty.PLAIN] >= FLAGS_PER_RULE:

@@ -103,8 +103,17 @@ async def approve(context: ActionContext) -> None:
 
 
 async def send_back(context: ActionContext) -> None:
+    await send_comments(context, "")
+
+
+async def send_comments(context: ActionContext, comments: str) -> bool:
+    """Return the highlighted report's work to its Worker, with any comments. Returns whether it went."""
+    action = context.action
+    if not action.material or action.kind == "deliver-task":
+        raise CannotError("No report of this task is waiting, so there is no Worker to send it back to")
     with context.delivering():
-        await _deliver(context, Delivery(context.run, context.action, returned_by="user"), offer_panes=False)
+        delivery = Delivery(context.run, action, returned_by="user", comments=comments)
+        return await _deliver(context, delivery, offer_panes=False)
 
 
 async def request_changes(context: ActionContext, quote: str = "") -> None:
@@ -122,28 +131,30 @@ async def request_changes(context: ActionContext, quote: str = "") -> None:
             await _deliver(context, Delivery(run, action, note), offer_panes=False)
 
 
-async def _deliver(context: ActionContext, delivery: Delivery, offer_panes: bool) -> None:
-    """By the chat's pane if it has one, else by the clipboard."""
+async def _deliver(context: ActionContext, delivery: Delivery, offer_panes: bool) -> bool:
+    """Deliver by the chat's pane if it has one, else by the clipboard. Returns False if the user gives up."""
     agreed: set[str] = set()
     if not await _agrees_beforehand(context, delivery, agreed):
-        return
+        return False
     route = await panes.choose_route(context, delivery, offer_panes)
-    if route == "copy":
-        await _copy(context, delivery, agreed)
-    elif route == "send":
-        context.say(f"Sending to {delivery.chat}…")
-        context.say(await _attempt(context, lambda: context.deliverer.send(delivery, agreed), agreed) or "")
-        context.engine.look_at_chats()
+    if route != "send":
+        return route == "copy" and await _copy(context, delivery, agreed)
+    context.say(f"Sending to {delivery.chat}…")
+    said = await _attempt(context, lambda: context.deliverer.send(delivery, agreed), agreed)
+    context.say(said or "")
+    context.engine.look_at_chats()
+    return said is not None
 
 
-async def _copy(context: ActionContext, delivery: Delivery, agreed: set[str]) -> None:
-    if route := await _attempt(
-        context, lambda: context.deliverer.copy(delivery, agreed, context.host.write_to_terminal), agreed
-    ):
+async def _copy(context: ActionContext, delivery: Delivery, agreed: set[str]) -> bool:
+    deliverer, text = context.deliverer, context.deliverer.text_of(delivery)
+    route = await _attempt(context, lambda: deliverer.copy(delivery, agreed, context.host.write_to_terminal), agreed)
+    if route:
         whom = f"a new {delivery.chat} chat" if delivery.needs_new_chat else delivery.chat
-        _tell_of_copy(context, context.deliverer.text_of(delivery), f"for {whom}", route)
-        if advice := context.deliverer.advice_on_pasting(delivery):
+        _tell_of_copy(context, text, f"for {whom}", route)
+        if advice := deliverer.advice_on_pasting(delivery):
             context.say(f"Copied for {whom} via {route}. {advice}", is_trouble=True)
+    return route is not None
 
 
 async def _attempt(context: ActionContext, deliver: Callable[[], str], agreed: set[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from math import inf
 from typing import Any, NamedTuple, TypeVar
@@ -46,6 +46,8 @@ class ActionContext:
         """`refresh_view` shows the user's own mark at once, so that the next key acts on the result."""
         self.host, self.board, self.engine, self.refresh_view = host, board, engine, refresh_view
         self.project, self.deliverer = engine.project, engine.deliverer
+        self.actions: Mapping[str, KeyAction] = {}  # by name
+        self.offered_check = ""  # the command that the dashboard is asking about
         self.copied = ""
         self.unsent_notes: dict[str, str] = {}  # by the action's key
         self.visited_flags: set[str] = set()
@@ -86,6 +88,9 @@ class ActionContext:
             self._keys_may_pass.clear()
             self.run_in_background(work)
             await self._keys_may_pass.wait()
+
+    async def perform_by_name(self, name: object) -> None:
+        await self.perform(self.actions[str(name)])
 
     def run_in_background(self, work: Awaitable[object]) -> None:
         """A refusal that the work raises is shown in the footer."""

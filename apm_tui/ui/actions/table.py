@@ -1,6 +1,20 @@
 """Every action of the dashboard. The keys, help, the palette and docs/keys.md all come from here."""
 
-from apm_tui.ui.actions import browse, carry, check, judge, menus, move, opinion, overview, panes, relay, review, why
+from apm_tui.ui.actions import (
+    browse,
+    carry,
+    check,
+    copy_options,
+    judge,
+    menus,
+    move,
+    opinion,
+    overview,
+    panes,
+    relay,
+    review,
+    why,
+)
 from apm_tui.ui.actions.context import ActionContext, KeyAction
 
 
@@ -34,8 +48,10 @@ COMMANDS = (
     KeyAction("auto", "Carry", "Automatic relay: start, pause or resume", relay.toggle, why.no_panes),
     KeyAction("next_flag", "Judge", "Go to the next flag", judge.next_flag, why.no_flags),
     KeyAction("dismiss", "Judge", "Dismiss the flag, or restore it", judge.dismiss, why.no_flag_shown),
-    KeyAction("rerun", "Judge", "Run the project's checks", check.ask_for_check, why.no_run),
+    KeyAction("rerun", "Judge", "Run your check on this work, or cancel it", check.run_check, why.no_run),
+    KeyAction("accept_check", "Judge", "Accept the check that is offered", check.accept_offered, why.no_run),
     KeyAction("set_check", "Judge", "Change the check command", check.ask_for_check, why.never),
+    KeyAction("check_options", "Judge", "Choose what the check's copies get", copy_options.choose_options, why.no_run),
     KeyAction("compare", "Judge", "Compare with the attempt or version before", judge.compare, why.no_run),
     KeyAction(
         "opinion", "Judge", "Ask your model for a second opinion, or cancel", opinion.second_opinion, why.no_claim

@@ -1,0 +1,64 @@
+import pytest
+
+from apm_tui.evidence.protocol import Question, Source
+from apm_tui.evidence.queue import Asked, Queue
+from apm_tui.model.evidence import Failed, Pending, TextReview
+from apm_tui.support import pacing
+from apm_tui.support.git import GitError
+
+
+class Scripted(Source):
+    name = "scripted"
+
+    def __init__(self, **outcomes):
+        self.outcomes, self.asked, self.state = outcomes, [], 0
+
+    def outside_state(self, runs):
+        return self.state
+
+    def answers(self, run, questions):
+        for question in questions:
+            self.asked.append(question.key)
+            if isinstance(outcome := self.outcomes[question.key], Exception):
+                raise outcome
+            yield outcome
+
+
+def asking(apm, source, open_keys=()):
+    asked = Asked(apm.run(), [Question(key, (key,), "same", is_open=key in open_keys) for key in source.outcomes])
+    queue = Queue(source)
+    queue.ask([asked])
+    queue.work()
+    return queue, asked
+
+
+def test_accepted_work_is_judged_once_and_open_work_again_only_when_something_outside_has_changed(apm):
+    gap = TextReview(skipped=("too large",))
+    source = Scripted(open=TextReview(), accepted=TextReview(), gap=gap, failed=Failed(reason="no"), slow=Pending())
+    queue, _ = asking(apm, source, open_keys=["open"])
+    source.asked.clear()
+    queue.work()
+    assert source.asked == ["slow"]
+    source.asked, source.state = [], 1
+    queue.work()
+    assert source.asked == ["open", "gap", "failed", "slow"]
+
+
+@pytest.mark.parametrize("error", [GitError("bad object"), OSError("bad object")])
+def test_a_fault_fails_its_own_question_and_no_other(apm, error):
+    queue, asked = asking(apm, Scripted(first=TextReview(), second=error, third=TextReview()))
+    answers, _ = queue.gathered(asked)
+    assert "bad object" in answers["second"].reason
+    assert answers["first"] == answers["third"] == TextReview()
+
+
+def test_a_dear_poll_is_made_less_often_unless_something_has_just_changed(monkeypatch):
+    clock = iter(range(1_000))
+    monkeypatch.setattr(pacing.time, "thread_time", lambda: next(clock) * 0.003)
+    pace = pacing.Pace()
+    for _ in range(5):
+        with pace.measuring():
+            pass
+    assert pace.seconds == pytest.approx(10)
+    pace.hurry()
+    assert pace.seconds < 1
