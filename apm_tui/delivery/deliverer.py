@@ -1,5 +1,6 @@
 """Whether a message may go, by which route, and what is then remembered. The screen and the commands both use it."""
 
+import logging
 import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -21,6 +22,8 @@ from apm_tui.support.locks import LockError, one_at_a_time
 from apm_tui.support.plain import count, inert
 
 _QUOTED_FLAGS = 8
+
+_log = logging.getLogger(__name__)
 
 
 class Delivery(NamedTuple):
@@ -221,6 +224,7 @@ class Deliverer:
             still_wanted=still_wanted,
             new_chat=delivery.needs_new_chat,
         )
+        _log.info("%s to %s: %s. %s", delivery.action.summary, delivery.chat, *outcome)
         if outcome.result == "ask":
             raise AskFirstError(Concern("pane", outcome.message, f"Type into it anyway?\n{text}", "send"))
         if outcome.result == "unbound":

@@ -16,6 +16,7 @@ from apm_tui.evidence.protocol import SourceContext
 from apm_tui.model import Run, Workspace, WorkspaceView
 from apm_tui.multiplexers.protocol import Multiplexer
 from apm_tui.project.project import Project
+from apm_tui.support.plain import count
 
 _LONGEST_GRACE_SECONDS = 60  # no flag waits longer for a companion file
 _SEND_ENDS_WITHIN_SECONDS = 15
@@ -38,6 +39,7 @@ class Engine:
         self.context = SourceContext(project.root, project.settings, project.journal, self.jobs, project.chats)
         self.collector = Collector(self.context)
         self.follower = Follower(project, self.collector, reading or project.read(), poll)
+        _log.info("read %s in %s", count(len(self.reading.runs), "run"), project.root)
         self.deliverer = Deliverer(project, self.follower.view, multiplexer)
         self.supervisor = Supervisor(self.deliverer, self.collector, self._emit)
         self._listener: Callable[[EngineEvent], object] = lambda event: None
@@ -114,10 +116,18 @@ class Engine:
         self.supervisor.wake(polls_panes=True)
 
     def _take_view(self, view: WorkspaceView) -> None:
+        self._log_standings(self.supervisor.view, view)
         self.supervisor.view = view
         self._emit(ViewChanged(view))
         if self.supervisor.relay_status.mode == "on":
             self.supervisor.wake()
+
+    def _log_standings(self, before: WorkspaceView | None, view: WorkspaceView) -> None:
+        for run in view.runs if _log.isEnabledFor(logging.INFO) else ():
+            earlier = before.run(run.name) if before else None
+            for owner, judgement in run.judgements.items():
+                if earlier is None or earlier.judgements.get(owner) != judgement:
+                    _log.info("%s %s is %s. %s", run.name, owner, *judgement)
 
     def _emit(self, event: EngineEvent) -> None:
         if not isinstance(event, ViewChanged):

@@ -1,12 +1,15 @@
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from apm_tui import __version__
 from apm_tui.cli import status as status_command
+from apm_tui.journal.facts import ASSISTANT
 
 
 def test_status_json_has_the_promised_keys(apm, cli):
@@ -134,3 +137,22 @@ def test_doctor_names_a_program_of_the_settings_that_is_missing(apm, cli, settin
     settings_file('[notify]\ncommand = ["no-such-program"]\n[opinion]\ncommand = ["sh"]')
     out = cli("doctor", apm.root)[1]
     assert "no-such-program was not found" in out and "sh was not found" not in out
+
+
+@pytest.mark.parametrize("is_before_the_command", [True, False])
+def test_any_command_can_write_a_debug_log(apm, tmp_path, is_before_the_command):
+    log = tmp_path / "debug.log"
+    arguments = ["--log", log, "status", apm.root] if is_before_the_command else ["status", apm.root, "--log", log]
+    subprocess.run([sys.executable, "-m", "apm_tui", *arguments], check=True, capture_output=True)
+    assert "read 1 run" in log.read_text()
+
+
+def test_a_journal_of_a_newer_release_is_refused(apm, cli):
+    journal = apm.project().journal
+    journal.put(ASSISTANT, "claude")
+    journal.close()
+    with closing(sqlite3.connect(journal.database.path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    for command in ("status", "doctor"):
+        status, _, said = cli(command, apm.root)
+        assert status == 2 and "newer" in said

@@ -5,12 +5,13 @@ import time
 import pytest
 
 from apm_tui.config.settings import Send
-from apm_tui.delivery import pane_sender as typist_module
+from apm_tui.delivery import pane_sender
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.delivery.pane_sender import PaneSender
 from apm_tui.journal import Journal
-from apm_tui.multiplexers.protocol import Program
+from apm_tui.multiplexers.protocol import MultiplexerError, Program
 from apm_tui.multiplexers.tmux import Tmux
+from tests.helpers.apm import Folder
 from tests.helpers.terminal import Chat, eventually, states_of
 
 COMMAND = "/apm-4-check-tasks api-agent"
@@ -221,7 +222,7 @@ def test_a_binding_made_during_a_send_stays(bound, tmux, tmp_path, monkeypatch):
 
 
 def test_no_key_reaches_a_dialog_that_is_drawn_after_the_input_line(bound, monkeypatch):
-    monkeypatch.setattr(typist_module, "SETTLING", 3)
+    monkeypatch.setattr(pane_sender, "SETTLING", 3)
     chat, sender = bound("late-dialog")
     assert "asking you something" in sender.send("api", COMMAND).message
     assert chat.keys == ""
@@ -279,3 +280,37 @@ def test_a_pane_is_offered_only_where_it_clearly_holds_the_chat(tmux, apm):
     assert likely() is None
     bindings.bind("api-agent", first)
     assert likely() == second
+
+
+@pytest.mark.parametrize("afterwards", ["the pane closes", "the pane stays", "its shell comes back"])
+def test_a_chat_that_exits_on_our_enter_has_not_got_the_message(apm, tmux, cli, afterwards):
+    apm.dispatch("1.2")
+    chat = f"{tmux.claude} {tmux.folder}/record exit"
+    pane = tmux.open(f"{chat}; exec sh" if afterwards == "its shell comes back" else chat)
+    tmux("set", "-g", "remain-on-exit", "on" if afterwards == "the pane stays" else "off")
+    tmux.shows(pane, "────")
+    bindings = Bindings(Tmux(), apm.project().journal, apm.root)
+    bindings.bind("api-agent", pane)
+    status, _, said = cli("next", apm.root, "--send")
+    assert status == 1 and "chat ended" in said and apm.texts() == [COMMAND]
+
+
+def test_a_send_is_refused_with_the_cause_where_its_lock_cannot_be_opened(apm, tmux, cli):
+    apm.dispatch("1.2")
+    chat, journal = tmux.chat(), apm.project().journal
+    Bindings(Tmux(), journal, apm.root).bind("api-agent", chat.pane)
+    journal.lock_path("send").mkdir(parents=True)
+    status, _, said = cli("next", apm.root, "--send")
+    assert (status, chat.keys) == (1, "") and "cannot lock" in said
+
+
+def test_another_repositorys_chat_is_not_bound_and_one_in_our_own_worktree_is(apm, tmux, tmp_path):
+    apm.start_branch()
+    apm.git("worktree", "add", "-q", "-b", "side", str(tmp_path / "side"))
+    Folder(tmp_path / "other").git("init", "-q")
+    bindings = Bindings(Tmux(), apm.project().journal, apm.root)
+    foreign, own = tmux.chat(folder=tmp_path / "other"), tmux.chat(folder=tmp_path / "side")
+    with pytest.raises(MultiplexerError, match="another project"):
+        bindings.bind("manager", foreign.pane)
+    assert bindings.bind("manager", own.pane).pane == own.pane
+    assert foreign.pane not in [candidate.pane.id for candidate in bindings.candidates()]

@@ -46,6 +46,8 @@ def main():
                 draft += "\n"
             elif not swallowed and ("swallow" in habits or ("popup" in habits and draft.startswith("$"))):
                 swallowed = True
+            elif "exit" in habits:
+                return
             else:
                 with open(record, "a") as submits:
                     submits.write(json.dumps(draft.rstrip()) + "\n")
