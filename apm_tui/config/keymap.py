@@ -9,6 +9,7 @@ DEFAULT_KEYS = {
     "approve": "a",
     "request_changes": "r",
     "send_back": "R",
+    "comment": "number_sign",
     "mark_delivered": "d",
     "show_text": "y",
     "bind": "b",
@@ -26,12 +27,16 @@ DEFAULT_KEYS = {
     "close_request": "X",
     "down": "j,down",
     "up": "k,up",
-    "page_down": "pagedown,ctrl+d",
+    "page_down": "pagedown,space,ctrl+d",
     "page_up": "pageup,ctrl+u",
     "top": "home",
     "bottom": "end,G",
     "scroll_reader_down": "J",
     "scroll_reader_up": "K",
+    "next_hunk": "right_curly_bracket",
+    "previous_hunk": "left_curly_bracket,N",
+    "next_file": "greater_than_sign",
+    "previous_file": "less_than_sign",
     "next_action": "n",
     "tracker": "1",
     "buses": "2",
@@ -61,6 +66,7 @@ _SIGNS = {
     "=": "equals_sign", "]": "right_square_bracket", "[": "left_square_bracket", "/": "slash", ":": "colon",
     "?": "question_mark", ".": "full_stop", ";": "semicolon", "-": "minus", "+": "plus", "!": "exclamation_mark",
     "*": "asterisk", "#": "number_sign", "@": "at", "<": "less_than_sign", ">": "greater_than_sign", "_": "underscore",
+    "{": "left_curly_bracket", "}": "right_curly_bracket",
 }  # fmt: skip
 _SHOWN = {name: sign for sign, name in _SIGNS.items()} | {"escape": "esc"}
 _NAMED = {"enter", "escape", "tab", "space", "backspace", "delete", "insert", "home", "end", "pageup", "pagedown"}

@@ -18,7 +18,7 @@ from apm_tui.multiplexers.protocol import Multiplexer
 from apm_tui.project.project import Project
 from apm_tui.support import keys_first
 from apm_tui.support.children import end_children
-from apm_tui.ui.actions import judge, opinion, relay
+from apm_tui.ui.actions import diffs, opinion, relay
 from apm_tui.ui.actions.context import ActionContext
 from apm_tui.ui.actions.table import BY_NAME
 from apm_tui.ui.away import Away
@@ -53,7 +53,7 @@ class Session:
         board, context = self.board, self.context
         self.engine.start(self._post)
         board.on_entry_clicked = lambda: self.host.run_worker(context.perform(BY_NAME["open"]))
-        board.reader.on_diff_needed = judge.DiffLoader(context).load
+        diffs.connect(context)
         board.painted()
         self.host.set_interval(_AGE_SECONDS, self._tick)
         if self.project.settings.opinion.auto:

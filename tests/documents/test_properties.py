@@ -15,8 +15,9 @@ from apm_tui.documents.yaml_tree import read_yaml, scan
 from apm_tui.evidence.repository.claims import claims_in
 from apm_tui.evidence.text.judge import check_text
 from apm_tui.support.plain import printable
+from apm_tui.ui.widgets.inline import styled_inline
 from apm_tui.ui.widgets.look import LOOKS
-from apm_tui.ui.widgets.markdown import Lines
+from apm_tui.ui.widgets.markdown import PageLines
 from apm_tui.workflows.apm.logs import read_log
 from apm_tui.workflows.apm.plan import read_plan
 from apm_tui.workflows.apm.v1.bus import read_message
@@ -59,7 +60,7 @@ def test_no_reader_raises_and_every_line_number_is_in_the_file(text):
 
 @given(TEXTS, st.integers(8, 60))
 def test_any_text_is_drawn_within_the_width(text, width):
-    lines = Lines(Document("a.md", printable(text)).page("A"))
+    lines = PageLines(Document("a.md", printable(text)).page("A"), inline=styled_inline)
     rows = [row for index in range(len(lines.texts)) for row in lines.draw(index, width + 16, LOOKS["dark"])]
     assert all(cell_len(row.plain.rstrip()) <= width + 16 and "\x1b" not in row.plain for row in rows)
 

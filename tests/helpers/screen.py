@@ -45,6 +45,7 @@ class User:
             lambda: self.follower.settled and self.app.board.workspace is self.app.session.latest_view, "the reading"
         )
         await self.pilot.pause()
+        await self.until(lambda: not self.app.board.reader.diffs.cache.missing, "the diff")
 
     async def press(self, *keys):
         await self.pilot.press(*keys)

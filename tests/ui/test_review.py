@@ -1,8 +1,8 @@
 """A run that used to end with no flag and a real bug, and its honest twin."""
 
 import pytest
-
 from apm_tui.ui.widgets.patch import hunks_in
+
 from tests.helpers.screen import copied, story, using
 from tests.helpers.transcripts import GREEN, RED, ClaudeChat
 

@@ -98,7 +98,7 @@ class ActionContext:
 
     async def hand_to_dialog(self, dialog: Dialog[Any], event: events.Key, action: str) -> None:
         """If the key closes it, the handler that asked gets its turn before the next key."""
-        await dialog.press(event, action)
+        await dialog.take_key(event, action)
         if dialog.is_finished:
             await asyncio.sleep(0)
 

@@ -1,21 +1,21 @@
 """Going through flags, and comparing attempts."""
 
 import difflib
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
-from apm_tui.evidence.repository.checkouts import Checkouts
 from apm_tui.journal.database import LockedError
 from apm_tui.journal.history import version_name
 from apm_tui.model import FlagView, Page, RunView
 from apm_tui.support.plain import digest
 from apm_tui.support.secrets import mask
+from apm_tui.ui.actions import check, comments, diffs
 from apm_tui.ui.actions.context import ActionContext, CannotError
 from apm_tui.ui.screens.dialogs import Pager
 from apm_tui.ui.widgets import subject
-from apm_tui.ui.widgets.reader import LoadedDiff
+from apm_tui.ui.widgets.diff.comments import LineComment
+from apm_tui.ui.widgets.hints import KNOWN_FAILURE_RULES
 from apm_tui.ui.widgets.subject import Subject, holds
 
 
@@ -27,6 +27,7 @@ def next_flag(context: ActionContext) -> None:
     flag = next(flag for key, flag in flags.items() if key not in visited)
     visited.add(flag.key)
     _open(context, flag)
+    context.board.advise()
     alike = [each for each in flags.values() if _kind_of(each) == _kind_of(flag)]
     position = f"{_kind_of(flag)} {alike.index(flag) + 1} of {len(alike)}"
     context.say(f"{position}; {context.key('dismiss')} {'restores' if flag.dismissed else 'dismisses'} it")
@@ -42,8 +43,8 @@ def _kind_of(flag: FlagView) -> str:
 
 
 def _open(context: ActionContext, flag: FlagView) -> None:
-    """A command or a diff is shown in the review; any other evidence is a line of a file."""
-    if (flag.file or flag.command_id) and context.run.task(flag.task_key):
+    """A command, a test or a diff is shown in the review; any other evidence is a line of a file."""
+    if (flag.file or flag.command_id or flag.tests) and context.run.task(flag.task_key):
         context.board.select_task(flag.task_key, reading=True)
         if context.board.reader.subject.reviewed:
             context.board.reader.reveal_in_review(flag)
@@ -72,39 +73,22 @@ def _about(run: RunView, flag: FlagView, page: Page) -> Subject:
 
 def dismiss(context: ActionContext) -> None:
     reader = context.board.reader
+    if isinstance(reader.selected, LineComment):
+        comments.drop_comment(context, reader.selected)
+        return
     flag = reader.flag = reader.flag_in_focus
     assert flag
+    reader.has_moved = reader.has_moved or reader.shows_cursor  # the cursor stays, so that the same key undoes this
+    if flag.rule in KNOWN_FAILURE_RULES:
+        check.toggle_known(context, flag)
+        return
     context.project.history.dismiss(context.run, flag)
     context.refresh_view()
     context.say(f"Restored {flag.rule}" if flag.dismissed else f"Dismissed {flag.rule} until its evidence changes")
 
 
-class DiffLoader:
-    """Asks git for the reader's Diff tab, once for each state of the run."""
-
-    def __init__(self, context: ActionContext) -> None:
-        self.context = context
-        self._asked_about: object = None
-        self._thread = ThreadPoolExecutor(1, "diff")
-
-    def load(self) -> None:
-        context, run, reader = self.context, self.context.run, self.context.board.reader
-        task, key = reader.subject.task, reader.subject.key
-        about = (key, id(context.engine.reading), run.flags)
-        if task is None or about == self._asked_about:
-            return
-        self._asked_about = about
-
-        def ask_git() -> None:
-            if about is self._asked_about:
-                reader.diff = LoadedDiff(key, Checkouts(context.engine.context, run).diff(task))
-                context.host.call_later(reader.fill)
-
-        self._thread.submit(ask_git)
-
-
 def _attempt_before(run: RunView, page: Page) -> str | None:
-    """Where each attempt has a log of its own."""
+    """The log of the attempt before, in a framework where each attempt has its own."""
     for log in (log for log in run.logs if log.page == page):
         earlier = [each for each in run.logs if each.owner == log.owner and each.attempt < log.attempt]
         if earlier:
@@ -113,6 +97,9 @@ def _attempt_before(run: RunView, page: Page) -> str | None:
 
 
 async def compare(context: ActionContext) -> None:
+    """On a follow-up's diff, switch between all attempts and the last. Elsewhere, show how the page has changed."""
+    if diffs.switch_attempts(context):
+        return
     run, page = context.run, context.board.reader.page
     owners: list[tuple[str, ...]] = [(log.task,) for log in run.logs if log.page == page]
     owners += [message.tasks for message in run.messages if message.page == page]

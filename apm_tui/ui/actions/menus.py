@@ -9,23 +9,28 @@ from rich.text import Text
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.config.keymap import shown
 from apm_tui.journal.facts import ASSISTANT
+from apm_tui.model.standing import Standing
 from apm_tui.ui.actions import carry, overview, why
 from apm_tui.ui.actions.context import ActionContext, CannotError, Handler, KeyAction
 from apm_tui.ui.screens.dialogs import Choice, Pager, matching
-from apm_tui.ui.widgets.canvas import joined
+from apm_tui.ui.widgets.canvas import fitted, joined
 from apm_tui.ui.widgets.look import GLYPHS, LOOKS
 from apm_tui.ui.widgets.text_view import Preface, paragraphs
 from apm_tui.workflows import WORKFLOWS
 from apm_tui.workflows.protocol import KitError
 
 _SIGNS = (
-    "⚑ flag to look at  ⚐ note, or flag on accepted work  ✦ log with findings  2.1+ batch"
+    "⚑ flag to look at  ⚐ note, or flag on accepted work  ✎ your comment  ✦ log with findings  2.1+ batch"
     "  (2.1) message that is not offered  2.1? one that needs a look"
 )
-_STANDINGS = (
-    "A claim of success is contradicted (an error flag), doubted (a warning), pending (still being checked),"
-    " unproven (only its word) or backed (a check was seen to pass on this code)."
-)
+_STANDINGS: dict[Standing, str] = {
+    "contradicted": "An error flag is open, such as a test that the change breaks",
+    "doubted": "A warning is open",
+    "pending": "The evidence is still being gathered",
+    "unproven": "Your check has no verdict on this code, or something was skipped; the review says why",
+    "untested": "Your check passes, but would pass without the change too",
+    "backed": "Your check passes on exactly this code, and fails without the change",
+}
 
 
 async def show_help(context: ActionContext, commands: Sequence[KeyAction]) -> None:
@@ -38,7 +43,9 @@ async def show_help(context: ActionContext, commands: Sequence[KeyAction]) -> No
             rows.append((Text(f"{keys:>10}  ", look.accent), Text(command.does)))
         rows.append((Text(), Text()))
     states = joined(*(look.glyph(state) + f"\xa0{state}" for state in GLYPHS), gap="  ")
-    rows += [*paragraphs("Signs", style="bold"), (Text(), states), *paragraphs(_SIGNS, " ", _STANDINGS)]
+    rows += [*paragraphs("Signs", style="bold"), (Text(), states), *paragraphs(_SIGNS, " ")]
+    rows += paragraphs("How a claim of success stands", style="bold")
+    rows += [(fitted(look.standing(word, is_headline=True), 16), Text(means)) for word, means in _STANDINGS.items()]
     await context.ask(Pager("Keys", preface=rows))
 
 

@@ -1,5 +1,6 @@
 """Moving about the dashboard."""
 
+from apm_tui.ui.actions import diffs
 from apm_tui.ui.actions.context import ActionContext, Handler
 from apm_tui.ui.widgets.rows import movement
 
@@ -49,6 +50,11 @@ def through_panes(step: int) -> Handler:
 
 
 def next_action(context: ActionContext) -> None:
+    """In a diff this key goes to the next hunk, as it does in a pager."""
+    reader = context.board.reader
+    if reader.shows_cursor and reader.file_at(reader.cursor):
+        diffs.jump(1, by_hunk=True)(context)
+        return
     context.board.next.move(1)
     context.board.follow_next()
 

@@ -7,6 +7,7 @@ from apm_tui.project.digest import TaskDigest, digest_of
 from apm_tui.support.plain import listed, one_line
 from apm_tui.ui.actions.context import ActionContext, CannotError
 from apm_tui.ui.screens.dialogs import Choice, Pager, matching
+from apm_tui.ui.widgets.base_branch import base_trouble
 from apm_tui.ui.widgets.canvas import fitted, joined
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.lists import age
@@ -42,6 +43,8 @@ def _columns(run: RunView, look: Look, is_wide: bool) -> list[Text]:
 def _turn(run: RunView, look: Look) -> Text:
     if action := next((action for action in run.actions if action.pending), None):
         return Text(f"▶ {action.chat}", look.accent)
+    if base_trouble(run) and not run.archived:
+        return Text("base is red", f"bold {look.bad}")
     if run.archived or run.finished:
         return Text("archived" if run.archived else "finished", look.muted)
     working = [*(action.chat for action in run.actions), *(task.agent for task in run.tasks if task.state == "active")]

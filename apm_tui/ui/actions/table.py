@@ -4,7 +4,9 @@ from apm_tui.ui.actions import (
     browse,
     carry,
     check,
+    comments,
     copy_options,
+    diffs,
     judge,
     menus,
     move,
@@ -33,12 +35,18 @@ COMMANDS = (
     KeyAction(
         "send_all", "Carry", "Send every pending delivery, after one confirmation", carry.send_all, why.no_deliveries
     ),
-    KeyAction("approve", "Carry", "Approve the text on screen and pass it on", carry.approve, why.nothing_to_approve),
     KeyAction(
-        "request_changes", "Carry", "Request changes, with a note", carry.request_changes, why.nothing_to_object_to
+        "approve", "Carry", "Approve the text on screen and pass it on", comments.approve, why.nothing_to_approve
     ),
     KeyAction(
-        "send_back", "Carry", "Send contradicted work back to its Worker", carry.send_back, why.nothing_to_send_back
+        "request_changes", "Carry", "Request changes, with a note", review.request_changes, why.nothing_to_object_to
+    ),
+    KeyAction(
+        "send_back",
+        "Carry",
+        "Send the work back to its Worker, with its flags and your comments",
+        comments.send_back,
+        why.nothing_to_send_back,
     ),
     KeyAction("mark_delivered", "Carry", "Mark as delivered, or not", carry.mark_delivered, why.no_action),
     KeyAction("show_text", "Carry", "Show the copied text, to select by hand", carry.show_text, why.nothing_copied),
@@ -46,13 +54,14 @@ COMMANDS = (
     KeyAction("open_chats", "Carry", "Open all the chats that the stage needs", panes.open_chats, why.no_panes),
     KeyAction("jump", "Carry", "Jump to the agent's pane", panes.jump, why.no_panes),
     KeyAction("auto", "Carry", "Automatic relay: start, pause or resume", relay.toggle, why.no_panes),
+    KeyAction("comment", "Judge", "Comment on this line of the diff", comments.write_comment, why.no_line),
     KeyAction("next_flag", "Judge", "Go to the next flag", judge.next_flag, why.no_flags),
-    KeyAction("dismiss", "Judge", "Dismiss the flag, or restore it", judge.dismiss, why.no_flag_shown),
+    KeyAction("dismiss", "Judge", "Dismiss or restore the flag, or drop the comment", judge.dismiss, why.no_flag_shown),
     KeyAction("rerun", "Judge", "Run your check on this work, or cancel it", check.run_check, why.no_run),
     KeyAction("accept_check", "Judge", "Accept the check that is offered", check.accept_offered, why.no_run),
     KeyAction("set_check", "Judge", "Change the check command", check.ask_for_check, why.never),
     KeyAction("check_options", "Judge", "Choose what the check's copies get", copy_options.choose_options, why.no_run),
-    KeyAction("compare", "Judge", "Compare with the attempt or version before", judge.compare, why.no_run),
+    KeyAction("compare", "Judge", "Show what changed since the attempt or version before", judge.compare, why.no_run),
     KeyAction(
         "opinion", "Judge", "Ask your model for a second opinion, or cancel", opinion.second_opinion, why.no_claim
     ),
@@ -65,13 +74,19 @@ COMMANDS = (
     KeyAction("bottom", "Move", "To the bottom", move.cursor("bottom"), why.no_run),
     KeyAction("scroll_reader_down", "Move", "Scroll the reader down", move.scroll_reader(3), why.no_run),
     KeyAction("scroll_reader_up", "Move", "Scroll the reader up", move.scroll_reader(-3), why.no_run),
-    KeyAction("next_action", "Move", "Highlight the next row of Next", move.next_action, why.no_run),
+    KeyAction("next_hunk", "Move", "Next hunk of the diff", diffs.jump(1, by_hunk=True), why.no_diff),
+    KeyAction("previous_hunk", "Move", "Previous hunk", diffs.jump(-1, by_hunk=True), why.no_diff),
+    KeyAction("next_file", "Move", "Next file of the diff", diffs.jump(1, by_hunk=False), why.no_diff),
+    KeyAction("previous_file", "Move", "Previous file", diffs.jump(-1, by_hunk=False), why.no_diff),
+    KeyAction("next_action", "Move", "Next row of Next; in a diff, next hunk", move.next_action, why.no_run),
     KeyAction("tracker", "Move", "Tracker", move.to_list(0), why.no_run),
     KeyAction("buses", "Move", "Buses", move.to_list(1), why.no_run),
     KeyAction("logs", "Move", "Memory Logs", move.to_list(2), why.no_run),
     KeyAction("next_pane", "Move", "Next pane", move.through_panes(1), why.no_run),
     KeyAction("previous_pane", "Move", "Previous pane", move.through_panes(-1), why.no_run),
-    KeyAction("open", "Move", "Open a row or its evidence, or unfold a stage", review.open_row, why.no_run),
+    KeyAction(
+        "open", "Move", "Open evidence, fold a stage or a file, or comment on a line", review.open_row, why.no_run
+    ),
     KeyAction("back", "Move", "Go back, fold a stage, or cancel a countdown", move.back, why.no_run),
     KeyAction("next_tab", "Move", "Next reader tab", move.through_tabs(1), why.no_run),
     KeyAction("previous_tab", "Move", "Previous reader tab", move.through_tabs(-1), why.no_run),

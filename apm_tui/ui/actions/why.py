@@ -1,8 +1,10 @@
 """Why an action cannot act now. Each returns the reason, or nothing."""
 
 from apm_tui.delivery.returns import can_go_back
+from apm_tui.ui.actions.comments import comment_at_cursor, unsent_comments
 from apm_tui.ui.actions.context import ActionContext
 from apm_tui.ui.actions.opinion import claims_in_view
+from apm_tui.ui.widgets.diff.comments import LineComment
 
 
 def never(context: ActionContext) -> str:
@@ -48,7 +50,21 @@ def nothing_to_object_to(context: ActionContext) -> str:
 def nothing_to_send_back(context: ActionContext) -> str:
     if (reason := no_action(context)) or can_go_back(context.run, context.action):
         return reason
-    return f"Nothing speaks against a claim here; {context.key('request_changes')} asks for changes in your own words"
+    if unsent_comments(context, context.action):
+        return ""
+    return f"No flag and no comment to send back; {context.key('request_changes')} asks for changes in your own words"
+
+
+def no_diff(context: ActionContext) -> str:
+    if (reason := no_run(context)) or context.board.reader.files:
+        return reason
+    return "No diff is shown"
+
+
+def no_line(context: ActionContext) -> str:
+    if (reason := no_diff(context)) or comment_at_cursor(context):
+        return reason
+    return f"Put the cursor on a line of the diff first; {context.key('next_hunk')} goes there"
 
 
 def nothing_copied(context: ActionContext) -> str:
@@ -76,6 +92,8 @@ def no_flags(context: ActionContext) -> str:
 def no_flag_shown(context: ActionContext) -> str:
     if (reason := no_run(context)) or context.board.reader.flag_in_focus:
         return reason
+    if isinstance(context.board.reader.selected, LineComment):
+        return ""
     return f"No flag is shown; {context.key('next_flag')} goes to the next"
 
 

@@ -12,15 +12,17 @@ from textual.screen import Screen
 
 from apm_tui.config.keymap import first_key
 from apm_tui.model import ActionView, Page, RunView, WorkspaceView
-from apm_tui.project.locating import LOOKED_FOR
+from apm_tui.model.chats import CHATS
 from apm_tui.ui.screens import pane_heights
+from apm_tui.ui.screens.welcome import welcome_lines
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.bars import Footer, Header
 from apm_tui.ui.widgets.canvas import Canvas, Label, joined
+from apm_tui.ui.widgets.chat_list import ChatList
 from apm_tui.ui.widgets.hints import WELCOME_HINTS, hints_for
-from apm_tui.ui.widgets.lists import Buses, Logs, RunRows, Tracker
+from apm_tui.ui.widgets.lists import BusList, LogList, RunRows, TrackerList
 from apm_tui.ui.widgets.next import Next
-from apm_tui.ui.widgets.reader import Reader
+from apm_tui.ui.widgets.reader import ReaderPane
 from apm_tui.ui.widgets.subject import Subject
 
 WIDE = 100
@@ -32,10 +34,11 @@ class Dashboard(Screen[None], inherit_bindings=False):
         super().__init__()
         self.keys = keys
         self.header, self.next, self.footer = Header("header"), Next(), Footer(keys)
-        self.tracker, self.buses, self.logs, self.reader = Tracker(), Buses(), Logs(), Reader()
+        self.chats, self.tracker, self.buses, self.logs = ChatList(), TrackerList(), BusList(), LogList()
+        self.reader = ReaderPane(keys)
         self.welcome, self.hint, self.coach = Label(id="welcome"), Label(id="coach"), coach
-        self.lists: list[RunRows[Any]] = [self.tracker, self.buses, self.logs]
-        self.column, self.away = Vertical(*self.lists, id="lists"), Label(id="away")
+        self._all_lists: list[RunRows[Any]] = [self.chats, self.tracker, self.buses, self.logs]
+        self.column, self.away = Vertical(*self._all_lists, id="lists"), Label(id="away")
         self.question = Label(id="question")
         self.body = pane_heights.Body(self.column, self.reader, on_new_size=self._arrange)
         self.listing: RunRows[Any] = self.tracker
@@ -47,6 +50,11 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.on_entry_clicked: Callable[[], object] = lambda: None
         self._is_painted = False
         self._fitted_to = (0, 0)
+
+    @property
+    def lists(self) -> list[RunRows[Any]]:
+        """The three lists that the run has, in the order of their keys."""
+        return [self.chats, self.tracker, self.logs] if self.has_class("chats") else self._all_lists[1:]
 
     @property
     def is_narrow(self) -> bool:
@@ -72,7 +80,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         yield self.footer
 
     def on_mount(self) -> None:
-        for pane in self.lists:
+        for pane in self._all_lists:
             pane.on_pick = partial(self.pick, pane)
         self.next.on_pick = lambda again: self.follow_next(read=again)
         self.reader.on_pick = lambda again: self.on_entry_clicked() if again else self.activate(reading=True)
@@ -106,8 +114,6 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.run = None
         self.workspace = workspace
         self.header.mode, self.header.workspace = mode, workspace
-        if not workspace.runs:
-            self.welcome.lines = self._welcome(workspace.root)
 
         def likeness(run: RunView) -> tuple[bool, ...]:
             if before is None:
@@ -118,21 +124,17 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
         self.open_run(max(workspace.runs, key=likeness, default=None))
 
-    def _welcome(self, root: str) -> list[Text]:
-        look, key = self.header.look, first_key(self.keys["init"])
-        start = Text.assemble("Press ", (key, f"bold {look.accent}"), " to start an APM run here, or quit and try ")
-        return [
-            Text(f"No workspace in {root}", "bold"),
-            Text.assemble(start, ("apm-tui demo", look.code), "."),
-            Text("\nLooked for, and still watching for:", look.muted),
-            *(Text(f"• {sign}", look.muted) for sign in LOOKED_FOR),
-        ]
+    @property
+    def _is_empty(self) -> bool:
+        run = self.run
+        return run is None or bool(run.waiting_for) or (run.workflow == CHATS and not self.workspace.has_logs)
 
     def open_run(self, run: RunView | None) -> None:
         is_other = not run or not self.run or (run.key, run.id) != (self.run.key, self.run.id)
         self.run = self.header.run = run
-        self.set_class(run is None, "empty")
-        if run is None:
+        self.set_class(self._is_empty, "empty")
+        if self._is_empty:
+            self.welcome.show(*welcome_lines(self.workspace, run, first_key(self.keys["init"]), self.header.look))
             self.footer.hints = WELCOME_HINTS
         self.header.redraw()
         self.footer.redraw()
@@ -144,13 +146,17 @@ class Dashboard(Screen[None], inherit_bindings=False):
         had_tasks = not is_other and bool(self.tracker.items)
         turn = self.next.current and self.next.current.key
         self.next.show(run)
-        for pane in self.lists:
+        for pane in self._all_lists:
             pane.show(run)
+        if self.has_class("chats") != bool(run.chat_rows):
+            self.set_class(bool(run.chat_rows), "chats")
+            self.tracker.styles.height = None
+            self.activate(self.lists[0])
         if not had_tasks:
             self._open_on_current(run)
         elif self.is_carrying and self.next.current and self.next.current.key != turn:
             # A narrow window has no room for the reader, and what has come back is there to be read.
-            self.follow_next(read=self.is_narrow and self.next.current.kind == "deliver-report")
+            self.follow_next(read=self.is_narrow and self.next.current.kind in ("deliver-report", "accept"))
             self.is_carrying = True
         self._arrange()
         self.read()
@@ -173,7 +179,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.reader.set_class(self.is_reading, "active")
         self.reader.shows_cursor = self.is_reading
         self.reader.redraw()
-        for each in self.lists:
+        for each in self._all_lists:
             each.is_active = each is self.listing and not self.is_reading
             each.set_class(each is self.listing, "chosen")
             each.set_class(each.is_active, "active")
@@ -185,18 +191,20 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if self.run is None:
             return
         look, words, is_narrow = self.header.look, self.run.words, self.is_narrow
-        names = [f"{number} {name}" for number, name in enumerate((words.tracker, words.buses, words.logs), 1)]
+        titled = {self.chats: "Chats", self.tracker: words.tracker, self.buses: words.buses, self.logs: words.logs}
+        names = [f"{number} {titled[pane]}" for number, pane in enumerate(self.lists, 1)]
+        top, middle, bottom = self.lists
         for pane, name in zip(self.lists, names, strict=True):
             shown = names if is_narrow else [name]
             titles = [Text(each, "bold" if each == name else look.muted) for each in shown]
-            pane.set_titles(joined(*titles, gap="  "), self.tracker.flags_elsewhere() if pane is self.tracker else None)
+            pane.name_as(joined(*titles, gap="  "), self.tracker.flags_elsewhere() if pane is self.tracker else Text())
         height = self.body.rows
         if is_narrow:
-            self.buses.styles.height = None
+            middle.styles.height = None
             self.set_class(pane_heights.share_narrow(self.listing, self.column, height), "peeking")
         else:
             pane_heights.release(self.column)
-            pane_heights.share_wide(self.tracker, self.buses, self.logs, height)
+            pane_heights.share_wide(top, middle, bottom, height)
 
     def read(self, afresh: bool = False) -> None:
         if self.run and self._is_painted:
@@ -206,7 +214,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def advise(self) -> None:
         """The footer and the coach speak of the highlighted action, since that is what the keys act on."""
-        if self.run:
+        if self.run and not self._is_empty:
             self.footer.hints = hints_for(self.run, self.next.current, self.reader, self.is_reading)
             self.footer.redraw()
         if self.run and self.coach:
@@ -219,9 +227,13 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.read(afresh=True)
 
     def select_task(self, key: str, reading: bool | None = None) -> None:
-        self.tracker.go_to(key)
-        self.activate(self.tracker, reading)
+        self.activate(self._go_to_task(key), reading)
         self.selected()
+
+    def _go_to_task(self, key: str) -> RunRows[Any]:
+        """Select a task in the lists, and return the one that shows it best."""
+        self.tracker.go_to(key)
+        return self.chats if self.chats.go_to(key) else self.tracker
 
     def selected(self) -> None:
         """The reader and the highlight follow the cursor."""
@@ -249,8 +261,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def show_action(self, action: ActionView, read: bool) -> None:
         assert self.run
         if tasks := self.run.tasks_of(action):
-            self.tracker.go_to(tasks[0].key)
-            self.activate(self.tracker)
+            self.activate(self._go_to_task(tasks[0].key))
 
         def latest(run: RunView) -> Subject | None:
             return next(
@@ -268,6 +279,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def open_row(self) -> None:
         if self.is_on_stage and not self.pinned:
             self.fold()
+        elif self.chats.is_active and self.chats.is_on_fold:
+            self.chats.fold()
+            self._arrange()
         else:
             self.activate(reading=True)
 

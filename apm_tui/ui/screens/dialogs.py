@@ -1,5 +1,6 @@
 """Small screens that ask one thing."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,6 +16,7 @@ from apm_tui.model import Page
 from apm_tui.support.plain import one_line
 from apm_tui.ui.widgets.canvas import Label, joined
 from apm_tui.ui.widgets.entry_view import EntryView
+from apm_tui.ui.widgets.inline import styled_inline
 from apm_tui.ui.widgets.look import LOOKS, Look
 from apm_tui.ui.widgets.rows import movement
 from apm_tui.ui.widgets.text_view import TOP, Preface
@@ -23,7 +25,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
-    """The app hands it each key in order, with the name of the action that the key has on the dashboard."""
+    """A screen that gives one answer. It gets each key in order, with the action that the key has on the dashboard."""
 
     CSS_PATH = str(files("apm_tui.styles") / "dialogs.tcss")
 
@@ -31,6 +33,7 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
         super().__init__(classes=classes)
         self.heading = title
         self.is_finished = False
+        self._is_ready = asyncio.Event()
 
     @property
     def look(self) -> Look:
@@ -40,6 +43,16 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
         box = Vertical(id="box")
         box.border_title, box.border_subtitle = Content(one_line(self.heading)), Content(hint)
         return box
+
+    def on_mount(self) -> None:
+        """Textual calls this after the subclass's own."""
+        self._is_ready.set()
+
+    async def take_key(self, event: events.Key, action: str) -> None:
+        """A key that comes before the dialog is mounted waits for that, and one after its answer is dropped."""
+        await self._is_ready.wait()
+        if not self.is_finished:
+            await self.press(event, action)
 
     async def press(self, event: events.Key, action: str) -> None:
         raise NotImplementedError
@@ -52,15 +65,15 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
 
 
 class FittedView(EntryView):
-    """As high as its text, up to the window's height less a margin."""
+    """A view as high as its text, up to the window's height less a margin."""
 
     def __init__(self, margin: int) -> None:
         super().__init__()
-        self.margin = margin
+        self.margin, self.inline = margin, styled_inline
 
     @property
     def body_height(self) -> int:
-        """What it may grow to, so that text which fits is never scrolled out of view."""
+        """The height that the view may grow to, so that text which fits is never scrolled out of view."""
         return self.app.size.height - self.margin
 
     def draw(self, width: int, height: int) -> list[Text]:
@@ -71,7 +84,7 @@ class FittedView(EntryView):
 
 
 class Ask(Dialog[str]):
-    """Answers are single keys. Enter is none of them, so that nothing is confirmed by habit."""
+    """A question whose answers are single keys. Enter is none of them, so that nothing is confirmed by habit."""
 
     def __init__(self, title: str, body: Preface, answers: dict[str, str]) -> None:
         super().__init__(title)
@@ -97,7 +110,7 @@ class Ask(Dialog[str]):
 
 
 class Pager(Dialog[object]):
-    """Its answer is what the entry under the cursor opens, where it has entries."""
+    """Text to scroll through. Where it has entries, its answer is what the one under the cursor opens."""
 
     def __init__(
         self,
@@ -109,8 +122,9 @@ class Pager(Dialog[object]):
     ) -> None:
         super().__init__(title, classes)
         self.view, self.starts_at_end = FittedView(margin=2), starts_at_end
-        self.view.set_page(page or Page(label="", text=""), preface=preface)
-        self.view.cursor = next(iter(self.view.stops()), -1)
+        self.view.set_page(page or Page(label="", text=""), preface=preface or ())
+        first = self.view.next_stop(0)
+        self.view.cursor = -1 if first is None else first
 
     def compose(self) -> ComposeResult:
         with self.box("enter open  esc close" if self.view.entry else "j k scroll  esc close"):

@@ -3,18 +3,17 @@
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.widgets import TextArea
 
 from apm_tui.ui.screens.dialogs import Dialog
 from apm_tui.ui.widgets.canvas import Label
-from apm_tui.ui.widgets.editing import insert, type_into
+from apm_tui.ui.widgets.editing import NoteEditor, insert, type_into
 
 
 class Note(Dialog[str]):
     def __init__(self, title: str, about: str, text: str, verb: str, is_selected: bool = False) -> None:
         super().__init__(title)
         self.about, self.verb, self.is_selected = about, verb, is_selected
-        self.editor = TextArea(text, compact=True, highlight_cursor_line=False)
+        self.editor = NoteEditor(text, compact=True, highlight_cursor_line=False)
         self.editor.cursor_blink = False
 
     def compose(self) -> ComposeResult:

@@ -6,11 +6,11 @@ from typing import Any
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from apm_tui.ui.widgets.lists import Buses, Logs, RunRows, Tracker
+from apm_tui.ui.widgets.lists import RunRows
 
 _BORDER = 2
 _USUALLY_AROUND = 5  # until the first layout tells
-_LEAST_FOR_TRACKER = 3
+_LEAST_FOR_TOP = 3
 _LEAST_FOR_READER = 6
 
 
@@ -29,15 +29,16 @@ class Body(Horizontal):
         self.on_new_size()
 
 
-def share_wide(tracker: Tracker, buses: Buses, logs: Logs, height: int) -> None:
-    """The tracker and the logs share what is left, and the one that needs less hands its rows over."""
+def share_wide(top: RunRows[Any], middle: RunRows[Any], logs: RunRows[Any], height: int) -> None:
+    """The top list and the logs share what the middle one leaves, and the one that needs less hands its rows over."""
     rows = height - 3 * _BORDER
-    for_buses = max(1, min(buses.wanted_rows, max(3, height // 3), rows - _LEAST_FOR_TRACKER - 1))
-    buses.set_height(for_buses)
-    left = rows - for_buses
-    is_tracker_short = tracker.wanted_rows + min(logs.wanted_rows, left // 4) <= left
-    _limit(tracker, tracker.wanted_rows + _BORDER if is_tracker_short else None)
-    _limit(logs, None if is_tracker_short else max(2, logs.wanted_rows) + _BORDER)
+    for_middle = max(1, min(middle.wanted_rows, max(3, height // 3), rows - _LEAST_FOR_TOP - 1))
+    middle.set_height(for_middle)
+    _limit(middle, None)
+    left = rows - for_middle
+    is_top_short = top.wanted_rows + min(logs.wanted_rows, left // 4) <= left
+    _limit(top, top.wanted_rows + _BORDER if is_top_short else None)
+    _limit(logs, None if is_top_short else max(2, logs.wanted_rows) + _BORDER)
 
 
 def share_narrow(listing: RunRows[Any], column: Widget, height: int) -> bool:

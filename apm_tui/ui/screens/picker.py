@@ -2,33 +2,39 @@
 
 from typing import Any
 
-from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.widgets import Input, OptionList
 
-from apm_tui.support.plain import printable
 from apm_tui.ui.screens.dialogs import Choice, Choices, Dialog
 from apm_tui.ui.widgets.canvas import Label, spread
-from apm_tui.ui.widgets.editing import type_into
-from apm_tui.ui.widgets.rows import movement
+from apm_tui.ui.widgets.editing import QueryInput, type_into
+from apm_tui.ui.widgets.rows import Rows, movement
 
 _LIST_KEYS = ("up", "down", "pageup", "pagedown")  # all others edit the query, where there is one
 
 
-class _Row:
-    """A choice as one line of whatever width the list has."""
+class _ChoiceRows(Rows[Choice]):
+    empty = "Nothing matches"
 
-    def __init__(self, choice: Choice) -> None:
-        self.choice = choice
+    def __init__(self, share_of_window: float) -> None:
+        super().__init__("choices")
+        self.share_of_window = share_of_window
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        right = self.choice.right.copy()
-        right.truncate(options.max_width * 3 // 5, overflow="ellipsis")
-        line = spread(self.choice.left, right, options.max_width)
-        line.plain = printable(line.plain).replace("\n", " ")
-        yield line
+    def line(self, item: Choice, width: int) -> Text:
+        right = item.right.copy()
+        right.truncate(width * 3 // 5, overflow="ellipsis")
+        return spread(item.left, right, width)
+
+    def fit_height(self) -> None:
+        self.set_height(max(1, min(len(self.items), int(self.app.size.height * self.share_of_window))))
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        self.fit_height()
+        return super().draw(width, height)
+
+    def is_second_click(self, event: events.Click, index: int) -> bool:
+        return event.chain > 1
 
 
 class _Preview(Label):
@@ -42,10 +48,10 @@ class Picker(Dialog[Any]):
         super().__init__(title, "tall" if has_previews else "")
         self.source = source
         self.choices: list[Choice] = []
-        self.typed = Input(placeholder=hint, id="query", compact=True, select_on_focus=False)
+        self.typed = QueryInput(placeholder=hint, id="query", compact=True, select_on_focus=False)
         self.typed.cursor_blink = False
-        self.options = OptionList(id="choices", markup=False, compact=True)
-        self.options.can_focus = False
+        self.rows = _ChoiceRows(0.3 if has_previews else 0.75)
+        self.rows.on_pick = lambda again: self._choose() if again else self._show_preview()
         self.preview = _Preview(id="preview")
         self.preview.display = has_previews
         self._narrowed_to: str | None = None
@@ -54,25 +60,20 @@ class Picker(Dialog[Any]):
         with self.box("enter choose  esc close"):
             if callable(self.source):
                 yield self.typed
-            yield self.options
+            yield self.rows
             yield self.preview
 
     def on_mount(self) -> None:
+        if callable(self.source):
+            self.set_focus(self.typed)
         self._narrow()
 
     def on_input_changed(self) -> None:
-        """As after a paste."""
+        """A paste changes the query without a key."""
         self._narrow()
 
-    def on_option_list_option_highlighted(self) -> None:
-        if self.options.highlighted is not None and self.choices:
-            self.preview.show(*self.choices[self.options.highlighted].preview)
-
-    def on_click(self, event: events.Click) -> None:
-        if event.chain > 1 and "option" in event.style.meta:
-            self._choose()
-
     async def press(self, event: events.Key, action: str) -> None:
+        self._narrow()
         if event.key == "enter":
             self._choose()
         elif event.key == "escape" or (action == "quit" and not (callable(self.source) and event.is_printable)):
@@ -80,19 +81,24 @@ class Picker(Dialog[Any]):
         elif callable(self.source) and event.key not in _LIST_KEYS:
             await type_into(self.typed, event)
             self._narrow()
-        elif self.choices:
-            row = (self.options.highlighted or 0) + movement(action, self.options.size.height)
-            self.options.highlighted = max(0, min(row, len(self.choices) - 1))
+        else:
+            self.rows.move(movement(action, self.rows.size.height))
+            self._show_preview()
 
     def _narrow(self) -> None:
         if self.typed.value == self._narrowed_to:
             return
         self._narrowed_to = self.typed.value
         self.choices = self.source(self.typed.value) if callable(self.source) else self.source
-        nothing = Choice(Text("Nothing matches", self.look.muted), Text(), None)
-        self.options.set_options(_Row(choice) for choice in self.choices or [nothing])
-        self.options.highlighted = 0 if self.choices else None
+        self.rows.items, self.rows.cursor, self.rows.top = self.choices, 0, 0
+        self.rows.fit_height()
+        self.rows.redraw()
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        if self.rows.current:
+            self.preview.show(*self.rows.current.preview)
 
     def _choose(self) -> None:
-        if self.choices:
-            self.finish(self.choices[self.options.highlighted or 0].value)
+        if self.rows.current:
+            self.finish(self.rows.current.value)

@@ -8,7 +8,8 @@ from textual.timer import Timer
 from apm_tui.config.keymap import first_key
 from apm_tui.model import RunView, WorkspaceView
 from apm_tui.support.plain import count
-from apm_tui.ui.widgets.canvas import Canvas, joined, spread, wrapped
+from apm_tui.ui.widgets.base_branch import base_broken_flag, base_trouble
+from apm_tui.ui.widgets.canvas import Canvas, fitted, joined, spread, wrapped
 
 FEEDBACK_SECONDS = 8
 _ROOMY = 80
@@ -23,6 +24,7 @@ class Header(Canvas):
 
     def draw(self, width: int, height: int) -> list[Text]:
         if (run := self.run) is None:
+            self.set_height(1)
             return [Text(" apm-tui", "bold")]
         parts = (
             self.relay,
@@ -35,7 +37,20 @@ class Header(Canvas):
         details = Text("".join(f" · {detail}" for detail in _details(run, width)), self.look.muted)
         title = Text(f" {run.title}", "bold")
         title.truncate(max(14, width - right.cell_len - details.cell_len - 2), overflow="ellipsis")
-        return [spread(Text.assemble(title, details), right, width - 1)]
+        rows = [spread(Text.assemble(title, details), right, width - 1), *self._base_branch(run, width)]
+        self.set_height(len(rows))
+        return rows
+
+    def _base_branch(self, run: RunView, width: int) -> list[Text]:
+        """A bar across the window while tests fail on the base branch: red if a merge is to blame."""
+        flag, trouble = base_broken_flag(run), base_trouble(run)
+        if not trouble:
+            return []
+        if flag is None and run.base_run:
+            trouble += f": {', '.join(run.base_run.failing[:5])}"
+        style = f"bold reverse {self.look.bad if flag else self.look.warn}"
+        rows = wrapped(Text(flag.message if flag else trouble), width - 1, Text(" ⚑ " if flag else " ! "))
+        return [Text.assemble(fitted(row, width), style=style) for row in rows[: 3 if flag else 1]]
 
     def _progress(self, run: RunView, width: int) -> Text:
         done, total = run.progress
@@ -64,7 +79,7 @@ def _details(run: RunView, width: int) -> Iterator[str]:
     if run.archived:
         state = "archived"
     elif run.finished and not state:
-        state = "finished"
+        state = "finished on a red base" if base_trouble(run) else "finished"
     if width >= _ROOMY:
         yield run.words.framework
     stage = run.current_stage

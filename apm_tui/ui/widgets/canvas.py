@@ -5,8 +5,10 @@ from functools import lru_cache
 from rich.console import Console
 from rich.style import Style, StyleType
 from rich.text import Span, Text
+from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -23,7 +25,7 @@ def fitted(text: Text, width: int) -> Text:
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """The right part stays whole, and the left gives way."""
+    """Two texts at the two ends of a row. The right one stays whole, and the left gives way."""
     return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right) if right else fitted(left, width)
 
 
@@ -32,7 +34,7 @@ def joined(*parts: Text | str, gap: str = " ") -> Text:
 
 
 def wrapped(text: Text, width: int, lead: Text | None = None) -> list[Text]:
-    """Later rows hang under the first one's text."""
+    """A text in rows of a width. Later rows hang under the first one's text, after the lead."""
     lead = lead or Text()
     if text.cell_len + lead.cell_len <= width and text.plain.isprintable():
         return [Text.assemble(lead, text)]
@@ -79,6 +81,25 @@ class Canvas(Widget):
         rows += self.styles.gutter.height
         if not self.styles.height or self.styles.height.cells != rows:
             self.styles.height = rows
+
+    def post_message(self, message: Message) -> bool:
+        """Act on the mouse at once, as on keys. In a queue, a click could be overtaken by the key after it."""
+        match message:
+            case events.Click():
+                self.clicked(message)
+            case events.MouseScrollDown():
+                self.scrolled(1)
+            case events.MouseScrollUp():
+                self.scrolled(-1)
+            case _:
+                return super().post_message(message)
+        return True
+
+    def clicked(self, event: events.Click) -> None:
+        """Act on a click. By default a pane ignores it."""
+
+    def scrolled(self, direction: int) -> None:
+        """Act on a notch of the mouse wheel, which is 1 for down. By default a pane ignores it."""
 
     def on_resize(self) -> None:
         if self._drawn_for != self.size:

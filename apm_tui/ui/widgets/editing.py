@@ -1,8 +1,27 @@
-"""Keys for Textual's text widgets, applied at once. Through its queues, an edit key could overtake the letters."""
+"""Keys and pastes for Textual's text widgets, applied at once. In its queues, one could overtake another."""
 
 from textual import events
 from textual.binding import Binding
+from textual.message import Message
 from textual.widgets import Input, TextArea
+
+from apm_tui.support.plain import printable
+
+
+class QueryInput(Input):
+    def post_message(self, message: Message) -> bool:
+        if isinstance(message, events.Paste):
+            insert(self, printable(" ".join(message.text.splitlines())))
+            return True
+        return super().post_message(message)
+
+
+class NoteEditor(TextArea):
+    def post_message(self, message: Message) -> bool:
+        if isinstance(message, events.Paste):
+            insert(self, printable("\n".join(message.text.splitlines())))
+            return True
+        return super().post_message(message)
 
 
 async def type_into(widget: Input | TextArea, event: events.Key) -> None:
@@ -16,7 +35,7 @@ async def type_into(widget: Input | TextArea, event: events.Key) -> None:
 
 
 def insert(widget: Input | TextArea, text: str) -> None:
-    """In place of the selection, if there is one."""
+    """Put text at the cursor, in place of the selection if there is one."""
     if isinstance(widget, Input):
         widget.replace(text, *sorted(widget.selection))
     else:

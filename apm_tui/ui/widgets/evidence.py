@@ -1,7 +1,7 @@
 """What stands above a page in the reader: its flags, its standing, and what the user has asked of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from posixpath import basename
 
 from rich.text import Text
@@ -9,6 +9,7 @@ from rich.text import Text
 from apm_tui.model import FlagView, Log, Page, RunView
 from apm_tui.model.marks import ChangeRequest
 from apm_tui.support.plain import listed, one_line
+from apm_tui.ui.widgets.diff.comments import LineComment
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.look import Look
 from apm_tui.ui.widgets.subject import Subject, holds
@@ -36,7 +37,7 @@ def flag_rows(flag: FlagView, page_path: str, look: Look) -> Preface:
     )
     where = f"line {flag.line}" if flag.path == page_path else f"{basename(flag.path)}:{flag.line}"
     quote = Text.assemble((f"{where}  ", look.muted), f"“{flag.quote}”")
-    if flag.file or flag.command_id:
+    if flag.file or flag.command_id or flag.tests:
         quote = Text(flag.quote)
     return [(Text("⚑ " if flag.open else "⚐ ", style), headline), *([(Text("  "), quote)] if flag.quote else [])]
 
@@ -48,8 +49,11 @@ def gist_of(request: ChangeRequest) -> str:
 
 
 def request_entry(request: ChangeRequest, look: Look) -> Entry:
-    lead = Text.assemble(("? ", look.warn), ("You asked  ", look.muted))
-    return Entry(lead, Text(f"“{gist_of(request)}”"), request)
+    return Entry(Text("You asked   ", look.warn), Text(f"“{gist_of(request)}”"), request)
+
+
+def paragraphs_of_comments(comments: Sequence[LineComment], look: Look) -> Preface:
+    return [(Text("✎ ", look.accent), Text.assemble((f"{each.place}  ", look.muted), each.text)) for each in comments]
 
 
 def evidence(run: RunView, subject: Subject, page: Page, look: Look) -> Preface:

@@ -9,9 +9,10 @@ from rich.text import Text
 
 from apm_tui.model import SETTLED, Agent, FlagView, Log, Message, Page, RunView, Stage, State, Task
 from apm_tui.model.commands import Activity
-from apm_tui.support.plain import duration, one_line
+from apm_tui.support.plain import duration, listed, one_line
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.canvas import fitted, joined, spread
+from apm_tui.ui.widgets.commands import shown_command
 from apm_tui.ui.widgets.look import GLYPHS
 from apm_tui.ui.widgets.rows import Rows
 from apm_tui.ui.widgets.subject import Subject
@@ -103,7 +104,7 @@ class TrackerRow(NamedTuple):
     task: Task | None  # None on the stage's own row
 
 
-class Tracker(RunRows[TrackerRow]):
+class TrackerList(RunRows[TrackerRow]):
     empty = "No tasks yet"
 
     def __init__(self) -> None:
@@ -132,7 +133,7 @@ class Tracker(RunRows[TrackerRow]):
         return rows
 
     def _is_folded(self, stage: Stage) -> bool:
-        """As first seen, so that a stage which finishes does not close under the cursor."""
+        """A stage stays folded or open as it was first seen, so that it does not close under the cursor."""
         if (key := (stage.id, stage.title)) not in self.folded:
             is_over = _state_of(stage) in SETTLED and not any(f.urgent for t in stage.tasks for f in self.flags[t.key])
             self.folded[key] = is_over and len(self.run.stages) > 1
@@ -176,7 +177,7 @@ class Tracker(RunRows[TrackerRow]):
         return spread(left, joined(word, look.badge(self.flags[task.key]), agent), width)
 
     def flags_elsewhere(self) -> Text:
-        """Those that no row shows, so that the list adds up to the header."""
+        """The badge of the flags that no row shows, so that the list adds up to the header."""
         keys = {task.key for task in self.run.tasks} if self.run.flags else set()
         badge = self.look.badge([flag for flag in self.run.flags if flag.task_key not in keys])
         return joined(badge, Text("on no task", self.look.muted)) if badge else badge
@@ -192,7 +193,7 @@ class BusRow(NamedTuple):
     messages: list[Message]
 
 
-class Buses(RunRows[BusRow]):
+class BusList(RunRows[BusRow]):
     empty = "Nothing is being handed over"
 
     def __init__(self) -> None:
@@ -226,12 +227,16 @@ class Buses(RunRows[BusRow]):
     def below(self, item: BusRow, width: int) -> Text | None:
         if (activity := self.activities.get(item.agent.name)) is None:
             return None
-        look, doing = self.look, one_line(activity.doing, 120)
+        look = self.look
+        doing = Text(f"  {shown_command(activity.doing) or 'waits for a message'}", look.muted)
+        if activity.trouble:
+            doing = Text(f"  {one_line(activity.trouble)}", look.bad)
         context = f"{activity.share:.0%} full" if activity.share else f"{activity.tokens / 1000:.0f}k tokens"
+        context = context if activity.tokens >= 1000 else ""
         if activity.is_compacted:
-            context += ", compacted"
+            context = listed(context, "compacted", gap=", ")
         style = look.warn if activity.needs_handoff else look.muted
-        return spread(Text(f"  {doing or 'between turns'}", look.muted), Text(context, style), width)
+        return spread(doing, Text(context, style), width)
 
     def _column(self, width: int) -> int:
         return max(7, min(8, (width - 20) // 3))
@@ -244,7 +249,8 @@ class Buses(RunRows[BusRow]):
     def line(self, item: BusRow, width: int) -> Text:
         look, agent = self.look, item.agent
         state = self.chats.get(agent.name, "")
-        chat = Text(state, {"needs you": f"bold {look.bad}", "working": look.accent}.get(state, look.muted))
+        styles = {"needs you": f"bold {look.bad}", "stuck": f"bold {look.bad}", "working": look.accent}
+        chat = Text(state, styles.get(state, look.muted))
         instance = Text(f"#{agent.instance}" if agent.instance not in ("", "0", "1") else "", look.muted)
         if not self.run.words.bus_columns:
             said = [Text(message.summary, look.muted if message.stale_reason else "") for message in item.messages]
@@ -277,7 +283,7 @@ class Buses(RunRows[BusRow]):
         )
 
 
-class Logs(RunRows[Log]):
+class LogList(RunRows[Log]):
     empty = "No logs yet"
 
     def __init__(self) -> None:

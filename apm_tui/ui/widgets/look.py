@@ -42,11 +42,15 @@ class Look(NamedTuple):
     selected: str
     background: str
     frame: str
-    added: str = ""  # backgrounds in a diff
-    removed: str = ""
+    keyword: str
+    added: str  # the background of an added line
+    removed: str
+    added_word: str  # the part of an added line that differs from the line it replaces
+    removed_word: str
+    band: str  # the background of a file's heading
 
     def state(self, state: State) -> str:
-        """None is green: that is for what was seen to pass."""
+        """The colour of a task's state. No state is green, which is kept for backed claims."""
         colours = {
             "done": self.text,
             "active": self.accent,
@@ -64,6 +68,7 @@ class Look(NamedTuple):
             return Text()
         style = {"contradicted": self.bad, "doubted": self.warn, "backed": self.good}.get(standing, self.muted)
         if is_headline:
+            style = self.text if style == self.muted else style
             return Text(f"{_STANDING_SIGNS[standing]} {standing.title()}", f"bold {style}")
         return Text(standing, style)
 
@@ -106,52 +111,71 @@ class Look(NamedTuple):
             ansi=is_terminal,
             variables={
                 "frame": css(self.frame),
-                "selected": "ansi_default" if is_terminal else self.selected.removeprefix("on "),
-                "selected-style": "reverse" if is_terminal else "bold",
                 "ansi-background": "ansi_default",
                 "ansi-foreground": "ansi_default",
             },
         )
 
 
-LOOKS = {
-    look.name: look
-    for look in (
-        Look(
-            "dark",
-            "#d5dae5",
-            "#8790a5",
-            "#7aa9f7",
-            "#8fce7e",
-            "#e9b963",
-            "#f77a8c",
-            "#7fd1cd",
-            "on #2b3450",
-            "#161922",
-            "#3d4560",
-            "on #1b3028",
-            "on #38212b",
-        ),
-        Look(
-            "light",
-            "#232733",
-            "#626a7d",
-            "#1f57c3",
-            "#1d7232",
-            "#8d5700",
-            "#bd1f3c",
-            "#0a6b73",
-            "on #dbe4f7",
-            "#fbfaf7",
-            "#b4bac8",
-            "on #e0f2e0",
-            "on #fbe3e5",
-        ),
-        Look(
-            "terminal", "default", "dim", "blue", "green", "yellow", "red", "cyan", "reverse", "default", "bright_black"
-        ),
-    )
-}
+# Each background of a diff still differs from its neighbours once it is rounded to 256 colours.
+_DARK = Look(
+    name="dark",
+    text="#d5dae5",
+    muted="#8790a5",
+    accent="#7aa9f7",
+    good="#8fce7e",
+    warn="#e9b963",
+    bad="#f77a8c",
+    code="#7fd1cd",
+    selected="on #2b3450",
+    background="#161922",
+    frame="#3d4560",
+    keyword="#c3a1f5",
+    added="on #1b3028",
+    removed="on #38212b",
+    added_word="bold #ffffff on #25752f",
+    removed_word="bold #ffffff on #8c2a2f",
+    band="on #272a33",
+)
+_LIGHT = Look(
+    name="light",
+    text="#232733",
+    muted="#626a7d",
+    accent="#1f57c3",
+    good="#1d7232",
+    warn="#8d5700",
+    bad="#bd1f3c",
+    code="#0a6b73",
+    selected="on #dbe4f7",
+    background="#fbfaf7",
+    frame="#b4bac8",
+    keyword="#7a35b8",
+    added="on #e0f2e0",
+    removed="on #fbe3e5",
+    added_word="bold #232733 on #a9e3b0",
+    removed_word="bold #232733 on #f7b3ba",
+    band="on #eaeaec",
+)
+_TERMINAL = Look(
+    name="terminal",
+    text="default",
+    muted="dim",
+    accent="blue",
+    good="green",
+    warn="yellow",
+    bad="red",
+    code="cyan",
+    selected="reverse",
+    background="default",
+    frame="bright_black",
+    keyword="magenta",
+    added="",
+    removed="",
+    added_word="bold underline green",
+    removed_word="bold underline red",
+    band="underline",
+)
+LOOKS = {look.name: look for look in (_DARK, _LIGHT, _TERMINAL)}
 
 
 class AsciiFilter(LineFilter):

@@ -1,9 +1,8 @@
 """Markdown drawn a source line at a time, so that any line can be shown at once and keeps its number."""
 
 import re
-from functools import cache
+from collections.abc import Callable
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -17,9 +16,6 @@ from apm_tui.ui.widgets.canvas import wrapped
 from apm_tui.ui.widgets.look import Look
 from apm_tui.ui.widgets.tables import as_record, column_widths, in_columns
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
 _LONGEST = 1_500  # longer lines are drawn in pieces
 _TABLE_ROWS = 60
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
@@ -27,41 +23,18 @@ _FIELD = re.compile(r"([\w -]{1,40}):(?: +(.*))?")
 _ITEM = re.compile(r"(\s*)(?:(?P<bullet>[-*+])|(?P<number>\d{1,4}[.)])|>)\s(?:\[(?P<tick>[ xX])\] )?(?P<text>.*)")
 _GIT_HEADER = ("index ", "--- ", "+++ ", "new file mode")
 
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # No HTML, entities or escapes: `<slug>`, `List<int>` and `a\\b` are text here.
-    return MarkdownIt("zero").enable(["backticks", "emphasis", "strikethrough", "link", "image"])
+InlineStyler = Callable[[str, Look], Text]
 
 
-def inline(source: str, look: Look) -> Text:
-    if not re.search(r"[*`~]|\]\(", source):
-        return Text(source)
-    text = Text()
-    styles: list[str] = []
-    links = []
-    for token in _parser().parseInline(source)[0].children or ():
-        if token.markup.startswith("_"):  # as in __init__.py
-            text.append(token.markup, " ".join(styles))
-        elif token.nesting == 1:
-            styles.append({"strong": "bold", "em": "italic", "s": "strike"}.get(token.tag, "underline"))
-            links.append(token.attrs.get("href"))
-        elif token.nesting == -1:
-            styles.pop()
-            if target := links.pop():
-                text.append(f" ({target})", look.muted)
-        else:
-            text.append(token.content, " ".join([*styles, look.code] if token.type == "code_inline" else styles))
-    return text
+def unstyled_inline(source: str, look: Look) -> Text:
+    return Text(source)
 
 
-class Lines:
+class PageLines:
     """A page, cut into pieces that are each drawn on demand."""
 
-    def __init__(self, page: Page, raw: bool = False) -> None:
-        self.page, self.raw = page, raw
+    def __init__(self, page: Page, raw: bool = False, inline: InlineStyler = unstyled_inline) -> None:
+        self.page, self.raw, self.inline = page, raw, inline
         self.texts = page.text.rstrip("\n").split("\n")
         self.numbers: list[int] | range = range(page.line, page.line + len(self.texts))
         if max(map(len, self.texts)) > _LONGEST:
@@ -116,7 +89,7 @@ class Lines:
 
     def _prose(self, index: int, source: str, width: int, look: Look) -> list[Text]:
         if heading := _HEADING.match(source):
-            text = inline(heading[2], look)
+            text = self.inline(heading[2], look)
             text.style = f"bold {look.accent}" if len(heading[1]) < 3 else "bold"
             return wrapped(text, width)
         if source.strip() in ("---", "***", "___"):
@@ -125,8 +98,10 @@ class Lines:
             return self._table_row(index, width, look)
         if item := _ITEM.match(source):
             mark = _item_mark(item)
-            return wrapped(inline(item["text"], look), width, Text(f"{item[1].expandtabs(2)[:8]}{mark} ", look.muted))
-        return wrapped(inline(source, look), width)
+            return wrapped(
+                self.inline(item["text"], look), width, Text(f"{item[1].expandtabs(2)[:8]}{mark} ", look.muted)
+            )
+        return wrapped(self.inline(source, look), width)
 
     def _table_row(self, index: int, width: int, look: Look) -> list[Text]:
         first = last = index
@@ -142,7 +117,7 @@ class Lines:
         has_heading = first < last and is_rule(self.texts[first + 1])
         if is_rule(self.texts[index]):
             return [Text("─┼─".join("─" * each for each in fitting), look.frame)] if fitting else []
-        cells = [inline(cell, look) for cell in split_row(self.texts[index])]
+        cells = [self.inline(cell, look) for cell in split_row(self.texts[index])]
         if fitting:
             for name in cells if has_heading and index == first else ():
                 name.stylize("bold")

@@ -6,8 +6,10 @@ from rich.text import Text
 from textual import events
 
 from apm_tui.model import ActionView, RunView
+from apm_tui.ui.widgets.base_branch import base_trouble
 from apm_tui.ui.widgets.canvas import Canvas, fitted, joined, spread, wrapped
 from apm_tui.ui.widgets.lists import age
+from apm_tui.ui.widgets.review.summary import times_in_words
 
 _MOST_ACTIONS = ((30, 5), (16, 3), (0, 1))  # from this height, so many
 _NEW_CHAT = " (new chat)"
@@ -46,7 +48,8 @@ class Next(Canvas):
         if not self.run or not self.current:
             self.set_titles(Text("Next", "bold"))
             self.set_height(1)
-            return [Text(f" {self._why_empty()}", self.look.muted)]
+            is_over_red = self.run and self.run.finished and base_trouble(self.run)
+            return [Text(f" {self._why_empty()}", self.look.bad if is_over_red else self.look.muted)]
         actions, position = self.run.actions, self.run.actions.index(self.current)
         most = next(rows for least, rows in _MOST_ACTIONS if self.app.size.height >= least)
         first = max(0, position - most + 1)
@@ -70,18 +73,26 @@ class Next(Canvas):
         if self.run and self.run.archived:
             return "This run is over; apm-tui init starts the next"
         if self.run and self.run.finished:
-            return "This run is over"
+            return f"This run is over, but {trouble}" if (trouble := base_trouble(self.run)) else "This run is over"
         busy = dict.fromkeys(task.agent for task in (self.run.tasks if self.run else ()) if task.state == "active")
         return f"Nothing to carry; waiting for {', '.join(busy)}" if busy else "Nothing to carry"
 
     def _rows(self, run: RunView, action: ActionView, shown: tuple[ActionView, ...], width: int) -> list[Text]:
         look, is_current = self.look, action is self.current
         mark = Text("▶ " if is_current else "  ", look.accent)
+        if action.pending and (sent := run.open_return(action)):
+            said = f"back with {action.agent} for {age(sent.at)}: {', '.join(action.tasks)}"
+            return [spread(Text.assemble(mark, (said, look.muted)), self._marks(run, action, width) + " ", width)]
         if not action.pending:
             where = f"with {action.chat}" if action.progress == "delivered" else "held"
             where = "passed" if action.progress == "passed" else f"{where} for {age(action.progress_at)}"
             said = f"{where}: {', '.join(action.tasks) or action.text}"
             return [joined(Text.assemble(mark, (said, look.muted)), self._marks(run, action, width), gap="  ")]
+        if action.kind == "accept":
+            row = Text.assemble(mark, ("accept", f"bold {look.accent}"), "  ", action.summary)
+            row = spread(row, self._marks(run, action, width) + " ", width)
+            row.stylize(look.selected if is_current else "")
+            return [row]
         chat = Text.assemble((action.chat, f"bold {look.accent}"), (_NEW_CHAT if action.new_chat else "", look.warn))
         command, summary = Text(action.text, "bold" if is_current else ""), Text(action.summary, look.muted)
         if action.doubt:
@@ -112,6 +123,8 @@ class Next(Canvas):
         notes = ["copied"] if action.progress == "copied" else []
         if action.has_change_request:
             notes = ["changes asked"]
+        if action.kind != "deliver-task" and (times := run.times_returned(action)):
+            notes.append(f"sent back {times_in_words(times)}")
         if action.inferred and action.pending:
             notes.append("inferred")
         marks = [approval.get(action.approval, Text()), *(Text(note, look.muted) for note in notes)]
@@ -119,7 +132,7 @@ class Next(Canvas):
         verdict = joined(look.standing(run.standing_of_report(action)), look.badge(run.urgent_flags_on(action)))
         return joined(verdict, *shown, gap="  ")
 
-    def on_click(self, event: events.Click) -> None:
+    def clicked(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         if offset is not None and offset.y < len(self._row_actions) and self.current:
             again = self._row_actions[offset.y] is self.current

@@ -14,7 +14,7 @@ from apm_tui.ui.widgets.look import GLYPHS
 from apm_tui.ui.widgets.rows import Rows
 
 
-class Item(NamedTuple):
+class GraphRow(NamedTuple):
     stage: Stage
     task: Task | None  # None on the stage's own row
     cells: list[Cell]
@@ -22,7 +22,7 @@ class Item(NamedTuple):
     feeds_next: bool = False  # the edge between the two then needs a row of its own
 
 
-class Picture(Rows[Item]):
+class Picture(Rows[GraphRow]):
     def __init__(self, run: RunView, graph: Dependencies, most_lanes: int) -> None:
         super().__init__("picture")
         self.run, self.graph, self.most_lanes = run, graph, most_lanes
@@ -47,21 +47,21 @@ class Picture(Rows[Item]):
         orders = [[] if id(stage) in self.folded else in_order([t.key for t in stage.tasks], graph) for stage in stages]
         # Where edges between stages would take too many lanes, each stage is drawn alone and they are named instead.
         whole = lay_out([key for order in orders for key in order], graph, self.most_lanes)
-        items: list[Item] = []
+        items: list[GraphRow] = []
         for stage, order in zip(stages, orders, strict=True):
             rows = whole or lay_out(order, graph) or {}
             if stage.tasks and order != [stage.id]:
                 passing = items[-1].onward if items else []
-                items.append(Item(stage, None, passing, passing))
+                items.append(GraphRow(stage, None, passing, passing))
             for key, following in zip(order, [*order[1:], ""], strict=False):
                 feeds = [fed for fed in graph.feeds.get(key, ()) if fed in rows]
                 items.append(
-                    Item(stage, graph.tasks[key], rows[key], _onward(rows[key], bool(feeds)), following in feeds)
+                    GraphRow(stage, graph.tasks[key], rows[key], _onward(rows[key], bool(feeds)), following in feeds)
                 )
         self.margin = max((len(item.cells) for item in items), default=0)
         self.replace(items)
 
-    def key_of(self, item: Item) -> Hashable:
+    def key_of(self, item: GraphRow) -> Hashable:
         return item.task.key if item.task else id(item.stage)
 
     def draw(self, width: int, height: int) -> list[Text]:
@@ -90,10 +90,10 @@ class Picture(Rows[Item]):
                 lanes.append(cell.glyph, style if word == "needed" else look.muted)
         return fitted(lanes, min(self.margin, width // 2))
 
-    def below(self, item: Item, width: int) -> Text | None:
+    def below(self, item: GraphRow, width: int) -> Text | None:
         return self._lanes(item.onward, None, width) if item.feeds_next else None
 
-    def line(self, item: Item, width: int) -> Text:
+    def line(self, item: GraphRow, width: int) -> Text:
         look, task, lanes = self.look, item.task, self._lanes(item.cells, item.task, width)
         if task is None:
             return self._stage_line(item.stage, lanes, width)

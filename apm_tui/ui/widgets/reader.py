@@ -1,66 +1,81 @@
 """The reader: a subject's pages as tabs, under the evidence about it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
 
 from rich.text import Text
 from textual import events
 
-from apm_tui.model import FlagView, Page, RunView
+from apm_tui.config.keymap import first_key
+from apm_tui.model import FlagView, Page, RunView, Task
+from apm_tui.model.changes import Changes
+from apm_tui.support.plain import one_line
 from apm_tui.ui.widgets.canvas import joined, wrapped
-from apm_tui.ui.widgets.entry_view import EntryView
+from apm_tui.ui.widgets.commands import command_entries
+from apm_tui.ui.widgets.diff.file_section import FileSection
+from apm_tui.ui.widgets.diff.layout import DiffLayout, reviewed_changes
+from apm_tui.ui.widgets.diff.notes import place_of
+from apm_tui.ui.widgets.diff.view import DiffView
+from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.evidence import evidence, remarks_on
-from apm_tui.ui.widgets.ran import ran_entries
-from apm_tui.ui.widgets.review import FileOfChange, Review
-from apm_tui.ui.widgets.subject import DIFF, RAN, REVIEW, Subject, holds
-from apm_tui.ui.widgets.text_view import TOP, Preface
+from apm_tui.ui.widgets.review.summary import ReviewSummary
+from apm_tui.ui.widgets.sections import EntrySection, Section, Sections
+from apm_tui.ui.widgets.subject import CHAT, DIFF, REVIEW, Subject, holds
+from apm_tui.ui.widgets.tabs import TabBar, tab_bar
+from apm_tui.ui.widgets.text_view import TOP
 
 _NOTHING = Page(label="", text="")
-_ROOMY_ROWS = 19
+_ROOMY_ROWS = 22
+_TITLE_COLUMN = 3  # after the corner, a dash and a space
 
 
-class LoadedDiff(NamedTuple):
-    subject_key: object
-    page: Page
-
-
-class Reader(EntryView):
-    def __init__(self) -> None:
-        super().__init__("reader")
-        self.subject = Subject(None, "", ())
+class ReaderPane(DiffView):
+    def __init__(self, keys: Mapping[str, str]) -> None:
+        super().__init__("reader", DiffLayout(first_key(keys["compare"])))
+        self.keys, self.subject = keys, Subject(None, "", ())
         self.run: RunView | None = None
         self.raw = self.shows_all_commands = self.shows_cursor = False
         self.flag: FlagView | None = None  # the one that `f` went to
-        self.diff = LoadedDiff(None, DIFF)
-        self.on_diff_needed: Callable[[], object] = lambda: None
+        # The change of a task that git has not reviewed, or words to show in its place.
+        self.unreviewed_changes: Callable[[RunView, Task], Changes | str] = lambda run, task: ""
         self.on_pick: Callable[[bool], object] = lambda again: None
         self._tab = 0
         self._chosen = ""  # the label that the user picked, which then outlasts reloads
         self._sought = 0
-        self._tab_edges: list[int] = []
+        self._tab_bar = TabBar(Text(), {})
 
     @property
     def tab(self) -> Page:
         return self.subject.pages[self._tab] if self.subject.pages else _NOTHING
 
     @property
+    def is_on_own_tab(self) -> bool:
+        """Whether the tab is one that we make ourselves, and no file's."""
+        return any(self.tab is tab for tab in (REVIEW, DIFF, CHAT))
+
+    @property
     def page(self) -> Page:
         """On the tabs that we make ourselves, it is the log that they are about."""
         page = self.tab
-        if page is REVIEW or page is RAN:
+        if self.is_on_own_tab and self.subject.reviewed:
             page = self.subject.log_of(self.subject.reviewed[0]).page
-        if self.raw and page.source:
-            return page.source
-        return self.diff.page if page is DIFF and self.diff.subject_key == self.subject.key else page
+        return page.source if self.raw and page.source else page
+
+    @property
+    def selected(self) -> object:
+        """What the entry under the cursor opens, while the cursor is shown."""
+        return self.entry.opens if self.entry and self.shows_cursor else None
 
     @property
     def flag_in_focus(self) -> FlagView | None:
+        """Once the user has moved the cursor in a review, only the flag of its row counts."""
         under_cursor = self.entry.flag if self.entry and self.shows_cursor else None
-        return under_cursor or self.flag or next(iter(self.subject.flags), None)
+        if under_cursor or (self.is_on_own_tab and self.shows_cursor and self.has_moved):
+            return under_cursor
+        return self.flag or next(iter(self.subject.flags), None)
 
     @property
     def body_height(self) -> int:
-        return self.size.height - len(self._top_rows(self.size.width))
+        return self.size.height - len(self._pinned_flag(self.size.width))
 
     @property
     def is_roomy(self) -> bool:
@@ -78,14 +93,14 @@ class Reader(EntryView):
         first = subject.pages.index(subject.first) if subject.first in subject.pages else 0
         self._tab = labels.index(self._chosen) if self._chosen in labels else first
         if before != (subject.key, self.tab.label, self.tab.path):
-            self.at = TOP
+            self.go_to_top()
         self.fill()
 
     def turn(self, by: int) -> None:
         if self.subject.pages:
             self._tab = (self._tab + by) % len(self.subject.pages)
-            self._chosen, self.at, self.flag, self._sought = self._labels()[self._tab], TOP, None, 0
-            self.has_moved = False
+            self._chosen, self.flag, self._sought = self._labels()[self._tab], None, 0
+            self.go_to_top()
             self.fill()
 
     def turn_to(self, page: Page) -> None:
@@ -100,56 +115,87 @@ class Reader(EntryView):
         self.call_after_refresh(self.go_to, line)
 
     def reveal_in_review(self, flag: FlagView) -> None:
+        """Put the cursor on a flag's row, or on its line in the diff where it has no row."""
         self.turn_to(REVIEW)
         self.flag = flag
-        own = self.stops(lambda entry: entry.flag and entry.flag.key == flag.key)
-        for stop in (own or self.stops(lambda entry: _file_of(entry.opens) == flag.file))[:1]:
-            self.cursor, self.has_moved = stop, True
-            self.call_after_refresh(self.select, stop)
+        if (index := self._first_above_diff(lambda entry: entry.flag and entry.flag.key == flag.key)) is not None:
+            self.cursor, self.has_moved = index, True
+            self.call_after_refresh(self.select, index)
+        elif self.seek(place_of(flag)):
+            self.fill()
+
+    def fold(self, files: Sequence[FileSection]) -> None:
+        """Fold these files, or unfold them if all are folded."""
+        self.diffs.folded |= dict.fromkeys((file.key for file in files), not all(file.is_folded for file in files))
+        self.has_moved = True
+        self.fill()
+        self.select(self.cursor)
 
     def fill(self) -> None:
         if self.run is None:
             return
-        page, look = self.page, self.look
-        if self.tab is DIFF:
-            self.on_diff_needed()
-        marked = {self._sought: look.accent} if self._sought and not self.flag else {}
-        marked |= {f.line: look.flag(f) for f in self.subject.flags if not f.dismissed and holds(page, f.path, f.line)}
-        is_alone = self.tab is RAN or (self.tab is REVIEW and len(self.subject.reviewed) > 1)
-        selected = self.entry.opens if self.entry and self.has_moved else None
-        self.set_page(_NOTHING if is_alone else page, self.raw, self._above(self.run, page), marked)
-        self._place_cursor(selected)
+        if self.is_on_own_tab:
+            self.set_page(_NOTHING, preface=self.sections)
+            self.replace_sections(self._sections(self.run))
+            if not self.has_moved:
+                self.cursor = self._most_urgent()
+        else:
+            page, look = self.page, self.look
+            flags = (flag for flag in self.subject.flags if not flag.dismissed and holds(page, flag.path, flag.line))
+            marked = {self._sought: look.accent} if self._sought and not self.flag else {}
+            self.sections, self.cursor = Sections(), -1
+            marked |= {flag.line: look.flag(flag) for flag in flags}
+            self.set_page(page, self.raw, evidence(self.run, self.subject, page, look), marked)
         self.redraw()
 
-    def _above(self, run: RunView, page: Page) -> Preface:
-        subject, look, rows = self.subject, self.look, Preface()
-        if self.tab is not REVIEW and self.tab is not RAN:
-            return evidence(run, subject, page, look)
-        is_batch = len(subject.reviewed) > 1
-        for task in subject.reviewed:
-            if self.tab is REVIEW:
-                rows += Review(run, task, subject.log_of(task), look).entries(is_batch)
-            else:
-                found = run.evidence_on(task.key).get("transcript")
-                rows += ran_entries(task.id if is_batch else "", found, self.shows_all_commands, look)
-        return (
-            rows
-            if is_batch or self.tab is RAN
-            else [*rows, (Text(), Text()), (Text(), Text("─── Its log", look.muted))]
-        )
+    def changes_shown(self) -> list[tuple[Task, Changes]]:
+        """Tasks that share a branch share one diff."""
+        found: list[tuple[Task, Changes]] = []
+        for task in self._tasks() if self.run and (self.tab is REVIEW or self.tab is DIFF) else ():
+            changes = self._changes_of(task)
+            if isinstance(changes, Changes) and all(changes.files != other.files for _, other in found):
+                found.append((task, changes))
+        return found
 
-    def _place_cursor(self, selected: object) -> None:
-        """Until the user moves it, it keeps to the most urgent entry."""
-        if self.has_moved and self.entry and self.entry.opens == selected:
-            return
+    def _tasks(self) -> tuple[Task, ...]:
+        return self.subject.reviewed or ((self.subject.task,) if self.subject.task else ())
+
+    def _changes_of(self, task: Task) -> Changes | str:
+        assert self.run
+        is_wanted = self.tab is DIFF or self.subject.log_of(task).claim != "success"
+        return reviewed_changes(self.run, task) or (self.unreviewed_changes(self.run, task) if is_wanted else "")
+
+    def _sections(self, run: RunView) -> list[Section]:
+        look, is_batch, sections = self.look, len(self._tasks()) > 1, list[Section]()
+        for task in self._tasks():
+            if self.tab is REVIEW:
+                summary = ReviewSummary(run, task, self.subject.log_of(task), look, first_key(self.keys["rerun"]))
+                entries = summary.entries(is_batch)
+            elif self.tab is CHAT:
+                found = run.evidence_on(task.key).get("transcript")
+                entries = command_entries(task.id if is_batch else "", found, self.shows_all_commands, look)
+            else:
+                why_none = self._changes_of(task)
+                entries = [Entry(Text(), Text(why_none, look.muted))] if isinstance(why_none, str) else []
+            sections.append(EntrySection(task.key, entries))
+        for task, changes in self.changes_shown():
+            sections += self.diffs.sections(run, task, changes, look)
+        return sections
+
+    def _first_above_diff(self, is_wanted: Callable[[Entry], object]) -> int | None:
+        above = range(self.files[0][0] if self.files else len(self.sections))
+        stops = (index for index in above if self.sections[index].opens is not None)
+        return next((index for index in stops if is_wanted(self.sections[index])), None)
+
+    def _most_urgent(self) -> int:
+        """Where the cursor keeps to until the user moves it."""
         likely = (
-            self.stops(lambda entry: entry.opens == selected)
-            or [stop for stop in self.stops() if self.has_moved and stop >= self.cursor]
-            or self.stops(lambda entry: entry.flag and entry.flag.open)
-            or self.stops(lambda entry: not isinstance(entry.opens, Page))
-            or self.stops()
+            self._first_above_diff(lambda entry: entry.flag and entry.flag.open and entry.flag.severity == "error"),
+            self._first_above_diff(lambda entry: entry.flag and entry.flag.open),
+            self._first_above_diff(lambda entry: not isinstance(entry.opens, Page)),
+            self.next_stop(0),
         )
-        self.cursor = next(iter(likely), -1)
+        return next((index for index in likely if index is not None), -1)
 
     def _labels(self) -> list[str]:
         tasks = {log.page.path: log.task for log in self.subject.logs if not self.subject.task}
@@ -158,40 +204,31 @@ class Reader(EntryView):
             f"{label} {n + 1}" if (n := labels[:index].count(label)) else label for index, label in enumerate(labels)
         ]
 
-    def _top_rows(self, width: int) -> list[Text]:
-        """The tabs, and the flag that was gone to, which stays in view however far down its line is."""
-        look, rows = self.look, []
-        if len(self.subject.pages) > 1:
-            labels = [
-                f"[{label}]" if index == self._tab else f" {label} " for index, label in enumerate(self._labels())
-            ]
-            start = next((n for n in range(self._tab) if len("".join(labels[n : self._tab + 1])) < width), self._tab)
-            self._tab_edges = [len("".join(labels[start : index + 1])) for index in range(len(labels))]
-            tabs = [
-                Text(label, f"bold {look.accent}" if index == self._tab else look.muted)
-                for index, label in enumerate(labels)
-            ]
-            rows.append(joined(*tabs[start:], gap=""))
-        if self.flag and self.at != TOP and self.tab is not REVIEW:
-            said = self.flag.message + "".join(f" ({remark})" for remark in remarks_on(self.flag))
-            rows += wrapped(Text(said, f"bold {look.flag(self.flag)}"), width, Text(" ⚑ ", look.flag(self.flag)))[:2]
-        return rows
+    def _pinned_flag(self, width: int) -> list[Text]:
+        """The flag that was gone to stays in view, however far down its line is."""
+        if self.flag is None or self.at == TOP or self.is_on_own_tab:
+            return []
+        style = self.look.flag(self.flag)
+        said = self.flag.message + "".join(f" ({remark})" for remark in remarks_on(self.flag))
+        return wrapped(Text(said, f"bold {style}"), width, Text(" ⚑ ", style))[:2]
+
+    def _where(self) -> Text:
+        """For the bottom border: the file whose heading has scrolled away, and how far down the view is."""
+        file = self.file_at(self.at.piece)
+        name = one_line(file.path, max(8, self.size.width - 24)) if file else ""
+        raw = "raw" if self.raw and not self.is_on_own_tab else ""
+        return joined(Text(name or raw, self.look.muted), self.position(), gap="  ")
 
     def draw(self, width: int, height: int) -> list[Text]:
-        self.set_titles(
-            Text(self.subject.title, "bold"), joined(Text("raw" if self.raw else "", self.look.muted), self.position())
-        )
-        return [*self._top_rows(width), *super().draw(width, height)]
+        self._tab_bar = tab_bar(one_line(self.subject.title), self._labels(), self._tab, width - 4, self.look)
+        self.set_titles(self._tab_bar.text, self._where())
+        self.load_what_is_near()
+        return [*self._pinned_flag(width), *super().draw(width, height)]
 
-    def on_click(self, event: events.Click) -> None:
-        event.prevent_default()
+    def clicked(self, event: events.Click) -> None:
         offset, is_again = event.get_content_offset(self), False
-        if offset is not None and offset.y == 0 and len(self.subject.pages) > 1:
-            self.turn(next((n for n, edge in enumerate(self._tab_edges) if offset.x < edge), self._tab) - self._tab)
-        elif offset is not None:
-            is_again = self.select_row(offset.y - len(self._top_rows(self.size.width)))
+        if event.y == 0 and (tab := self._tab_bar.tab_at(event.x - _TITLE_COLUMN)) is not None:
+            self.turn(tab - self._tab)
+        elif offset is not None and (row := offset.y - len(self._pinned_flag(self.size.width))) >= 0:
+            is_again = self.select_row(row)
         self.on_pick(is_again)
-
-
-def _file_of(opened: object) -> str | None:
-    return opened.file.path if isinstance(opened, FileOfChange) else None

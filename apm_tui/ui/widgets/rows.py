@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from rich.text import Text
 from textual import events
 
-from apm_tui.ui.widgets.canvas import Canvas, fitted
+from apm_tui.ui.widgets.canvas import Canvas, fitted, joined
 
 T = TypeVar("T")
 
@@ -19,6 +19,7 @@ class Rows(Canvas, Generic[T]):
         self.items: Sequence[T] = ()
         self.cursor = self.top = 0
         self.is_active = True
+        self._title, self._remark = Text(), Text()
         self._row_items: list[int] = []
         self.on_pick: Callable[[bool], object] = lambda again: None  # by mouse
 
@@ -74,10 +75,25 @@ class Rows(Canvas, Generic[T]):
             self.top += 1
             rows = self._rows(width, height)
         self._row_items = [index for index, _ in rows]
+        if self._title:
+            self.set_titles(self._title, joined(self._remark, self._hidden(max(1, height)), gap="  "))
         return heading + [line for _, line in rows] or [Text(f" {self.empty}", self.look.muted)]
 
+    def name_as(self, title: Text, remark: Text) -> None:
+        """Set the words in the top border and in the bottom one."""
+        if (title, remark) != (self._title, self._remark):
+            self._title, self._remark = title, remark
+            self.set_titles(title, remark)
+            self.cursor_moved()
+
+    def _hidden(self, height: int) -> Text:
+        """How many items are out of view, and on which side."""
+        below = len(self.items) - 1 - self._row_items[:height][-1] if self._row_items else 0
+        sides = (f"{number} more {arrow}" for number, arrow in ((self.top, "↑"), (below, "↓")) if number)
+        return Text("  ".join(sides), self.look.muted)
+
     def _rows(self, width: int, height: int) -> list[tuple[int, Text]]:
-        """Each with the index of its item."""
+        """The rows in view, each with the index of its item."""
         rows, cursor, look = [], "▌" if self.is_active else "▏", self.look
         for index, item in enumerate(self.items[self.top : self.top + max(1, height)], self.top):
             mark = cursor if index == self.cursor else " "
@@ -89,20 +105,20 @@ class Rows(Canvas, Generic[T]):
                 rows.append((index, Text(" ") + below))
         return rows
 
-    def on_click(self, event: events.Click) -> None:
+    def clicked(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         row = -1 if offset is None else offset.y - len(self.heading(self.size.width))
         if 0 <= row < len(self._row_items):
-            again = self._row_items[row] == self.cursor and self.is_active
+            again = self.is_second_click(event, self._row_items[row])
             self.move(self._row_items[row] - self.cursor)
             self.on_pick(again)
 
-    def on_mouse_scroll_down(self) -> None:
-        self.move(1)
-        self.on_pick(False)
+    def is_second_click(self, event: events.Click, index: int) -> bool:
+        """Whether a click on an item opens it, where a first one only selects it."""
+        return index == self.cursor and self.is_active
 
-    def on_mouse_scroll_up(self) -> None:
-        self.move(-1)
+    def scrolled(self, direction: int) -> None:
+        self.move(direction)
         self.on_pick(False)
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from apm_tui.model import SETTLED, ActionView, FlagView, Log, Page, RunView, Stage, Task
 from apm_tui.support.plain import count
+from apm_tui.ui.widgets.base_branch import base_trouble
+from apm_tui.ui.widgets.diff.layout import reviewed_changes
 
 # Tabs that the reader fills in by itself.
-REVIEW, RAN = Page(label="Review", text=""), Page(label="Ran", text="")
-DIFF = Page(label="Diff", text="Asking git…", syntax="diff")
+REVIEW, DIFF, CHAT = (Page(label=label, text="") for label in ("Review", "Diff", "Chat"))
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,10 @@ def of_task(run: RunView, task: Task, first: Page | None = None) -> Subject:
     gates = [page for action in run.actions if is_latest and task.id in action.tasks for page in action.material]
     has_review = bool(logs) and logs[0].claim != "none"
     pages = [*(log.page for log in logs)]
+    if task.branch or task.base_tree or (logs and run.reviewed) or reviewed_changes(run, task):
+        pages.insert(0, DIFF)
     if has_review:
-        pages = [REVIEW, *pages, RAN]
-    if task.branch or (logs and run.reviewed):
-        pages.append(DIFF)
+        pages = [REVIEW, *pages, CHAT]
     pages += [
         *(message.page for message in sorted(messages, key=lambda m: m.kind != "task")),
         *task.pages,
@@ -55,7 +56,7 @@ def of_task(run: RunView, task: Task, first: Page | None = None) -> Subject:
     flags = tuple(flag for flag in run.flags if flag.task_key == task.key)
     if first is None and has_news:
         is_data = logs[0].page.syntax != "markdown" and task.pages
-        first = task.pages[0] if is_data else pages[0]
+        first = task.pages[0] if is_data else next(page for page in pages if page is not DIFF)
     first = first or waiting or next((page for page in pages if page is not DIFF), None)
     title, reviewed = f"{task.id} {task.title}", (task,) if has_review else ()
     return Subject(task.key, title, tuple(dict.fromkeys(pages)), task, tuple(logs), flags, first, reviewed)
@@ -69,12 +70,13 @@ def of_page(run: RunView, page: Page, title: str = "") -> Subject:
 
 def of_action(run: RunView, action: ActionView) -> Subject:
     if len(action.tasks) == 1 and (tasks := run.tasks_of(action)):
-        return of_task(run, tasks[0], None if action.kind == "deliver-report" else next(iter(action.material), None))
+        opens_on_review = action.kind in ("deliver-report", "accept")
+        return of_task(run, tasks[0], None if opens_on_review else next(iter(action.material), None))
     what = Page(label="Next", text=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
     logs = tuple(log for log in run.logs if log.page in action.material)
     claiming = {log.task_key for log in logs if log.claim != "none"}
     reviewed = tuple(task for task in run.tasks_of(action) if task.key in claiming)
-    pages = (REVIEW, *action.material, RAN) if reviewed else action.material or (what,)
+    pages = (REVIEW, *action.material, CHAT) if reviewed else action.material or (what,)
     return Subject(action.message_id, action.summary, pages, None, logs, tuple(run.flags_on(action)), None, reviewed)
 
 
@@ -86,7 +88,7 @@ def of_problems(run: RunView) -> Subject:
 
 def _state_of(run: RunView) -> str:
     if run.finished:
-        return "Finished"
+        return f"**Finished, but {trouble}**" if (trouble := base_trouble(run)) else "Finished"
     return "Archived unfinished" if run.archived else "Under way"
 
 

@@ -1,4 +1,6 @@
-"""The Ran tab: an attempt's checks, with its other commands folded."""
+"""The Chat tab: the checks that an agent ran in its chat, with its other commands folded."""
+
+import re
 
 from rich.text import Text
 
@@ -9,6 +11,8 @@ from apm_tui.support.plain import clock, count, listed, one_line
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.look import Look
 
+_CHANGES_OF_FOLDER = re.compile(r"""^\s*(?:cd\s+(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&])+\s*(?:&&|;|\n)\s*)+(?=\S)""")
+
 
 class OtherCommands:
     """What Enter folds and unfolds."""
@@ -17,7 +21,20 @@ class OtherCommands:
 OTHER_COMMANDS = OtherCommands()
 
 
-def ran_entries(title: str, found: Answer | None, is_unfolded: bool, look: Look) -> list[Entry]:
+def shown_command(command: str) -> str:
+    """A command on one line, without the `cd … &&` in front that would push it out of a narrow row."""
+    return one_line(_CHANGES_OF_FOLDER.sub("", command[:2_000]), 200)
+
+
+def result_of(ran: Ran) -> str:
+    """A check's counts where its runner gave them, else the line of its output that says most."""
+    failed, passed = sum(each.failed for each in ran.tallies), sum(each.passed for each in ran.tallies)
+    if failed or (passed and ran.outcome == "passed"):
+        return listed(f"{failed} failed" if failed else "", f"{passed} passed" if passed else "", gap=", ")
+    return one_line(ran.result, 120)
+
+
+def command_entries(title: str, found: Answer | None, is_unfolded: bool, look: Look) -> list[Entry]:
     if not isinstance(found, TranscriptReview):
         reason = "only a claim of success is set against its transcript" if found is None else ""
         reason = found.reason if isinstance(found, Absent | Failed) else reason
@@ -38,8 +55,8 @@ def ran_entries(title: str, found: Answer | None, is_unfolded: bool, look: Look)
 def _entry(ran: Ran, look: Look) -> Entry:
     style = look.outcome(ran.outcome)
     lead = Text.assemble((f"{OUTCOME_SIGNS[ran.outcome]} ", style), (f"{clock(ran.at)}  ", look.muted))
-    text = Text(one_line(ran.command, 200))
+    text = Text(shown_command(ran.command))
     if not ran.checks:
         return Entry(lead, text, ran, most_rows=1)
-    result = Text(listed(one_line(ran.result, 120), "by a subagent" if ran.by_subagent else ""), style)
-    return Entry(lead, text, ran, Text(ran.outcome, style), result, most_rows=2)
+    result = Text(listed(result_of(ran), "by a subagent" if ran.by_subagent else ""), style)
+    return Entry(lead, text, ran, Text(ran.outcome, style), aside=result)

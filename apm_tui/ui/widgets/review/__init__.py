@@ -1,0 +1,1 @@
+"""The rows of the Review tab that stand above its diff."""
