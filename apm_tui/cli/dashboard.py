@@ -8,6 +8,7 @@ from apm_tui.cli.common import chosen_run, project_at, require_runs, save_journa
 from apm_tui.cli.head_start import head_start
 from apm_tui.cli.output import CommandError
 from apm_tui.model import Workspace
+from apm_tui.model.chats import CHATS
 from apm_tui.multiplexers.tmux import Tmux
 from apm_tui.project.locating import locate
 from apm_tui.project.reader import ProjectReader
@@ -33,7 +34,9 @@ def open_dashboard(options: Namespace) -> int:
 
     reading = await_reading()
     project = project_at(options.path)
-    if not (reading and reading.runs and project.chosen_assistant == project.settings.assistant):
+    project.shows_chats = options.run == CHATS
+    is_same_assistant = project.chosen_assistant == project.settings.assistant
+    if not (reading and reading.runs and is_same_assistant) or project.shows_chats:
         reading = project.read(logs=False)
     if options.run or not sys.stdout.isatty():
         require_runs(project, reading)

@@ -16,6 +16,7 @@ DEBOUNCE = 0.005
 HALF_WRITTEN = 0.35  # how long a file that looks cut short is given to be finished
 RESCAN = 2.0
 POLL = 0.5
+CHATS_POLL = 0.4
 _RESCAN_FILES = 300  # a larger workspace is rescanned less often, at the same cost
 _GRACE_CHECK = 0.3
 
@@ -108,7 +109,7 @@ class Follower:
                 self._step()
                 # Under a stream of changes, reading takes at most half of a core.
                 rested = time.monotonic() + time.thread_time() - began
-                if self._wake.wait(self._rest()):
+                if self._wait_for_news():
                     self._stopping.wait(max(DEBOUNCE, rested - time.monotonic()))
         finally:
             if self._watcher:
@@ -118,6 +119,19 @@ class Follower:
         # Whatever was written before a new watch began gave no event.
         if self._watcher and self._watcher.follow(self.project.reader.watched()):
             self._wake.set()
+
+    def _wait_for_news(self) -> bool:
+        """Returns True if something woke us. Chats are polled meanwhile, which costs far less than a step."""
+        if not self.project.follows_chats:
+            return self._wake.wait(self._rest())
+        rescan_at = time.monotonic() + self._rest()
+        while (left := rescan_at - time.monotonic()) > 0:
+            if self._wake.wait(min(left, CHATS_POLL)):
+                return True
+            if self.project.have_chats_changed():
+                self._must_read = True
+                return False
+        return False
 
     def _rest(self) -> float:
         if self.shown and self.shown.flags_waiting:
@@ -143,7 +157,7 @@ class Follower:
         self._wake.clear()
         touched, self._touched = self._touched, []
         files = self.project.reader.files
-        return files.invalidate(touched) or self._must_read or files.changed()
+        return files.invalidate(touched) or self._must_read or files.changed() or self.project.have_chats_changed()
 
     def _read_whole(self) -> Workspace:
         """Reads again while a file looks half written and is still changing."""

@@ -8,6 +8,8 @@ from apm_tui.journal.facts import ASSISTANT
 from apm_tui.journal.history import History
 from apm_tui.model import Workspace
 from apm_tui.project.reader import ProjectReader
+from apm_tui.workflows.chats import ChatsWorkflow
+from apm_tui.workflows.chats.git_folders import git_folders
 from apm_tui.workflows.protocol import EndedTurn, Options
 
 
@@ -21,14 +23,36 @@ class Project:
         self.root = self.reader.files.root
         self.journal = journal or Journal.of(root)
         self.history = History(self.journal)
+        self.shows_chats = False  # beside a workspace, the chats outside its runs are read only on request
+        self._chats_workflow = ChatsWorkflow(self.root, self.journal, chats, settings.transcripts.read)
+        self._has_read_chats = False
 
     @property
     def chosen_assistant(self) -> str:
         return self.journal.get(ASSISTANT) or self.settings.assistant
 
     def read(self, logs: bool = True, ended_turn: EndedTurn | None = None) -> Workspace:
-        """Read what the files say."""
-        return self.reader.read(Options(logs=logs, assistant=self.chosen_assistant, ended_turn=ended_turn))
+        """Read what the files say. In a git repository with no workspace, the chats are the one run."""
+        options = Options(logs=logs, assistant=self.chosen_assistant, ended_turn=ended_turn)
+        reading = self.reader.read(options)
+        is_wanted = self.shows_chats or ended_turn is not None or not (reading.runs or self.reader.has_workspace())
+        self._has_read_chats = is_wanted and self.is_repository
+        if not self._has_read_chats:
+            return reading
+        return reading.model_copy(update={"runs": (*reading.runs, self._chats_workflow.read(options, reading.runs))})
+
+    @property
+    def is_repository(self) -> bool:
+        """Whether the project is the top of a git checkout, as a run of chats needs."""
+        return git_folders(self.root) is not None
+
+    @property
+    def follows_chats(self) -> bool:
+        """Whether the last reading had a run of chats. They give no file events, so poll `have_chats_changed`."""
+        return self._has_read_chats
+
+    def have_chats_changed(self) -> bool:
+        return self._has_read_chats and self._chats_workflow.has_changed()
 
     def observe(self, reading: Workspace) -> None:
         """Note in the journal what is new in a reading."""

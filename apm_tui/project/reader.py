@@ -17,6 +17,10 @@ class ProjectReader:
     def watched(self) -> list[Watch]:
         return [Watch("", False), *(watch for workflow in WORKFLOWS for watch in workflow.watched(self.files))]
 
+    def has_workspace(self) -> bool:
+        """Whether a framework's files are there, even if they make no run."""
+        return any(workflow.detect(self.files) for workflow in WORKFLOWS)
+
     def read(self, options: Options) -> Workspace:
         with self.files.reading():
             runs = [run for workflow in WORKFLOWS for run in workflow.read(self.files, options)]

@@ -1,0 +1,119 @@
+"""A change as a task, with the last answer as its log and the action that accepts it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from apm_tui.assistants.transcripts.transcript import Prompt
+from apm_tui.model import Action, Claim, Log, Page, Task
+from apm_tui.support.plain import count, digest
+from apm_tui.workflows.chats.changes import CheckoutReading, OpenChange
+from apm_tui.workflows.chats.chat import PlainChat
+from apm_tui.workflows.chats.facts import AcceptedChange
+
+_MOST_REQUESTS = 20
+_CLAIMS: dict[str, tuple[Claim, str]] = {
+    "done": ("success", "Done"),
+    "partial": ("partial", "Work is left"),
+    "asks": ("none", "Asks you"),
+    "nothing": ("none", "No claim"),
+}
+
+
+class TaskParts(NamedTuple):
+    task: Task
+    log: Log | None = None
+    action: Action | None = None
+
+
+def requests_of(prompts: Sequence[Prompt]) -> str:
+    """The user's messages as one text: the first, which says what the chat is for, and the latest."""
+    texts = [prompt.text for prompt in prompts]
+    if len(texts) > _MOST_REQUESTS:
+        left_out = f"({count(len(texts) - _MOST_REQUESTS, 'more message')} here)"
+        texts = [texts[0], left_out, *texts[1 - _MOST_REQUESTS :]]
+    return "\n\n".join(texts)
+
+
+def open_task(checkout: CheckoutReading, change: OpenChange) -> TaskParts:
+    """There is nothing to judge or to accept while an author is at work, or git is in the middle of something."""
+    first = change.authors[0]
+    chats = sorted((work.chat for work in change.authors), key=lambda chat: (chat.is_in_turn, chat.ended_at))
+    last = chats[-1]
+    asked = (each for work in change.authors for each in work.chat.prompts if each.at > work.accepted_at)
+    prompts = sorted(asked, key=lambda prompt: prompt.at) or first.chat.prompts[-1:]
+    claim, status = _claim_of(last)
+    if checkout.unfinished_operation and not last.is_in_turn:
+        status = f"A {checkout.unfinished_operation} is in progress"
+    objective = requests_of(prompts)
+    task = Task(
+        key=change.id,
+        id=change.id,
+        title=first.chat.title_since(first.accepted_at),
+        state="active" if last.is_in_turn else "blocked" if checkout.unfinished_operation else "review",
+        agent=last.name,
+        status=status,
+        branch=checkout.branch,
+        objective=objective,
+        pages=(Page(label="Prompt", text=objective),),
+        checkout=str(checkout.top),
+        base_tree=change.base_tree,
+        asked_at=prompts[-1].at if prompts else 0,
+    )
+    if task.state != "review":
+        return TaskParts(task)
+    log = _log(task, last.answer, claim, last.ended_at, tuple(chat.id for chat in chats), first.began)
+    action = Action(
+        kind="accept",
+        agent=last.name,
+        chat=last.name,
+        text="",
+        summary=task.title,
+        tasks=(task.id,),
+        content=digest(task.key, str(len(last.turn_starts)), last.answer),
+        since=last.ended_at,
+        material=(log.page,),
+    )
+    return TaskParts(task, log, action)
+
+
+def accepted_task(change: AcceptedChange, top: Path) -> TaskParts:
+    task = Task(
+        key=change.id,
+        id=change.id,
+        title=change.title,
+        state="done",
+        agent=change.agent,
+        status=change.status,
+        branch=change.branch,
+        objective=change.objective,
+        pages=(Page(label="Prompt", text=change.objective),),
+        checkout=str(top),
+        base_tree=change.base_tree,
+        final_tree=change.final_tree,
+    )
+    return TaskParts(task, _log(task, change.answer, change.claim, change.answered_at, change.chat_ids, change.since))
+
+
+def _claim_of(chat: PlainChat) -> tuple[Claim, str]:
+    if chat.is_in_turn:
+        return "none", "Working"
+    if chat.turn == "ended":
+        return _CLAIMS["done" if chat.answer_kind == "nothing" else chat.answer_kind]
+    return "none", f"Stopped: {chat.trouble}" if chat.trouble else "Interrupted"
+
+
+def _log(task: Task, answer: str, claim: Claim, at: float, chat_ids: tuple[str, ...], since: float) -> Log:
+    """It has no path, since no file holds it. Evidence is filed under its task's key."""
+    return Log(
+        page=Page(label="Answer", text=answer),
+        task=task.id,
+        task_key=task.key,
+        title=task.title,
+        agent=task.agent,
+        status=task.status,
+        claim=claim,
+        modified=at,
+        chat_ids=chat_ids,
+        since=since,
+    )
