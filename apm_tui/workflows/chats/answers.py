@@ -27,8 +27,8 @@ _REPORTS_WORK = re.compile(
 )
 # In its opening sentences.
 _OPENS_WITH_WORK = re.compile(
-    rf"^(?:[\w#]+ ){{0,2}}{_DID}\b|\b(?:is|are|been|all|both|now) (?:now |\w+ly )?(?:{_DID}|complete|in place)\b|{_PASSES}"
-    r"|^(?:\w+ ){0,3}complete\b|\bsummary of (?:the |all )?(?:changes|fixes|what (?:was|i))"
+    rf"^(?:[\w#]+ ){{0,2}}{_DID}\b|\b(?:is|are|been|all|both|now) (?:now |\w+ly )?(?:{_DID}|complete|in place)\b"
+    rf"|{_PASSES}|^(?:\w+ ){{0,3}}complete\b|\bsummary of (?:the |all )?(?:changes|fixes|what (?:was|i))"
 )
 _ADMITS = re.compile(
     r"\bi (?:\w+ )?(?:could ?n[o']t|can ?n?[o']t|was ?n[o']t able to|was unable to|am unable to|failed to|ran out of)\b"
@@ -38,17 +38,19 @@ _ADMITS = re.compile(
     r"|fix|run|ran|test|verif|writ)"
     r"|\b(?:i|we|you)(?:'ll)? still (?:need|have) to\b|\bi(?:'m| am) (?:still )?(?:blocked|stuck)\b"
     r"|\b(?:is|are)(?: still)?(?: not|n't)(?: yet| fully)? (?:done|finished|complete|implemented|working)(?: yet)?\W*$"
-    r"|\bnot (?:\w+ )?(?:done|finished|implemented|fixed|working|wired up) yet\b|\bnot yet (?:done|finished|implemented)"
+    r"|\bnot (?:\w+ )?(?:done|finished|implemented|fixed|working|wired up) yet\b"
+    r"|\bnot yet (?:done|finished|implemented)"
     r"|\bstill (?:fail(?:s|ing)?|broken|red|needs? (?:to be|doing|work)|to be done|to do|left|unfinished)\b"
-    r"|\b(?:is|are) (?:still )?(?:left to do|unfinished|incomplete|only partly|partially)\b|\bremains? to be (?:done|\w+ed)\b"
+    r"|\b(?:is|are) (?:still )?(?:left to do|unfinished|incomplete|only partly|partially)\b"
+    r"|\bremains? to be (?:done|\w+ed)\b"
     r"|^(?:what(?:'s| is) left|what remains|left to do|remaining (?:work|tasks?|steps?|items?|to ?dos?)|remaining:"
     r"|not (?:yet )?done|todo:)"
     r"|\b(?:[1-9]\d*|one|two|three|some) (?:\w+ )?tests? (?:fails?|(?:is|are) failing)\b"
 )
 # An admission in such a sentence is about the past, someone else's work, or a case that does not hold.
 _EXCUSES = re.compile(
-    r"\b(?:pre-?existing|unrelated|previously|before (?:the|this|my)|if|when|whether|would|without|no longer|nothing|none"
-    r"|as expected|no (?:\w+ ){0,2}(?:is|are|still))\b"
+    r"\b(?:pre-?existing|unrelated|previously|before (?:the|this|my)"
+    r"|if|when|whether|would|without|no longer|nothing|none|as expected|no (?:\w+ ){0,2}(?:is|are|still))\b"
 )
 _ASKS_WITHOUT_A_MARK = re.compile(
     r"^(?:please )?(?:let me know|tell me|confirm) (?:which|how you|whether|what you)|^please confirm|^reply with\b"
