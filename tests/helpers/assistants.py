@@ -10,11 +10,23 @@ from contextlib import contextmanager
 from pathlib import Path
 
 NAMES = ("claude", "codex", "gemini", "copilot", "opencode")
+PROGRAMS = (*NAMES, "opencode2")  # OpenCode 2 is the assistant "opencode" too
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 INSTALLED = Path(os.environ.get("REAL_ASSISTANTS") or _CACHE / "apm-tui-dev/pinned") / "node_modules/.bin"
 KEY = "made-up-key-0123456789abcdefghij"
 
 _NEW_NETWORK, _SET_FLAGS, _UP = 0x40000000, 0x8914, 0x1
+
+
+def id_of(name):
+    """The id of the assistant that one of PROGRAMS is."""
+    return name.removesuffix("2")
+
+
+def executable(name):
+    """Both versions of OpenCode install a program of one name, so the second has a folder of its own."""
+    folder = INSTALLED.parent.parent / "opencode2/node_modules/.bin" if name == "opencode2" else INSTALLED
+    return folder / id_of(name)
 
 
 @contextmanager
@@ -82,7 +94,7 @@ def _gemini(home, folder, url, trusted, asks):
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "model": {"name": "gemini-2.5-pro"},
-        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 1},
         "privacy": {"usageStatisticsEnabled": False},
         "telemetry": {"enabled": False},
     }
@@ -116,11 +128,18 @@ def _opencode(home, folder, url, trusted, asks):
     }, []
 
 
+def _opencode2(home, folder, url, trusted, asks):
+    """Without --standalone it starts a service that outlives the test, and that all chats share."""
+    return _opencode(home, folder, url, trusted, asks)[0], ["--standalone"]
+
+
+_SET_UPS = dict(zip(PROGRAMS, (_claude, _codex, _gemini, _copilot, _opencode, _opencode2), strict=True))
+
+
 def set_up(name, home, folder, url, trusted=True, asks=False):
     """The variables and the arguments to start it with. One that `asks` needs permission for a command."""
-    prepare = {"claude": _claude, "codex": _codex, "gemini": _gemini, "copilot": _copilot, "opencode": _opencode}[name]
-    variables, arguments = prepare(home, folder, url, trusted, asks)
-    path = f"{INSTALLED}:{os.environ['PATH']}"
+    variables, arguments = _SET_UPS[name](home, folder, url, trusted, asks)
+    path = f"{executable(name).parent}:{os.environ['PATH']}"
     basics = {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "TERM": "tmux-256color", "SHELL": "/bin/bash"}
     return basics | variables, arguments
 
@@ -128,4 +147,4 @@ def set_up(name, home, folder, url, trusted=True, asks=False):
 def launch_command(name, home, folder, url, **options):
     """It inherits no variable, so no real key or login can reach it."""
     variables, arguments = set_up(name, home, folder, url, **options)
-    return ["env", "-i", *(f"{key}={value}" for key, value in variables.items()), str(INSTALLED / name), *arguments]
+    return ["env", "-i", *(f"{key}={value}" for key, value in variables.items()), str(executable(name)), *arguments]

@@ -45,6 +45,8 @@ def _call_for(step, tools):
             return "exec", f"text(await tools.exec_command({json.dumps({'cmd': step.command})}))"
         if "exec_command" in tools:
             return "exec_command", {"cmd": step.command}
+        if "shell" in tools:
+            return "shell", {"command": step.command}
         name = next(name for name in ("Bash", "run_shell_command", "bash") if name in tools)
         return name, {"command": step.command, "description": "Run it"}
     path = str(step.path)
@@ -60,7 +62,7 @@ def _call_for(step, tools):
         "Write": {"file_path": path, "content": step.text},
         "write_file": {"file_path": path, "content": step.text},
         "create": {"path": path, "file_text": step.text},
-        "write": {"filePath": path, "content": step.text},
+        "write": {"path" if "shell" in tools else "filePath": path, "content": step.text},
     }
     return next((name, arguments) for name, arguments in forms.items() if name in tools)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apm_tui.assistants.screen import read_chat
 from apm_tui.multiplexers.tmux import Tmux
 from apm_tui.workflows.apm.kit.install import install
-from tests.helpers.assistants import launch_command
+from tests.helpers.assistants import id_of, launch_command
 from tests.helpers.model import Model
 from tests.helpers.terminal import eventually
 
@@ -26,7 +26,7 @@ class Stage:
     def prepare(self, name, has_commands=True, **options):
         """A model, and the command that starts a chat with it."""
         if has_commands:
-            install(self.root, [name])
+            install(self.root, [id_of(name)])
         self.models.append(model := Model())
         return model, launch_command(name, self.home, self.root, model.url, **options)
 
@@ -39,7 +39,7 @@ class Stage:
     def await_state(self, pane_id, name, state):
         def is_there():
             (pane,) = (pane for pane in Tmux().panes([pane_id]) if pane.id == pane_id)
-            return read_chat(pane, name).state == state
+            return read_chat(pane, id_of(name)).state == state
 
         eventually(is_there, lambda: f"{name} is not {state}:\n{self.tmux.screen(pane_id)}", seconds=90)
 
