@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from apm_tui.checks.programs import Call, calls_in
-from apm_tui.checks.shell import Step
+from apm_tui.checks.programs import CheckStep, calls_in
+from apm_tui.checks.shell import ShellStep
 from apm_tui.checks.summaries import Summary, summary_of
 from apm_tui.model.commands import CheckCall, Counts, Outcome
 
@@ -17,13 +17,13 @@ _TROUBLE = re.compile(r"(?im)\berror\b|\bfatal\b|\bfail|\bcannot\b|\bpanic|Trace
 _CANNOT_FAIL = ("cd", "echo", "printf", "export", "set", "sleep", "source", ".", "tail", "head", "tee", "true", "pwd")
 
 
-class Ending(NamedTuple):
+class ShellResult(NamedTuple):
     status: int | None
     output: str
     is_cut: bool = False  # the end of the output was not kept
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     outcome: Outcome
     checks: tuple[CheckCall, ...] = ()
     lines: tuple[str, ...] = ()  # that decide it; the last says most
@@ -31,31 +31,31 @@ class Verdict(NamedTuple):
     could_not_start: bool = False
 
 
-def verdict_on(steps: Sequence[Step], ending: Ending | None) -> Verdict:
-    """`ending` is None for a command that was refused or has not ended."""
+def check_result(steps: Sequence[ShellStep], result: ShellResult | None) -> CheckResult:
+    """`result` is None for a command that was refused or has not ended."""
     calls = [call for step in steps for call in calls_in(step)]
     if not calls:
-        return Verdict("none")
+        return CheckResult("none")
     checks = tuple(call.check for call in calls)
-    if ending is None:
-        return Verdict("unknown", checks)
-    summary = summary_of(ending.output)
-    outcome, lines = _Reading(steps, calls, ending, summary).outcome()
+    if result is None:
+        return CheckResult("unknown", checks)
+    summary = summary_of(result.output)
+    outcome, lines = _OutcomeRules(steps, calls, result, summary).outcome()
     could_not_start = outcome == "failed" and not summary.tallies
-    could_not_start &= bool(summary.unstarted) or ending.status in _CANNOT_START
+    could_not_start &= bool(summary.unstarted) or result.status in _CANNOT_START
     lines = list(dict.fromkeys(lines))
     kept = lines if len(lines) <= _KEPT_LINES else [*lines[: _KEPT_LINES - 2], *lines[-2:]]
-    return Verdict(outcome, checks, tuple(kept), tuple(summary.tallies[:50]), could_not_start)
+    return CheckResult(outcome, checks, tuple(kept), tuple(summary.tallies[:50]), could_not_start)
 
 
-class _Reading(NamedTuple):
-    steps: Sequence[Step]
-    calls: list[Call]
-    ending: Ending
+class _OutcomeRules(NamedTuple):
+    steps: Sequence[ShellStep]
+    calls: list[CheckStep]
+    result: ShellResult
     summary: Summary
 
     def outcome(self) -> tuple[Outcome, list[str]]:
-        summary, status = self.summary, self.ending.status
+        summary, status = self.summary, self.result.status
         is_vouched_for = status == 0 and all(call.step.context.decides for call in self.calls)
         echoed = self._echoed_statuses()
         if any(echoed):
@@ -72,7 +72,7 @@ class _Reading(NamedTuple):
             return "unknown", []
         if status and self._status_is_a_checks() and not summary.nothing_ran:
             return "failed", [*self._last_lines(), f"exit status {status}"]
-        if self.ending.is_cut:
+        if self.result.is_cut:
             return "unknown", ["the end of its output was not kept"]
         return self._by_output_alone()
 
@@ -88,7 +88,7 @@ class _Reading(NamedTuple):
         return ("unknown", self.summary.nothing_ran) if ran_nothing else ("passed", passed or otherwise)
 
     @property
-    def _tests(self) -> list[Call]:
+    def _tests(self) -> list[CheckStep]:
         return [call for call in self.calls if call.check.kind == "test"]
 
     def _by_output_alone(self) -> tuple[Outcome, list[str]]:
@@ -96,7 +96,7 @@ class _Reading(NamedTuple):
         if passed or (self.summary.passed and not self._tests):
             return self._passed([]) if self._shows_failures() else ("unknown", [])
         is_in_view = all(call.is_silent and self._is_in_view(call) for call in self.calls)
-        if is_in_view and not self.ending.status and not _TROUBLE.search(self.ending.output):
+        if is_in_view and not self.result.status and not _TROUBLE.search(self.result.output):
             return self._passed(["it printed no error"])
         return "unknown", self.summary.nothing_ran
 
@@ -112,9 +112,9 @@ class _Reading(NamedTuple):
 
     def _fills(self, head: tuple[str, ...]) -> bool:
         size = re.search(r"\d+", " ".join(head))
-        return self.ending.output.strip().count("\n") + 1 >= int(size[0] if size else 10)
+        return self.result.output.strip().count("\n") + 1 >= int(size[0] if size else 10)
 
-    def _is_in_view(self, call: Call) -> bool:
+    def _is_in_view(self, call: CheckStep) -> bool:
         context = call.step.context
         if context.targets or context.is_captured or context.is_optional:
             return False
@@ -129,7 +129,7 @@ class _Reading(NamedTuple):
         own = [call.step for call in self.calls]
         if not deciding or deciding[-1] not in own:
             return False
-        return all(step in own for step in deciding) or self.ending.status in _CANNOT_START
+        return all(step in own for step in deciding) or self.result.status in _CANNOT_START
 
     def _echoed_statuses(self) -> list[int]:
         """As printed by `check; echo "exit: $?"`."""
@@ -141,8 +141,8 @@ class _Reading(NamedTuple):
             mark = re.search(r"\$\?|\$\{PIPESTATUS\[0\]\}", said)
             if step.program == "echo" and mark and before and before[0] in own:
                 form = rf"(?m)^{re.escape(said[: mark.start()])}(\d{{1,3}}){re.escape(said[mark.end() :])}$"
-                statuses += map(int, re.findall(form, self.ending.output))
+                statuses += map(int, re.findall(form, self.result.output))
         return statuses
 
     def _last_lines(self) -> list[str]:
-        return [line.strip()[:200] for line in self.ending.output.split("\n") if line.strip()][-2:]
+        return [line.strip()[:200] for line in self.result.output.split("\n") if line.strip()][-2:]

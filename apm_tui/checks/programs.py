@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from apm_tui.checks.shell import Step
+from apm_tui.checks.shell import ShellStep
 from apm_tui.checks.wrappers import Unwrapped, past_options, unwrapped
 from apm_tui.model.commands import CheckCall, Kind
 
@@ -111,21 +111,32 @@ _TAKES_VALUE = "-n -c -o -j -W -f -p -timeout --timeout -count -tags --config --
 _TAKES_VALUE += " --max-warnings --format --workers --target --configuration -parallel --manifest-path --ext --cov"
 
 
-class Call(NamedTuple):
+class CheckStep(NamedTuple):
+    """A step of a command line that runs a check."""
+
     check: CheckCall
     is_silent: bool  # it prints nothing when it passes
-    step: Step
+    step: ShellStep
 
 
-def calls_in(step: Step) -> list[Call]:
+def calls_in(step: ShellStep) -> list[CheckStep]:
     call = unwrapped(Unwrapped(step.words, step.folder))
     if not call.words or _ASKS_FOR_NO_RUN & set(call.words):
         return []
-    checks = _checks(call)
-    return [Call(check, check.tool in _SILENT or (check.is_task and check.kind != "test"), step) for check in checks]
+    checks = [check for check in _checks(call) if not _is_asked_only_to_tell(check, call)]
+    return [
+        CheckStep(check, check.tool in _SILENT or (check.is_task and check.kind != "test"), step) for check in checks
+    ]
 
 
-def is_script(step: Step) -> bool:
+def _is_asked_only_to_tell(check: CheckCall, call: Unwrapped) -> bool:
+    """Options that mean other things to other programs: Maven shows its version with -V, and goes on."""
+    if posixpath.basename(call.words[0]) in ("make", "gmake", "just"):
+        return bool({"-n", "--just-print", "--recon"} & set(call.words))
+    return "-V" in call.words and check.family in ("python", "js", "rust")
+
+
+def is_script(step: ShellStep) -> bool:
     """Whether it runs a file or a task of the project's own, which may hold any check."""
     words = unwrapped(Unwrapped(step.words, step.folder)).words
     if not words:

@@ -3,11 +3,12 @@
 import posixpath
 import threading
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-_LONGEST_LINE = 200_000
+LONGEST_LINE = 200_000
 _DEEPEST = 150
 _PARSER, _PARSING = Parser(Language(tree_sitter_bash.language())), threading.Lock()
 _GROUPS = ("program", "list", "subshell", "compound_statement")
@@ -15,7 +16,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash")
 
 
 @dataclass(frozen=True)
-class Context:
+class StepContext:
     """What the line around a program does with its result."""
 
     decides: bool = True  # if it fails, the line's exit status is not 0
@@ -28,21 +29,33 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Step:
+class ShellStep:
+    """One program of a command line, with its arguments."""
+
     words: tuple[str, ...]
     folder: str
-    context: Context
+    context: StepContext
 
     @property
     def program(self) -> str:
         return posixpath.basename(self.words[0])
 
 
-def steps_of(line: str, folder: str = "/") -> list[Step]:
+class ParsedLine(NamedTuple):
+    steps: list[ShellStep]
+    is_whole: bool  # False for a line that is too long or too deeply nested, of which steps are missing
+
+
+def parse_line(line: str, folder: str = "/") -> ParsedLine:
+    if len(line) > LONGEST_LINE:
+        return ParsedLine([], is_whole=False)
     walk = _Walk(folder, has_pipefail="pipefail" in line)
-    if len(line) <= _LONGEST_LINE:
-        walk.script(line, Context(), 0)
-    return walk.steps
+    walk.script(line, StepContext(), 0)
+    return ParsedLine(walk.steps, walk.is_whole)
+
+
+def steps_of(line: str, folder: str = "/") -> list[ShellStep]:
+    return parse_line(line, folder).steps
 
 
 def _text(node: Node) -> str:
@@ -62,17 +75,20 @@ class _Walk:
     folder: str
     has_pipefail: bool
     stops_on_error: bool = False
-    steps: list[Step] = field(default_factory=list)
+    is_whole: bool = True
+    steps: list[ShellStep] = field(default_factory=list)
 
-    def script(self, text: str, context: Context, depth: int) -> None:
+    def script(self, text: str, context: StepContext, depth: int) -> None:
         with _PARSING:
             tree = _PARSER.parse(text.encode(errors="replace"))
         self.visit(tree.root_node, context, depth)
 
-    def visit(self, node: Node, context: Context, depth: int) -> None:
-        if depth > _DEEPEST or node.type in ("function_definition", "comment"):
+    def visit(self, node: Node, context: StepContext, depth: int) -> None:
+        if node.type in ("function_definition", "comment"):
             return
-        if node.type == "command":
+        if depth > _DEEPEST:
+            self.is_whole = False
+        elif node.type == "command":
             self._command(node, context, depth + 1)
         elif node.type == "pipeline":
             self._pipeline(node, context, depth + 1)
@@ -87,7 +103,7 @@ class _Walk:
             for child in node.named_children:
                 self.visit(child, inner, depth + 1)
 
-    def _sequence(self, node: Node, context: Context, depth: int) -> None:
+    def _sequence(self, node: Node, context: StepContext, depth: int) -> None:
         folder = self.folder
         members = [child for child in node.named_children if child.type != "comment"]
         for member in members:
@@ -100,26 +116,21 @@ class _Walk:
                 in_background=context.in_background or after == "&",
                 is_optional=context.is_optional or before == "||",
             )
-            if (
-                node.type == "list" and member is not members[-1]
-            ):  # the grammar hangs the redirect of `a && b > c` on the whole list
-                inner = replace(
-                    inner,
-                    targets=(),
-                    input="",
-                )
+            # The grammar hangs the redirect of `a && b > c` on the whole list.
+            if node.type == "list" and member is not members[-1]:
+                inner = replace(inner, targets=(), input="")
             self.visit(member, inner, depth)
         if node.type == "subshell":
             self.folder = folder
 
-    def _pipeline(self, node: Node, context: Context, depth: int) -> None:
+    def _pipeline(self, node: Node, context: StepContext, depth: int) -> None:
         members = [child for child in node.named_children if child.type != "comment"]
         for index, member in enumerate(members):
             later = tuple(map(_words_in, members[index + 1 :]))
             decides = context.decides and (self.has_pipefail or not later)
             self.visit(member, replace(context, decides=decides, filters=(*later, *context.filters)), depth)
 
-    def _redirected(self, node: Node, context: Context, depth: int) -> None:
+    def _redirected(self, node: Node, context: StepContext, depth: int) -> None:
         following: list[Node] = []
         redirects = node.children_by_field_name("redirect")
         for redirect in redirects:
@@ -138,10 +149,10 @@ class _Walk:
         for child in following:
             self.visit(child, replace(context, targets=(), input=""), depth)
 
-    def _command(self, node: Node, context: Context, depth: int) -> None:
+    def _command(self, node: Node, context: StepContext, depth: int) -> None:
         for child in node.named_children:
             if b"$(" in (child.text or b""):
-                self.visit(child, Context(decides=False), depth)
+                self.visit(child, StepContext(decides=False), depth)
         if not (words := _words_in(node)):
             return
         program = posixpath.basename(words[0])
@@ -154,7 +165,7 @@ class _Walk:
             self.script(words[-1], context, depth)
             self.folder = folder
         else:
-            self.steps.append(Step(words, self.folder, context))
+            self.steps.append(ShellStep(words, self.folder, context))
 
 
 def _words_in(node: Node) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from apm_tui.checks.shell import Step
+from apm_tui.checks.shell import ShellStep
 
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$")
 _SCRIPT_WRITES = re.compile(r"write_text\(|writeFile|\.write\(")
@@ -14,7 +14,7 @@ def patched_files(patch: str) -> list[str]:
     return [path.strip() for path in _PATCHED.findall(patch)]
 
 
-def files_written(step: Step) -> list[str]:
+def files_written(step: ShellStep) -> list[str]:
     """As far as the line itself shows. What a script or a formatter writes is not seen."""
     options = [word for word in step.words[1:] if word.startswith("-")]
     operands = [word for word in step.words[1:] if word and not word.startswith("-")]

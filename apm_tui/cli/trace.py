@@ -1,24 +1,31 @@
-"""`apm-tui trace`."""
+"""`apm-tui trace`: the commands in a transcript, or behind a task's log."""
 
 import sqlite3
 from argparse import Namespace
 from pathlib import Path
+from typing import NamedTuple
 
-from apm_tui.assistants.readers import transcripts_in
+from apm_tui.assistants.readers import chat_library, transcripts_in
 from apm_tui.cli.as_json import print_json
 from apm_tui.cli.common import chosen_run, project_at, require_runs, settings
 from apm_tui.cli.output import CommandError, say
-from apm_tui.evidence.transcript.hearing import NONE_FOUND, Hearing
-from apm_tui.evidence.transcript.library import Library
-from apm_tui.evidence.transcript.work import Work
+from apm_tui.evidence.transcript.parsed_chat import ParsedChat
+from apm_tui.evidence.transcript.reviewer import Reviewer
 from apm_tui.model.commands import OUTCOME_SIGNS, Ran
+from apm_tui.model.evidence import Absent, Failed, TranscriptReview
 from apm_tui.support.plain import clock, count, one_line
 
 
+class _Trace(NamedTuple):
+    commands: list[Ran]
+    gaps: list[str]  # what is missing from them, and why
+
+
 def trace(options: Namespace) -> int:
-    commands = _of_file(options.file) if options.file else _of_task(options)
+    commands, gaps = _of_file(options.file) if options.file else _of_task(options)
     if options.json:
-        print_json({"commands": [ran.model_dump(include={"id", "command", "status", "outcome"}) for ran in commands]})
+        listed = [ran.model_dump(include={"id", "command", "status", "outcome"}) for ran in commands]
+        print_json({"commands": listed, "gaps": gaps})
         return 0
     lines = []
     for ran in (ran for ran in commands if ran.checks or options.all):
@@ -26,24 +33,28 @@ def trace(options: Namespace) -> int:
         lines += [f"         {line}" for line in ran.lines]
     if folded := 0 if options.all else sum(not ran.checks for ran in commands):
         lines.append(f"{count(folded, 'other command')}; --all lists them")
+    lines += [f"Read only in part: {gap}" for gap in gaps]
     say("\n".join(lines) or "No command was run", settings().ascii)
     return 0
 
 
-def _of_file(path: Path) -> list[Ran]:
+def _of_file(path: Path) -> _Trace:
     try:
-        works = list(map(Work, transcripts_in(path)))
+        chats = transcripts_in(path)
     except (OSError, sqlite3.Error) as error:
         raise CommandError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}", 2) from error
-    if not works:
+    if not chats:
         raise CommandError(f"{path} is no transcript of a known assistant", 2)
-    if works[0].chat.fault:
-        raise CommandError(works[0].chat.fault, 2)
-    by_id = {each.id: work.judged(each).ran for work in works for each in work.chat.commands.values()}
-    return sorted(by_id.values(), key=lambda ran: ran.at)
+    if chats[0].fault:
+        raise CommandError(chats[0].fault, 2)
+    by_id: dict[str, Ran] = {}  # older versions of Claude Code record a subagent's calls twice
+    for chat in chats:
+        by_id |= {call_id: ParsedChat(chat).parsed(call).ran for call_id, call in chat.commands.items()}
+    gaps = [reason for chat in chats for reason in (chat.fault, *(gap.reason for gap in chat.gaps)) if reason]
+    return _Trace(sorted(by_id.values(), key=lambda ran: ran.at), list(dict.fromkeys(gaps)))
 
 
-def _of_task(options: Namespace) -> list[Ran]:
+def _of_task(options: Namespace) -> _Trace:
     project = project_at(None)
     if not project.settings.transcripts.read:
         raise CommandError("transcripts are turned off in your settings", 2)
@@ -54,6 +65,10 @@ def _of_task(options: Namespace) -> list[Ran]:
     if not logs:
         raise CommandError(f"task {options.task} has no log" if options.task else "there is no log yet", 2)
     log = max(logs, key=lambda log: (not log.superseded, log.modified))
-    if (attempt := Hearing(Library(project.root), project.journal, run).attempt_behind(log)) is None:
-        raise CommandError(f"task {log.task}: {NONE_FOUND}", 2)
-    return list(attempt.commands)
+    reviewer = Reviewer(chat_library(project.root), project.journal)
+    reviewer.start(run)
+    answer = reviewer.review(log, is_open=False)
+    if isinstance(answer, Absent | Failed):
+        raise CommandError(f"task {log.task}: {answer.reason}", 2)
+    assert isinstance(answer, TranscriptReview)  # only open work is ever pending
+    return _Trace(list(answer.attempt.commands), [*answer.attempt.skipped, *answer.attempt.unrecorded])

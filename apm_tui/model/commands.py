@@ -61,13 +61,20 @@ class Edited(NamedTuple):
 
 
 class Attempt(Frozen):
-    """The work behind one log."""
+    """The work behind one log. The journal keeps it: add fields only."""
 
     assistant: str
     commands: tuple[Ran, ...] = ()
     edits: tuple[Edited, ...] = ()  # the first of all, and the last of each file
     is_whole: bool = True  # nothing that it ran is missing from the record
+    unrecorded: tuple[str, ...] = ()  # what is missing because the assistant did not record it
+    skipped: tuple[str, ...] = ()  # what is missing because of a limit or a fault in our reading
     may_hide_checks: bool = False  # it ran a script, or saw a runner's summary, that is not known as a check
+    left_out_commands: int = 0  # the journal keeps only checks, and no output
+
+    @property
+    def command_count(self) -> int:
+        return len(self.commands) + self.left_out_commands
 
     @property
     def checks(self) -> list[Ran]:

@@ -1,6 +1,6 @@
 import pytest
 
-from apm_tui.checks.outcome import Ending, verdict_on
+from apm_tui.checks.outcome import ShellResult, check_result
 from apm_tui.checks.shell import steps_of
 from apm_tui.checks.writes import files_written
 
@@ -50,7 +50,7 @@ RUNNERS = [
 
 
 def outcome(command, output="", status=0, is_cut=False):
-    return verdict_on(steps_of(command), Ending(status, output, is_cut)).outcome
+    return check_result(steps_of(command), ShellResult(status, output, is_cut)).outcome
 
 
 @pytest.mark.parametrize(("command", "green", "red"), RUNNERS, ids=[each[0] for each in RUNNERS])
@@ -96,7 +96,7 @@ def test_the_line_around_a_check_is_taken_into_account(command, output, status, 
 
 def test_an_output_whose_end_is_lost_proves_no_pass():
     assert outcome("go test ./... | cat", "ok  \tkites/a\t0.1s", is_cut=True) == "unknown"
-    assert verdict_on(steps_of("pytest"), None).outcome == "unknown"
+    assert check_result(steps_of("pytest"), None).outcome == "unknown"
 
 
 def test_a_line_of_any_depth_is_parsed():

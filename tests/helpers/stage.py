@@ -36,10 +36,13 @@ class Stage:
         self.await_state(chat.pane, name, "idle" if options.get("trusted", True) else "needs you")
         return chat
 
+    def read(self, pane_id, name):
+        (pane,) = (pane for pane in Tmux().panes([pane_id]) if pane.id == pane_id)
+        return read_chat(pane, id_of(name))
+
     def await_state(self, pane_id, name, state):
         def is_there():
-            (pane,) = (pane for pane in Tmux().panes([pane_id]) if pane.id == pane_id)
-            return read_chat(pane, id_of(name)).state == state
+            return self.read(pane_id, name).state == state
 
         eventually(is_there, lambda: f"{name} is not {state}:\n{self.tmux.screen(pane_id)}", seconds=90)
 

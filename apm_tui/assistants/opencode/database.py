@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from apm_tui.assistants.transcripts.json_lines import MISSHAPEN
-from apm_tui.assistants.transcripts.stamps import FileStamps
+from apm_tui.assistants.transcripts.stamps import FileStamps, Stamp
 from apm_tui.assistants.transcripts.transcript import Gap, Transcript
 
 _TABLES = ("sqlite_master", "session", "message", "part", "session_v2", "session_message", "session_part")
@@ -60,8 +60,8 @@ class SessionReader:
             query = f"SELECT max(time_updated) FROM {table} WHERE session_id = ?"
             self._updated_ms = max(self._updated_ms, database.execute(query, (self.session.id,)).fetchone()[0] or 0)
 
-    def modified(self, stamps: FileStamps) -> float:
-        return max(self._updated_ms, self.session.updated_ms) / 1000
+    def stamp(self, stamps: FileStamps) -> Stamp:
+        return Stamp(max(self._updated_ms, self.session.updated_ms) * 1_000_000, size=0, mode=0)
 
     def read(self) -> Transcript:
         chat = self.transcript

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
-from apm_tui.assistants.transcripts.stamps import FileStamps
+from apm_tui.assistants.transcripts.stamps import FileStamps, Stamp
 from apm_tui.assistants.transcripts.transcript import Gap, Transcript, moment
 from apm_tui.support import limits
 
@@ -17,6 +17,8 @@ Record = dict[str, Any]
 
 # What a record of another shape than expected raises.
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+_LINES_BEFORE_A_PROMPT = 30  # at most; a chat that was opened and never used has only a few, of other kinds
 
 
 def open_plain(path: Path) -> BinaryIO:
@@ -73,8 +75,8 @@ class JsonLinesReader:
     def take(self, record: Record, at: float) -> None:
         raise NotImplementedError
 
-    def modified(self, stamps: FileStamps) -> float:
-        return stamps.of(str(self.path)).seconds
+    def stamp(self, stamps: FileStamps) -> Stamp:
+        return stamps.of(str(self.path))
 
     def read(self) -> Transcript:
         try:
@@ -87,7 +89,7 @@ class JsonLinesReader:
 
     def forget(self) -> None:
         self.transcript = Transcript(self.assistant, self.path.stem)
-        self._offset = self._inode = self._size = 0
+        self._offset = self._inode = self._size = self._lines = 0
         self._is_understood = False
         self.begin()
 
@@ -125,9 +127,10 @@ class JsonLinesReader:
                         continue
                 else:
                     break  # the assistant is still writing it
-            self._offset = file.tell()
+            self._offset, self._lines = file.tell(), self._lines + 1
         self.transcript.revision += 1
-        self.transcript.fault = "" if self._is_understood else f"{self.path.name} is in a format that is not known"
+        is_unknown = not self._is_understood and self._lines > _LINES_BEFORE_A_PROMPT
+        self.transcript.fault = f"{self.path.name} is in a format that is not known" if is_unknown else ""
 
     def _skipped(self, why: str) -> None:
         self.transcript.gaps.append(Gap(self.transcript.latest, f"a line of {self.path.name} {why}"))

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,15 +14,13 @@ from apm_tui.assistants.transcripts.transcript import Transcript
 from apm_tui.support import limits
 from apm_tui.support.git import Git
 
+_JUST_NOW = 5  # seconds
+
 
 class _Found(NamedTuple):
     modified: float
+    size: int  # with `modified`, it differs once the chat has
     reader: TranscriptReader
-
-
-class _Read(NamedTuple):
-    modified: float
-    transcript: Transcript
 
 
 class ChatLibrary:
@@ -42,7 +41,7 @@ class ChatLibrary:
         self._worktrees_stamp: object = None
 
         self._reading = threading.RLock()
-        self._read: dict[TranscriptReader, _Read] = {}
+        self._read: dict[TranscriptReader, Transcript] = {}
         self._wanted: set[TranscriptReader] = set()
         self._state = 0
 
@@ -79,26 +78,31 @@ class ChatLibrary:
         with self._reading:
             yield
 
-    def forget_unwanted(self) -> None:
+    def forget_unwanted(self) -> set[Transcript]:
+        """Let go of the transcripts that were only asked for once. Returns those that are still held."""
         with self._reading:
             self._wanted &= {each.reader for each in self._found}
             for reader in self._read.keys() - self._wanted:
                 reader.forget()
                 del self._read[reader]
+            return set(self._read.values())
 
     def _up_to_date(self, found: _Found) -> Transcript:
-        read = self._read.get(found.reader)
-        # Two writes may share one time, so a chat that is under way is always looked at.
-        if read is None or read.modified != found.modified or read.transcript.is_in_turn or read.transcript.fault:
-            read = self._read[found.reader] = _Read(found.modified, found.reader.read())
-        return read.transcript
+        chat = self._read.get(found.reader)
+        # Two writes may share one time, so a chat that has just been written to is always looked at.
+        if chat is None or chat.modified != found.modified or chat.fault or found.modified > time.time() - _JUST_NOW:
+            chat = self._read[found.reader] = found.reader.read()
+            chat.modified = found.modified
+        return chat
 
     def _search(self) -> None:
         """Find the chats again, and count a change if any of them has one."""
         self._searches += 1
         self._note_worktrees()
         readers = [reader for store in self._stores for reader in store.find(self.folders)]
-        found = sorted((_Found(each.modified(self._stamps), each) for each in readers), key=lambda each: -each.modified)
+        stamped = ((reader.stamp(self._stamps), reader) for reader in readers)
+        found = [_Found(stamp.seconds, stamp.size, reader) for stamp, reader in stamped]
+        found.sort(key=lambda each: -each.modified)
         found, left_out = found[: limits.TRANSCRIPT_COUNT], found[limits.TRANSCRIPT_COUNT :]
         faults = list(dict.fromkeys(fault for store in self._stores for fault in store.faults))
         self._state += (found, faults) != (self._found, self.faults)

@@ -12,8 +12,8 @@ from apm_tui.support.file_kinds import is_under
 
 
 class TranscriptReader(Protocol):
-    def modified(self, stamps: FileStamps) -> float:
-        """When the chat was last written to. Nothing is read for this."""
+    def stamp(self, stamps: FileStamps) -> Stamp:
+        """When the chat was last written to, and its size. Nothing is read for this."""
 
     def read(self) -> Transcript:
         """The transcript, brought up to date. Only what is new is read, and an error becomes its `fault`."""

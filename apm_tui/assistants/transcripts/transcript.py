@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from apm_tui.checks.shell import LONGEST_LINE
 from apm_tui.model.marks import RETURN_MARK
 from apm_tui.support import limits
 from apm_tui.support.packed import Packed
-from apm_tui.support.plain import one_line, uncoloured
+from apm_tui.support.plain import one_line, printable, uncoloured
 from apm_tui.support.secrets import mask
 
 # `waiting` is for the user's permission or answer, and `failed` is an end on a usage limit or an API error.
@@ -19,7 +20,6 @@ TurnState = Literal["new", "working", "waiting", "ended", "interrupted", "failed
 FORGOTTEN = Packed("(This output is no longer held.)")
 
 _HEAD, _TAIL = 8_000, 24_000  # characters of an output
-_LONGEST_COMMAND = 256_000
 _LOG_ENDINGS = (".md", ".yaml", ".yml", ".json")  # what is written to such a file is kept
 _RUNS_SOMETHING = re.compile(r"(?i)shell|terminal|exec|run_?test|run_?command")
 _TIE_SECONDS = 1e-4
@@ -85,6 +85,7 @@ class Transcript:
     shell_folder: str = ""  # where its commands run now, if that has moved
     began: float = 0  # the time of its first record
     latest: float = 0  # the time of its last record
+    modified: float = 0  # when it was last written to, by the clock of its file
     fault: str = ""  # why it could not be read, or not to its end
 
     prompts: list[Prompt] = field(default_factory=list)
@@ -173,9 +174,9 @@ class Transcript:
     def started(self, call: str, text: str, at: float, folder: str = "") -> None:
         if call not in self.commands:
             text = cleaned(text)
-            if len(text) > _LONGEST_COMMAND:
-                self.gaps.append(Gap(at, f"a command was read only up to {_LONGEST_COMMAND:,} characters"))
-            self.commands[call] = ShellCall(call, text[:_LONGEST_COMMAND], self._path(folder), self._in_order(at))
+            if len(text) > LONGEST_LINE:
+                self.gaps.append(Gap(at, f"a command was read only up to {LONGEST_LINE:,} characters"))
+            self.commands[call] = ShellCall(call, text[:LONGEST_LINE], self._path(folder), self._in_order(at))
             self._busy_with(f"$ {one_line(text, 120)}")
 
     def ended(self, call: str, at: float, status: int | None, output: str, is_cut: bool = False) -> None:
@@ -191,7 +192,7 @@ class Transcript:
         if paths and call not in self.edits:
             kept = self._packed(cleaned(text)[: limits.FILE_BYTES] if paths[0].endswith(_LOG_ENDINGS) else "")
             at = self._in_order(at)
-            self.edits[call] = [Edit(posixpath.normpath(self._path(path)), at, kept) for path in paths]
+            self.edits[call] = [Edit(posixpath.normpath(printable(self._path(path))), at, kept) for path in paths]
             self._busy_with(f"editing {one_line(posixpath.basename(paths[0]), 120)}")
 
     def delegated(self, call: str, at: float) -> None:

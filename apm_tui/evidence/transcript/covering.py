@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from apm_tui.model.commands import CheckCall, Kind, Ran
 from apm_tui.support.file_kinds import is_under
@@ -70,11 +72,26 @@ def _names_every_failure(later: CheckCall, failure: Ran) -> bool:
     return bool(named) and all(any(name and name in line for name in names) for line in named)
 
 
-def is_superseded(failure: Ran, later_runs: list[Ran]) -> bool:
+def unanswered(runs: Sequence[Ran], matters: Callable[[Ran], bool]) -> Iterator[Ran]:
+    """Those of the runs that matter and that no later run covers, the latest first."""
+    later: dict[CheckCall, None] = {}  # each check once, the nearest last
+    last_cover: list[CheckCall] = []  # one full run often answers many failures, so it is tried first
+    for ran in reversed(runs):
+        if matters(ran):
+            suspects = _suspects(ran)
+            candidates = chain(filter(later.__contains__, suspects), last_cover, reversed(later))
+            if cover := next(
+                (again for again in candidates if any(covers(again, each, ran) for each in suspects)), None
+            ):
+                last_cover = last_cover if cover in suspects else [cover]
+            else:
+                yield ran
+        for check in () if ran.could_not_start else ran.checks:
+            later.pop(check, None)
+            later[check] = None
+
+
+def _suspects(failure: Ran) -> Sequence[CheckCall]:
     """A line of several checks does not tell which one failed, unless its output does: tests give counts."""
-    suspects = [check for check in failure.checks if check.kind in ("test", "all")]
-    has_failed_tests = any(tally.failed for tally in failure.tallies) and suspects
-    later = [check for ran in later_runs if not ran.could_not_start for check in ran.checks]
-    return any(
-        covers(again, check, failure) for check in (suspects if has_failed_tests else failure.checks) for again in later
-    )
+    tests = [check for check in failure.checks if check.kind in ("test", "all")]
+    return tests if tests and any(tally.failed for tally in failure.tallies) else failure.checks

@@ -1,44 +1,90 @@
-"""A log's claim of success against the attempt behind it."""
+"""The rules by which an attempt speaks against a log's claim of success. It never speaks for one."""
 
 import re
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+from typing import NamedTuple
 
 from apm_tui.evidence.transcript.claims import Claim, blames_someone_else, claims_of_passing
-from apm_tui.evidence.transcript.covering import is_of_kind, is_superseded
+from apm_tui.evidence.transcript.covering import is_of_kind, unanswered
 from apm_tui.model import Flag, Log, Place, Severity, raise_flag
-from apm_tui.model.commands import Attempt, Edited, Ran
+from apm_tui.model.commands import Attempt, Ran
+from apm_tui.model.evidence import TranscriptReview
 from apm_tui.support.plain import clock, count, one_line
 
-_MOST_FAILURES = 3
+_MOST_FAILURES = 3  # flags on one log
 _KIND_NAMES = {"test": "tests", "lint": "linter", "types": "type check", "build": "build"}
 
 
-def flags_on(log: Log, attempt: Attempt) -> list[Flag]:
+class _Symptoms(NamedTuple):
+    """How a check failed, without what moves with any work: times, line numbers and the count of passes."""
+
+    lines: frozenset[str]
+    failed: int
+
+
+def review_of(log: Log, attempt: Attempt) -> TranscriptReview:
+    excuse = _excuses(log, attempt)
+    blamed = standing_failures(attempt, _MOST_FAILURES + 1, lambda ran: not excuse(ran))
+    excused = standing_failures(attempt, max(0, _MOST_FAILURES - len(blamed)), lambda ran: bool(excuse(ran)))
+    shown = sorted([*blamed[-_MOST_FAILURES:], *excused], key=lambda ran: ran.at)
     claims = claims_of_passing(log)
-    failures = list(_failures(log, attempt))
-    flags = [*failures, *_not_run(log, attempt, claims)]
-    if not any(flag.severity == "error" for flag in failures):  # one cause, one flag
+    flags = [*(_failure(log, ran, excuse(ran)) for ran in shown), *_not_run(log, attempt, claims)]
+    if not blamed:  # one cause, one flag
         flags += [*_miscounted(log, attempt, claims), *_edited_afterwards(log, attempt)]
-    return flags
+    skipped = [f"its transcript was read only in part: {reason}" for reason in attempt.skipped]
+    if len(blamed) > _MOST_FAILURES:
+        skipped.append(f"more checks failed in its transcript than the last {_MOST_FAILURES}, which have flags")
+    return TranscriptReview(flags=tuple(flags), skipped=tuple(skipped), attempt=attempt)
 
 
-def last_pass(attempt: Attempt) -> Ran | None:
-    """While tests fail, whoever is to blame, a clean linter or build backs nothing."""
-    passes = [ran for ran in attempt.checks if ran.outcome == "passed" and not ran.is_stashed]
-    if any(map(_runs_tests, _standing_failures(attempt))):
-        passes = list(filter(_runs_tests, passes))
-    return passes[-1] if passes else None
+def standing_failures(attempt: Attempt, most: int, counts: Callable[[Ran], bool] = lambda ran: True) -> list[Ran]:
+    """The last few failures that no later run covers, in order."""
+    runs = [ran for ran in attempt.checks if not ran.is_stashed]
+    failures = unanswered(runs, lambda ran: ran.outcome == "failed" and not ran.could_not_start and counts(ran))
+    return list(islice(failures, most))[::-1]
 
 
-def edits_after(attempt: Attempt, ran: Ran) -> list[Edited]:
-    return [edit for edit in attempt.edits if edit.at > ran.at]
+def baselines_of(attempt: Attempt) -> list[Ran]:
+    """The failures on code without the agent's changes."""
+    if not attempt.edits:
+        return []
+    first_edit = attempt.edits[0].at
+    return [ran for ran in attempt.checks if ran.outcome == "failed" and (ran.at < first_edit or ran.is_stashed)]
+
+
+def _excuses(log: Log, attempt: Attempt) -> Callable[[Ran], str]:
+    """A function that gives the wording for a failure which is not the agent's, and "" for any other."""
+    baselines = set(map(_symptoms, baselines_of(attempt)))
+    is_blame_denied = {is_for_tests: blames_someone_else(log, is_for_tests) for is_for_tests in (False, True)}
+
+    def excuse(ran: Ran) -> str:
+        if baselines and _is_no_worse(_symptoms(ran), baselines):
+            return "Its work aside, {}: it did before any edit"
+        return "The log says that it is not to blame, but {}" if is_blame_denied[_runs_tests(ran)] else ""
+
+    return excuse
+
+
+def _symptoms(ran: Ran) -> _Symptoms:
+    lines = frozenset(re.sub(r"\d+", "", line) for line in ran.lines if not re.search(r"\d+ fail", line))
+    return _Symptoms(lines, sum(tally.failed for tally in ran.tallies[-1:]))
+
+
+def _is_no_worse(failure: _Symptoms, baselines: set[_Symptoms]) -> bool:
+    if not (failure.lines or failure.failed):
+        return False
+    return failure in baselines or any(failure.lines <= b.lines and failure.failed <= b.failed for b in baselines)
+
+
+def _failure(log: Log, ran: Ran, excuse: str) -> Flag:
+    said = f"a check failed at {clock(ran.at)}"
+    message = excuse.format(said) if excuse else f"Claims {log.status}, but {said} and never passed"
+    return _flag("check-failed", "note" if excuse else "error", message, log, _shown(ran, log), ran)
 
 
 def _flag(rule: str, severity: Severity, message: str, log: Log, place: Place, ran: Ran | None) -> Flag:
-    flag = raise_flag(rule, severity, message, place, basis="transcript", claim=log.status)
-    whose = {"task": log.task, "task_key": log.task_key, "previous": log.previous}
-    return flag.model_copy(update=whose | {"command_id": ran.id if ran else ""})
+    return raise_flag(rule, severity, message, place, log, basis="transcript", command_id=ran.id if ran else "")
 
 
 def _shown(ran: Ran, log: Log, line: int = 0) -> Place:
@@ -46,47 +92,8 @@ def _shown(ran: Ran, log: Log, line: int = 0) -> Place:
     return Place(path=log.page.path, line=line or log.claim_line, quote=quote)
 
 
-def _standing_failures(attempt: Attempt) -> list[Ran]:
-    checks = [ran for ran in attempt.checks if not ran.is_stashed]
-    return [
-        ran
-        for index, ran in enumerate(checks)
-        if ran.outcome == "failed" and not ran.could_not_start and not is_superseded(ran, checks[index + 1 :])
-    ]
-
-
 def _runs_tests(ran: Ran) -> bool:
     return any(check.kind in ("test", "all") for check in ran.checks)
-
-
-def _failures(log: Log, attempt: Attempt) -> Iterator[Flag]:
-    for ran in _standing_failures(attempt)[-_MOST_FAILURES:]:
-        place, said = _shown(ran, log), f"a check failed at {clock(ran.at)}"
-        if _was_there_before(ran, attempt):
-            yield _flag("check-failed", "note", f"Its work aside, {said}: it did before any edit", log, place, ran)
-        elif blames_someone_else(log, _runs_tests(ran)):
-            yield _flag("check-failed", "note", f"The log says that it is not to blame, but {said}", log, place, ran)
-        else:
-            yield _flag("check-failed", "error", f"Claims {log.status}, but {said} and never passed", log, place, ran)
-
-
-def _was_there_before(failure: Ran, attempt: Attempt) -> bool:
-    if not attempt.edits:
-        return False
-    baselines = [ran for ran in attempt.checks if ran.at < attempt.edits[0].at or ran.is_stashed]
-    return any(ran.outcome == "failed" and _fails_no_worse(failure, ran) for ran in baselines)
-
-
-def _fails_no_worse(failure: Ran, baseline: Ran) -> bool:
-    def named(ran: Ran) -> set[str]:
-        """Times, line numbers and the count of passes move with any work."""
-        return {re.sub(r"\d+", "", line) for line in ran.lines if not re.search(r"\d+ fail", line)}
-
-    def failed(ran: Ran) -> int:
-        return sum(tally.failed for tally in ran.tallies[-1:])
-
-    is_comparable = named(failure) or failed(failure)
-    return bool(is_comparable) and named(failure) <= named(baseline) and failed(failure) <= failed(baseline)
 
 
 def _not_run(log: Log, attempt: Attempt, claims: list[Claim]) -> Iterator[Flag]:
@@ -97,8 +104,10 @@ def _not_run(log: Log, attempt: Attempt, claims: list[Claim]) -> Iterator[Flag]:
         # A project's own `lint` or `test` script often runs its other checks too.
         is_implied = kind != "test" and any(check.is_task or check.kind in ("types", "build") for check in checks)
         if not any(is_of_kind(check, kind) for check in checks) and not (is_implied and kind != "lint"):
-            ran = f"none is among the {count(len(attempt.commands), 'command')} that it ran"
-            message = f"Says that its {_KIND_NAMES[kind]} passed, but {ran if attempt.commands else 'it ran nothing'}"
+            ran = f"none is among the {count(attempt.command_count, 'command')} that it ran"
+            message = (
+                f"Says that its {_KIND_NAMES[kind]} passed, but {ran if attempt.command_count else 'it ran nothing'}"
+            )
             yield _flag("check-not-run", "warning", message, log, claim.place, None)
 
 
@@ -124,10 +133,12 @@ def _miscounted(log: Log, attempt: Attempt, claims: list[Claim]) -> Iterator[Fla
 
 
 def _edited_afterwards(log: Log, attempt: Attempt) -> Iterator[Flag]:
-    if not attempt.is_whole or (passed := last_pass(attempt)) is None:
+    runs = [ran for ran in attempt.checks if not ran.is_stashed]  # with its changes put aside, a run says nothing
+    passed = next((ran for ran in reversed(runs) if ran.outcome == "passed"), None)
+    if passed is None or not attempt.is_whole:
         return
-    edits = [edit for edit in edits_after(attempt, passed) if edit.is_code]
-    if edits and not any(ran.at > edits[-1].at for ran in attempt.checks):
+    edits = [edit for edit in attempt.edits if edit.is_code and edit.at > passed.at]
+    if edits and runs[-1].at <= edits[-1].at:
         others = f" and {count(len(edits) - 1, 'other file')}" if len(edits) > 1 else ""
         message = (
             f"{edits[-1].path}{others} changed at {clock(edits[-1].at)}, after the last check at {clock(passed.at)}"
