@@ -57,6 +57,13 @@ def blame(task: Trial, base: Trial | None, files: ChangedFiles) -> Blame:
         is_missing = name in missing and name not in renamed and (not was_cut_short or _is_deleted(test.file, files))
         if is_missing or (name in tests and tests[name].outcome == "skipped"):
             found.gone.append(name)
+    # The base can't list the tests of a file that it could not load, but the file must not just drop out.
+    heard_of = [*(test.file for test in _that_ran(tests).values()), *task.results.load_errors]
+    for path in base.results.load_errors.keys() - {"."}:
+        has_dropped_out = not any(is_under(file, [path]) or is_under(path, [file]) for file in heard_of)
+        is_moved = any(blob == files.before.get(path) for file in heard_of if (blob := files.after.get(file)))
+        if has_dropped_out and not is_moved and not was_cut_short and not task.results.why_not_loaded(path):
+            found.gone.append(path)
     return found
 
 

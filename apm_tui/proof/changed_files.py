@@ -26,6 +26,8 @@ _CONFIGURATION = re.compile(
     r"|cmakelists\.txt|composer\.json|phpunit\.xml[^/]*|[^/]*\.(?:lock|mk|csproj)|\.[^/]+)$"
     r"|(?:^|/)\.(?:github|cargo|config|circleci)/"
 )
+_PLAIN_TEXT = re.compile(r"\.(?:txt|log|out)$")
+_NAMED_LIKE_PROSE = re.compile(r"(?i)(?:^|/)(?:docs?/|readme|change|news|history|notes|todo|licen[sc]e|authors|notice)")
 # A source file may hold tests of its own.
 _INLINE_TESTS = re.compile(rb">>> |import\.meta\.vitest")
 
@@ -104,5 +106,6 @@ def is_configuration(path: str) -> bool:
 
 
 def is_prose(path: str) -> bool:
-    """By its own name: a script under docs/ is not."""
-    return is_document(posixpath.basename(path))
+    """A script under docs/ is not, and nor is a text file that is named like data, such as words.txt."""
+    name = posixpath.basename(path)
+    return is_document(name) and (not _PLAIN_TEXT.search(name) or bool(_NAMED_LIKE_PROSE.search(path)))

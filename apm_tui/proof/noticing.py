@@ -1,6 +1,5 @@
 """Would the check fail without the change? The new tests on the old code, then each changed place taken away."""
 
-import re
 import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,15 +7,18 @@ from dataclasses import dataclass, field
 from apm_tui.model.proof import Noticed, Unnoticed
 from apm_tui.proof.blame import Blame
 from apm_tui.proof.changed_files import ChangedFiles, is_configuration
-from apm_tui.proof.failure_kinds import command_saw_behaviour, is_lint, is_missing_name, is_static_only
+from apm_tui.proof.failure_kinds import is_static_only
 from apm_tui.proof.places import MOST_FILES, ChangedPlace, changed_places, changed_sources, with_functions_emptied
 from apm_tui.proof.running import CheckLauncher
-from apm_tui.proof.trials import COMMAND, Trial
+from apm_tui.proof.trials import Trial
+from apm_tui.proof.witnesses import Witnesses
 from apm_tui.support.plain import count
 
 _MOST_TRIES = 25
 # An emptied function can make a loop endless, so a try gets a few times as long as the check took.
 _SLOWDOWN, _SPARE_SECONDS = 3, 20
+# One run more is made where it keeps the whole verdict within about three times the check, plus 2 s.
+_CHEAP_RUN_SECONDS = 0.75
 
 
 @dataclass
@@ -40,9 +42,7 @@ class ChangeRemover:
         self._request = launcher.request
         self._deadline = time.monotonic() + self._request.timeout_s
         self._found = Noticing()
-        # With a runner that we know, only a named test counts: a linter in the same command does not.
-        passing = task.passed - {COMMAND} if task.results.runners else task.passed
-        self._witnesses = {name for name in passing if not is_lint(name)} - set(blame.flaky)
+        self._witnesses = Witnesses(files, task, blame)
         self._passes_on_old_code = False
 
     def find_out(self, base: Trial) -> Noticing:
@@ -54,7 +54,7 @@ class ChangeRemover:
         elif not self._task.results.runners and is_static_only(self._request.check.command):
             self._found.unnoticed = [place.as_unnoticed for place in changed_places(self._files)]
             self._found.not_tried.append("the check runs no test, only a linter, a type check or a build")
-        elif not self._witnesses:
+        elif not self._witnesses.names:
             self._found.not_tried.append("no test passes steadily")
         elif not self._try_old_code(base):
             self._try_places()
@@ -62,14 +62,14 @@ class ChangeRemover:
 
     def _try_old_code(self, base: Trial) -> bool:
         product = self._files.product
+        # With the same tests, and no sign that their settings matter, the base is the old code.
         tests_changed = any(not is_configuration(path) for path in set(self._files.paths) - set(product))
-        if not tests_changed and not self._blame.fixed and not self._blame.new:
-            self._passes_on_old_code = self._is_as_before(base)
-            return False
+        is_the_base = product == self._files.paths or not (tests_changed or self._blame.fixed or self._blame.new)
+        tree = self._request.base_tree if is_the_base else self._files.tree_with_old(product)
         trial, noticing = self._try(
-            "running the new tests on the old code", self._files.tree_with_old(product), product
+            "running the tests on the old code", tree, product, {}, base if is_the_base else None
         )
-        self._passes_on_old_code = self._is_as_before(trial)
+        self._passes_on_old_code = self._witnesses.all_pass(trial)
         if noticing:
             fixed = [name for name in noticing if name in self._blame.fixed]
             self._found.noticed, self._found.noticed_by = "fixed-test" if fixed else "new-test", fixed or noticing
@@ -96,7 +96,7 @@ class ChangeRemover:
                 self._found.noticed = "emptied" if place.function else "reverted"
                 self._found.noticed_by, self._found.noticed_at = noticing, place.as_unnoticed.label
                 return
-            if self._is_as_before(trial):
+            if self._witnesses.all_pass(trial):
                 self._found.unnoticed.append(place.as_unnoticed)
             else:
                 unclear.append(place)
@@ -110,7 +110,7 @@ class ChangeRemover:
         step = f"trying {place.action}"
         if place.function:
             return self._try(step, self._request.tree, [], with_functions_emptied([place], self._files))
-        return self._try(step, self._files.tree_with_old([place.path]), [place.path])
+        return self._try(step, self._files.tree_with_old([place.path]), [place.path], {})
 
     def _passes_with_all_emptied(self, places: Sequence[ChangedPlace]) -> bool:
         """One run can show that no test notices any of many functions."""
@@ -119,50 +119,41 @@ class ChangeRemover:
             return False
         edits = with_functions_emptied(functions, self._files)
         step = f"trying {len(functions)} functions emptied"
-        return self._is_as_before(self._launcher.run_on(self._request.tree, step, edits, self._seconds_for_a_try()))
+        return self._witnesses.all_pass(
+            self._launcher.run_on(self._request.tree, step, edits, self._seconds_for_a_try())
+        )
 
     def _try(
-        self, step: str, tree: str, put_back: Collection[str], edits: Mapping[str, bytes] | None = None
+        self, step: str, tree: str, put_back: Collection[str], edits: Mapping[str, bytes], first: Trial | None = None
     ) -> tuple[Trial, list[str]]:
-        """The run on altered code, and the tests that noticed: they fail there twice, and for a telling reason."""
-        altered = [*put_back, *(edits or ())]
-        trial = self._launcher.run_on(tree, step, edits, self._seconds_for_a_try())
-        suspects = self._telling_failures(trial, put_back, altered)
+        """The run on altered code, and the tests that noticed, twice. `first` is an earlier run on that very code."""
+        seconds = self._seconds_for_a_try()
+        trial = first or self._launcher.run_on(tree, step, edits, seconds)
+        suspects = self._witnesses.who_noticed(trial, put_back, edits)
         if not suspects:
-            self._found.has_shown_the_copy |= bool(trial.results.load_errors.keys() - self._task.failed)
+            self._found.has_shown_the_copy |= not first and bool(trial.results.load_errors.keys() - self._task.failed)
             return trial, []
-        again = self._launcher.run_again(f"{step}, once more", self._seconds_for_a_try(), only=suspects)
-        flaky = again.passed.intersection(suspects)
-        self._found.flaky |= flaky
-        self._witnesses -= flaky
-        confirmed = [name for name in self._telling_failures(again, put_back, altered) if name in suspects]
+        if first:
+            again = self._launcher.run_on(tree, step, edits, seconds, only=suspects)
+        else:
+            again = self._launcher.run_again(f"{step}, once more", seconds, only=suspects)
+        self._name_as_flaky(again.passed.intersection(suspects))
+        confirmed = sorted(set(self._witnesses.who_noticed(again, put_back, edits)).intersection(suspects))
+        if confirmed and again.seconds <= self._task.seconds / 2 + _CHEAP_RUN_SECONDS:
+            confirmed = self._still_passing(confirmed)
         self._found.has_shown_the_copy |= bool(confirmed)
         return trial, confirmed
 
-    def _telling_failures(self, trial: Trial, put_back: Collection[str], altered: Collection[str]) -> list[str]:
-        if trial.fault or trial.not_started:
-            return []
-        failed = sorted(trial.failed & self._witnesses)
-        if not self._task.results.runners:
-            return failed if failed and command_saw_behaviour(trial, self._task, altered) else []
-        if not put_back:
-            return failed
-        return [name for name in failed if self._is_telling_on_old_code(name, trial, put_back)]
+    def _still_passing(self, names: list[str]) -> list[str]:
+        """A test also fails twice if it can pass only once, or if a service has gone down since it passed."""
+        step = "making sure that they pass with the change"
+        control = self._launcher.run_on(self._request.tree, step, {}, self._seconds_for_a_try(), only=names)
+        self._name_as_flaky(control.failed.intersection(names))
+        return [name for name in names if name in control.passed]
 
-    def _is_telling_on_old_code(self, name: str, trial: Trial, put_back: Collection[str]) -> bool:
-        test = trial.tests[name]
-        # A test that stands in a source file went back with it, so it may be the test that was changed.
-        title = re.escape(name.rpartition("::")[2].encode())
-        rust_sources = (self._files.old(path) for path in put_back if path.endswith(".rs"))
-        if test.file in put_back or any(path in name for path in put_back):
-            return False
-        if any(re.search(rb"\bfn %b\b" % title, source) for source in rust_sources):
-            return False
-        return not is_missing_name(test.why)
-
-    def _is_as_before(self, trial: Trial) -> bool:
-        """Whether every test that counts ran, and passed."""
-        return not trial.fault and self._witnesses <= trial.passed
+    def _name_as_flaky(self, names: frozenset[str]) -> None:
+        self._found.flaky |= names
+        self._witnesses.names -= names
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()

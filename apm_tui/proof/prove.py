@@ -21,12 +21,12 @@ __all__ = ["Progress", "Request", "ignored_candidates", "may_hold_secrets", "pro
 def prove(request: Request, cancelled: threading.Event, on_progress: Callable[[Progress], object]) -> Proof | NoVerdict:
     """Blocks until there is a verdict, or a reason why there is none. `on_progress` is called on this thread."""
     try:
-        if cached := VerdictMaker(request, cancelled, on_progress).cached():
+        maker = VerdictMaker(request, cancelled, on_progress)
+        if cached := maker.cached():
             return cached
         on_progress(Progress("waiting for another run"))
         with one_at_a_time(cache_folder() / "runs.lock", cancelled):
-            # While we waited, another process may have judged the same code, or the environment may have changed.
-            maker = VerdictMaker(request, cancelled, on_progress)
+            # While we waited, another process may have judged the same code.
             return maker.cached() or maker.make()
     except (ProofCancelledError, LockCancelledError):
         return _no_verdict(request, "it was cancelled").model_copy(update={"is_cancelled": True})

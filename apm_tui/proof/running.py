@@ -34,13 +34,20 @@ class CheckLauncher:
     variables: Callable[[], Mapping[str, str | None]]  # what to change in our environment
     copy: WorkingCopy | None = None  # None to run in the checkout itself
 
-    def run_on(self, tree: str, step: str, edits: Mapping[str, bytes] | None = None, seconds: float = 0) -> Trial:
+    def run_on(
+        self,
+        tree: str,
+        step: str,
+        edits: Mapping[str, bytes] | None = None,
+        seconds: float = 0,
+        only: Collection[str] = (),
+    ) -> Trial:
         """One run on a snapshot, with nothing left from an earlier run. In place, the files are as they are."""
         if self.copy:
             self.copy.switch_to(tree, edits or {})
             if self.request.check.setup and (failure := self._set_up(seconds)):
                 return failure
-        return self.run_again(step, seconds)
+        return self.run_again(step, seconds, only)
 
     def run_again(self, step: str, seconds: float = 0, only: Collection[str] = ()) -> Trial:
         """One more run, on the files as the last one left them. `only` names the tests that matter."""

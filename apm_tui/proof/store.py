@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from apm_tui.proof.git_commands import as_text, create_repository, joined_by_nul, run_git, split_at_nul
+from apm_tui.proof.git_commands import SnapshotError, as_text, create_repository, joined_by_nul, run_git, split_at_nul
 from apm_tui.proof.repository import Repository
 from apm_tui.support.limits import MEGABYTE
-from apm_tui.support.locks import one_at_a_time
+from apm_tui.support.locks import LockError, one_at_a_time
 from apm_tui.support.plain import digest
 
 SUBMODULE_MODE, LINK_MODE = "160000", "120000"
@@ -169,8 +169,11 @@ class ObjectStore:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        with one_at_a_time(self.folder / "lock"):
-            yield
+        try:
+            with one_at_a_time(self.folder / "lock"):
+                yield
+        except LockError as error:
+            raise SnapshotError(str(error)) from error
 
 
 def _as_lines(ids: Iterable[str]) -> bytes:

@@ -62,7 +62,9 @@ def trial_of(exit_status: int, seconds: float, output: str, results: Results) ->
     lines = tuple(line[:_LINE_CHARACTERS] for line in output.rstrip().rsplit("\n", _KEPT_LINES)[-_KEPT_LINES:])
     has_failures = bool(results.named("failed") or results.load_errors)
     command, not_started, fault = None, "", results.fault
-    if not exit_status:
+    if not exit_status and not results.runners and (count := _failures_counted_in(lines)):
+        command = RecordedTest(outcome="failed", why=f"exit status 0, but its summary counts {count} failed")
+    elif not exit_status:
         command = RecordedTest(outcome="passed")
     elif not has_failures:
         command = RecordedTest(outcome="failed", why=_why_it_failed(exit_status, lines))
@@ -106,6 +108,11 @@ def combined(runs: Sequence[Trial]) -> Trial:
         command=fullest.command and settled(COMMAND, fullest.command),
         flaky=tuple(sorted(flaky)),
     )
+
+
+def _failures_counted_in(lines: Sequence[str]) -> int:
+    """Only the last summary is the runner's own: a passing test may print anything."""
+    return sum(tally.failed for tally in summary_of("\n".join(lines)).tallies[-1:])
 
 
 def _why_it_failed(exit_status: int, lines: Sequence[str]) -> str:

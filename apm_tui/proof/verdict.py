@@ -70,8 +70,8 @@ class VerdictMaker:
         try:
             with self._copy_launcher() as launcher:
                 copied = launcher.run_on(self._request.tree, "trying your check in a copy")
-                if copied.fault or copied.not_started or not task.passed - set(task.flaky) <= copied.passed:
-                    raise NoVerdictError(copied.fault or copied.not_started or "the check fails in a copy")
+                if copied.fault or copied.not_started or (task.passed ^ copied.passed) - set(task.flaky):
+                    raise NoVerdictError(copied.fault or copied.not_started or "the check ends differently there")
                 proof = self._judge(task, launcher)
         except NoVerdictError as error:
             if task.ran_no_test or isinstance(error, NoTestsError):

@@ -74,9 +74,20 @@ def test_a_file_that_cannot_load_on_the_base_either_is_an_old_failure(task_on):
     assert (proof.still_failing, proof.newly_failing) == (("test_db.py",), [])
 
 
+def test_a_file_that_could_not_load_on_the_base_and_is_dropped_is_gone(task_on):
+    task = task_on(GREEN | {"test_db.py": "import db\n"})
+    assert task.write({"conftest.py": "collect_ignore = ['test_db.py']\n"}).prove().gone == ("test_db.py",)
+
+
+def test_an_unknown_runners_count_of_failures_stands_though_it_exits_0(task_on):
+    runner = 'import shop\nprint(f"2 examples, {int(shop.total([1]) != 1)} failures")\n'
+    proof = task_on({"shop.py": SHOP, "spec.py": runner}, "python spec.py").write({"shop.py": BROKEN_SHOP}).prove()
+    assert proof.broken == ("the command",)
+
+
 def test_tests_that_were_written_first_are_fixed_by_their_module(task_on):
     proof = task_on({"test_total.py": TEST_TOTAL}).write({"shop.py": SHOP}).prove()
-    assert (proof.fixed, proof.noticed) == ((TOTAL,), "emptied")
+    assert (proof.fixed, proof.noticed) == ((TOTAL,), "fixed-test")
 
 
 def test_the_first_tests_of_a_project_are_new(task_on):

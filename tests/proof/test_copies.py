@@ -150,7 +150,7 @@ def test_uncommitted_work_in_a_submodule_is_tested(task_on, tmp_path):
 def test_go(task_on):
     need_runners("go")
     source = "package shop\n\nfunc Total(a, b int) int {{\n\treturn {}\n}}\n"
-    test = 'package shop\n\nimport "testing"\n\nfunc TestTotal(t *testing.T) {\n\tif Total(1, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n'
+    test = 'package shop\nimport "testing"\nfunc TestTotal(t *testing.T) { if Total(1, 2) != 3 { t.Fail() } }\n'
     task = task_on(
         {"go.mod": "module shop\n", "shop.go": source.format("a + b"), "shop_test.go": test}, "go test ./..."
     )
@@ -160,7 +160,7 @@ def test_go(task_on):
 
 def test_cargo_never_uses_a_stale_build_and_a_weakened_inline_test_is_not_noticing(task_on):
     need_runners("cargo")
-    source = "pub fn total(a: u8, b: u8) -> u8 {{\n    {}\n}}\n\n#[test]\nfn adds() {{\n    assert_eq!(total(1, 2), {});\n}}\n"
+    source = "pub fn total(a: u8, b: u8) -> u8 {{ {} }}\n#[test]\nfn adds() {{ assert_eq!(total(1, 2), {}); }}\n"
     manifest = '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n'
     task = task_on({"Cargo.toml": manifest, "src/lib.rs": source.format("a * b", 3)}, "cargo test --lib")
     mended = task.write({"src/lib.rs": source.format("a + b", 3)}).prove()

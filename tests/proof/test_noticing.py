@@ -49,10 +49,11 @@ def test_a_refactor_of_tested_code_is_noticed_and_a_larger_untested_place_is_lis
         "",
         "from cache import evict\ndef test_evict():\n    assert True\n",
         "def test_evict():\n    from cache import evict\n    evict([1])\n",
+        "import subprocess\ndef test_evict():\n    subprocess.run(['python', 'cache.py'], check=True)\n",
         "def test_evict():\n    try:\n        import cache\n        assert cache.evict([1]) == []\n"
         "    except Exception:\n        pass\n",
     ],
-    ids=["no test", "asserts True", "only calls it", "swallows its failure"],
+    ids=["no test", "asserts True", "only calls it", "only runs it", "swallows its failure"],
 )
 def test_a_new_module_with_no_real_test_is_not_noticed(task_on, test):
     proof = task_on(GREEN).write({"cache.py": CACHE, "test_cache.py": test}).prove()
@@ -71,7 +72,9 @@ def test_a_project_whose_tests_import_none_of_it_is_untested(task_on):
 
 
 @pytest.mark.parametrize(
-    ("path", "change", "places"), [("README.md", "prose", []), ("site.css", "code", ["site.css"])], ids=str
+    ("path", "change", "places"),
+    [("README.md", "prose", []), ("site.css", "code", ["site.css"]), ("words.txt", "code", ["words.txt"])],
+    ids=str,
 )
 def test_prose_and_a_stylesheet_are_not_noticed(task_on, path, change, places):
     proof = task_on(GREEN).write({path: "a { color: red }\n"}).prove()
@@ -172,3 +175,16 @@ def test_an_emptied_function_that_hangs_the_tests_is_not_noticed(task_on, monkey
     proof = task_on(GREEN).write({"cache.py": "def drop(keys):\n    keys.pop()\n", "test_cache.py": test}).prove()
     assert (proof.noticed, proof.unnoticed) == (None, ())
     assert "could not load or finish with cache.py: drop() emptied" in proof.not_tried
+
+
+@pytest.mark.parametrize("old", [SHOP.replace("sum(", "fsum("), "RATE = fsum([])\n" + SHOP], ids=["a call", "loading"])
+def test_a_missing_import_that_failed_an_old_test_is_a_fix(task_on, old):
+    proof = task_on(GREEN | {"shop.py": old}).write({"shop.py": "from math import fsum\n" + old}).prove()
+    assert (proof.noticed, proof.noticed_by) == ("fixed-test", (TOTAL,))
+
+
+def test_a_test_that_can_pass_only_once_is_flaky_and_not_noticing(task_on, tmp_path, monkeypatch):
+    monkeypatch.setattr(noticing, "_CHEAP_RUN_SECONDS", 600)
+    test = f"import os\ndef test_once():\n    os.mkdir('{tmp_path}/taken')\n"
+    proof = task_on(GREEN | {"test_once.py": test}).write({"cache.py": CACHE}).prove()
+    assert (proof.noticed, proof.fixed, proof.flaky) == (None, (), ("test_once.py::test_once",))

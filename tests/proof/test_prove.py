@@ -39,9 +39,9 @@ def test_a_second_verdict_runs_nothing_unless_asked_afresh(mended, tmp_path):
     assert mended.prove(command, afresh=True).noticed and (tmp_path / "runs").read_text() == runs * 2
 
 
-def test_with_the_base_cached_a_verdict_takes_three_runs(mended):
+def test_with_the_base_cached_a_verdict_takes_at_most_three_runs(mended):
     mended.prove()
-    assert mended.write({"shop.py": MENDED_SHOP + "RATE = 1\n"}).prove().noticed and mended.runs == 3
+    assert mended.write({"shop.py": MENDED_SHOP + "RATE = 1\n"}).prove().noticed and mended.runs <= 3
 
 
 def test_a_dependency_that_is_installed_after_a_failure_is_seen(task_on):
@@ -158,7 +158,7 @@ def test_in_place_a_check_that_fails_in_a_copy_is_not_tried_there(task_on):
     task = task_on(RED, "test -e .env && pytest -q").write({"shop.py": MENDED_SHOP, ".env": ""})
     proof = task.prove(in_place=True)
     assert (proof.passed, proof.noticed, proof.base_tree) == (2, None, "")
-    assert "the check fails in a copy" in proof.not_tried
+    assert "the check ends differently there" in proof.not_tried
 
 
 def test_in_place_code_that_changes_during_the_run_or_before_it_is_no_verdict(mended):
@@ -169,3 +169,9 @@ def test_in_place_code_that_changes_during_the_run_or_before_it_is_no_verdict(me
 
 def test_in_place_a_command_that_runs_no_test_is_no_verdict(mended):
     assert "ran no test" in mended.prove("true", in_place=True).reason
+
+
+def test_in_place_a_failure_that_no_copy_has_is_not_set_against_the_base(task_on):
+    task = task_on(GREEN, "test ! -e .env && pytest -q").write({"README.md": "New.\n", ".env": ""})
+    proof = task.prove(in_place=True)
+    assert (list(proof.failures), proof.broken, proof.base_tree) == (["the command"], (), "")

@@ -5,7 +5,7 @@ import os
 import posixpath
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from apm_tui.proof.copies.carrying import Carried, copy_carried, state_of
@@ -32,7 +32,9 @@ class WorkingCopy:
         for each in carried:
             places |= dict.fromkeys([each.source, each.source.resolve()], self._target(each))
         self.relocation = Relocation(places)
-        state = json.loads(self._state_file.read_bytes()) if self._state_file.exists() else {}
+        state = {}
+        with suppress(OSError, ValueError):  # with no state, every file is written anew
+            state = json.loads(self._state_file.read_bytes())
         self._files = CopiedFiles(self.top, snapshots, self.relocation, state.get("files", {}))
         self._carried_stamps: dict[str, str] = state.get("carried", {})
         self._verified: set[str] = set()
