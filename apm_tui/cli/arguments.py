@@ -27,12 +27,22 @@ class _Assistants(argparse.Action):
         options.assistant = [*(options.assistant or ()), *names]
 
 
+def _add_project_list_arguments(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--all", dest="all_projects", action="store_true", help="every known project, those that need you first"
+    )
+    command.add_argument(
+        "--forget", action="append", type=Path, metavar="PATH", help="take a project off that list; its journal stays"
+    )
+
+
 def build() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="apm-tui",
-        usage="apm-tui [PATH] [--auto] [--poll] [--run ID]\n       apm-tui COMMAND ...",
+        usage="apm-tui [PATH] [--auto] [--poll] [--run ID]\n       apm-tui --all [--forget PATH]\n       apm-tui COMMAND ...",
         description="A dashboard for the person who carries messages between AI coding chats. Without a command it "
-        "opens on the project at PATH; --poll is for mounts that give no file events. New here? Try: apm-tui demo",
+        "opens on the project at PATH; --poll is for mounts that give no file events. --all lists every project "
+        "that you have opened. New here? Try: apm-tui demo",
         epilog="Reads APM, Gem Team, APEX and KnowzCode. In the dashboard, ? lists the keys.",
     )
     parser.add_argument("--version", action="version", version=f"apm-tui {__version__}")
@@ -40,7 +50,7 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
 
     def add(name: str, does: str, path: bool = True, run: bool = False) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=does, description=does[0].upper() + does[1:] + ".")
-        command.set_defaults(subcommand=name, run=None, path=None)
+        command.set_defaults(subcommand=name, run=None, path=None, all_projects=False, forget=None)
         command.add_argument("--log", type=Path, metavar="FILE", help="write a debug log, with secrets masked")
         if path:
             command.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH)
@@ -51,10 +61,14 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     dashboard = add("open", "the dashboard; the word open may be left out", run=True)
     dashboard.add_argument("--poll", action="store_true", help="look for changes instead of waiting for events")
     dashboard.add_argument("--auto", action="store_true", help="carry prompts and backed reports without a key")
+    dashboard.add_argument("--from-list", action="store_true", help=argparse.SUPPRESS)
+    _add_project_list_arguments(dashboard)
     add("demo", "the dashboard on a temporary project with scripted agents", path=False)
-    status = add("status", "print the whole state", run=True).add_mutually_exclusive_group()
-    status.add_argument("--json", action="store_true", help="for scripts")
-    status.add_argument("--short", action="store_true", help="one line, for a tmux status bar")
+    status = add("status", "print the whole state", run=True)
+    _add_project_list_arguments(status)
+    form = status.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="for scripts")
+    form.add_argument("--short", action="store_true", help="one line, for a tmux status bar")
     carry = add("next", "print the first action's text", run=True).add_mutually_exclusive_group()
     carry.add_argument("--copy", action="store_true", help="copy it too")
     carry.add_argument("--send", action="store_true", help="send it to the bound pane")

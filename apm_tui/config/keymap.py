@@ -51,6 +51,7 @@ DEFAULT_KEYS = {
     "graph": "g",
     "timeline": "t",
     "switch_run": "w",
+    "projects": "P",
     "findings": "F",
     "documents": "p",
     "raw": "m",

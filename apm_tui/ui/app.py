@@ -1,13 +1,11 @@
 """The Textual app: it draws the first frame, and then hands keys and the engine's events to a `Session`."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from textual import events
-from textual.filter import LineFilter
 
 from apm_tui.config.keymap import with_overrides
 from apm_tui.model import RunView, Workspace
@@ -15,18 +13,15 @@ from apm_tui.multiplexers.protocol import Multiplexer
 from apm_tui.project.project import Project
 from apm_tui.project.view import view_of
 from apm_tui.support import keys_first
-from apm_tui.ui.attention import Attention
-from apm_tui.ui.host import Host
 from apm_tui.ui.screens.dashboard import Dashboard
-from apm_tui.ui.widgets.look import LOOKS, AsciiFilter
+from apm_tui.ui.themed import ThemedApp
 
 if TYPE_CHECKING:
     from apm_tui.ui.session import Session
 
 
-class ApmApp(Host, inherit_bindings=False):
+class ApmApp(ThemedApp, inherit_bindings=False):
     CSS_PATH = str(files("apm_tui.styles") / "dashboard.tcss")
-    ENABLE_COMMAND_PALETTE = False
 
     def __init__(
         self,
@@ -37,21 +32,15 @@ class ApmApp(Host, inherit_bindings=False):
         run_id: str = "",
         poll: bool = False,
         auto: bool = False,
+        is_from_list: bool = False,
         coach: Callable[[RunView], str] | None = None,
     ) -> None:
-        self.project, self.settings, self.multiplexer = project, project.settings, multiplexer
+        self.project, self.multiplexer = project, multiplexer
         self._first_reading = reading or project.read(logs=False)
         self._run_id, self._polls, self._starts_relay = run_id, poll, auto
-        self._own_filters = [AsciiFilter()] if self.settings.ascii else []
-        # Without colour, only the terminal's own foreground and background are sure to be readable.
-        look_name = "terminal" if os.environ.get("NO_COLOR") else self.settings.theme
-        super().__init__(ansi_color=look_name == "terminal")
-        for look in LOOKS.values():
-            self.register_theme(look.theme())
-        self.theme = f"apm-{look_name}"
+        super().__init__(project.settings, project.root.name)
         self.board = Dashboard(with_overrides(self.settings.keys), coach)
-        self.attention = Attention(self.settings, project.root.name, self.write_to_terminal)
-        self.unwanted_end = ""  # why the app is ending, if the user did not ask for that
+        self.is_from_list = is_from_list
 
     @cached_property
     def session(self) -> "Session":
@@ -63,26 +52,22 @@ class ApmApp(Host, inherit_bindings=False):
     def get_default_screen(self) -> Dashboard:
         return self.board
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._own_filters]
-
     def on_mount(self) -> None:
         view = view_of(self.project, self._first_reading)
         self.board.run = view.run(self._run_id)
         self.board.show(view, "polling" if self._polls else "live")
-        # Textual leaves the screen blank after `fg`.
-        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         self.call_after_refresh(self._after_first_frame)
 
     def _after_first_frame(self) -> None:
         self.session.start(self._starts_relay)
 
-    def post_display_hook(self) -> None:
-        keys_first.release()
-
     def on_unmount(self) -> None:
         self.attention.restore_title()
         self.session.stop(self.unwanted_end or ("apm-tui crashed" if self.failure else ""))
+
+    def stop_without_terminal(self) -> None:
+        self.session.stop("its dashboard's terminal was closed")
+        self.project.journal.catch_up()
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are handled one at a time, so that letters typed ahead reach the dialog they were meant for."""

@@ -1,4 +1,4 @@
-"""Run the dashboard in this terminal, and end with the terminal."""
+"""Run an app in this terminal, and end with the terminal."""
 
 import os
 import signal
@@ -7,19 +7,18 @@ import time
 from collections.abc import Callable
 
 from apm_tui.support.garbage import collect_garbage_seldom
-from apm_tui.ui.app import ApmApp
+from apm_tui.ui.themed import ThemedApp
 
 _TERMINAL_CHECK_SECONDS = 2
 
 
-def launch(app: ApmApp, clean_up: Callable[[], object] = lambda: None) -> None:
+def launch(app: ThemedApp, clean_up: Callable[[], object] = lambda: None) -> None:
     is_abandoned = threading.Lock()
 
     def abandon(*_: object) -> None:
         # With no terminal to restore, an orderly exit would block on writing to it.
         if is_abandoned.acquire(blocking=False):  # a dropped link may give a signal as well as a lost terminal
-            app.session.stop("its dashboard's terminal was closed")
-            app.project.journal.catch_up()
+            app.stop_without_terminal()
             clean_up()
             os._exit(128 + signal.SIGHUP)
 

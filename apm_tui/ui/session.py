@@ -1,5 +1,7 @@
 """Joins one project's engine to the dashboard: events become what is drawn, and keys become actions."""
 
+from contextlib import suppress
+
 from textual import events
 
 from apm_tui.engine.engine import Engine
@@ -13,11 +15,14 @@ from apm_tui.engine.events import (
     UserNeeded,
     ViewChanged,
 )
+from apm_tui.engine.presence import dashboard_lock
 from apm_tui.model import Workspace, WorkspaceView
 from apm_tui.multiplexers.protocol import Multiplexer
 from apm_tui.project.project import Project
+from apm_tui.project.registry import remember
 from apm_tui.support import keys_first
 from apm_tui.support.children import end_children
+from apm_tui.support.locks import LockError
 from apm_tui.ui.actions import diffs, opinion, relay
 from apm_tui.ui.actions.context import ActionContext
 from apm_tui.ui.actions.table import BY_NAME
@@ -48,9 +53,12 @@ class Session:
         self.latest_view: WorkspaceView | None = None
         self._action_of = {key: name for name, keys in board.keys.items() for key in keys.split(",")}
         self._notice = ""
+        self._is_to_be_listed = board.coach is None  # only the demo has a coach
+        self._presence = dashboard_lock(project.journal)
 
     def start(self, starts_relay: bool) -> None:
         board, context = self.board, self.context
+        self._list_project(self.engine.reading)
         self.engine.start(self._post)
         board.on_entry_clicked = lambda: self.host.run_worker(context.perform(BY_NAME["open"]))
         diffs.connect(context)
@@ -65,6 +73,7 @@ class Session:
     def stop(self, unwanted_because: str) -> None:
         self.away.save()
         self.engine.stop(unwanted_because)
+        self._presence.release()
         end_children()
 
     async def press(self, event: events.Key) -> None:
@@ -117,9 +126,18 @@ class Session:
         self.host.attention.see(self.board.run, view.has_logs, self.engine.supervisor.relay_status.mode == "on")
         self.away.look()
         self.offers.update()
+        self._list_project(view)
         if (notice := self.project.journal.notice) != self._notice:
             self._notice = notice
             self.board.footer.say(notice, is_trouble=True)
+
+    def _list_project(self, workspace: Workspace) -> None:
+        """Once the project has a run, make it known to `--all`, and show there that a dashboard checks its reports."""
+        if self._is_to_be_listed and workspace.runs:
+            self._is_to_be_listed = False
+            remember(self.project.root)
+            with suppress(LockError):  # the list then calls the user without waiting for a verdict
+                self._presence.acquire()
 
     def _refresh_view(self) -> None:
         self.engine.follower.publish()
