@@ -3,10 +3,10 @@
 import posixpath
 from collections import Counter
 
-from apm_tui.proof.emptying.functions import Function, SourceLanguage
+from apm_tui.proof.emptying.functions import Function, SourceLanguage, ancestors
 from apm_tui.proof.emptying.go import GO
 from apm_tui.proof.emptying.javascript import JAVASCRIPT
-from apm_tui.proof.emptying.outline import Outline, OutlinedFunction, outline_of
+from apm_tui.proof.emptying.outline import Outline, OutlinedFunction, outline_of, parsed
 from apm_tui.proof.emptying.python import PYTHON
 from apm_tui.proof.emptying.rust import RUST
 from apm_tui.proof.emptying.typescript import TYPESCRIPT
@@ -58,8 +58,10 @@ def changed_outside_functions(path: str, before: bytes, after: bytes) -> bool:
 
 def emptied(path: str, source: bytes, function: Function) -> bytes:
     """The source with one of its changed functions doing nothing, and returning a neutral value."""
-    node = next(each.node for each in _outline(path, source).functions if each.node.start_byte == function.start_byte)
-    for at, text in sorted(_language(path).emptying(node), reverse=True):
+    language = _language(path)
+    first_word = parsed(path, source, language).descendant_for_byte_range(function.start_byte, function.start_byte + 1)
+    node = next(each for each in (ancestors(first_word) if first_word else ()) if language.function_name(each))
+    for at, text in sorted(language.emptying(node), reverse=True):
         source = source[:at] + text.encode() + source[at:]
     return source
 

@@ -26,12 +26,15 @@ class Outline(NamedTuple):
     rest: list[str]
 
 
+def parsed(path: str, source: bytes, language: SourceLanguage) -> Node:
+    return Parser(language.grammars[posixpath.splitext(path)[1]]).parse(source).root_node
+
+
 @lru_cache(maxsize=4)
 def outline_of(path: str, source: bytes, language: SourceLanguage) -> Outline:
     outline = Outline([], [], [])
-    root = Parser(language.grammars[posixpath.splitext(path)[1]]).parse(source).root_node
     # Each node comes with the list that its words belong to. None marks the end of a block.
-    stack: list[tuple[Node | None, list[str]]] = [(root, outline.rest)]
+    stack: list[tuple[Node | None, list[str]]] = [(parsed(path, source, language), outline.rest)]
     while stack:
         node, words = stack.pop()
         if node is None:

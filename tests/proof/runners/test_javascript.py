@@ -33,14 +33,14 @@ def project_with(tmp_path, script, files):
 @pytest.mark.parametrize(
     ("runner", "script", "printed"),
     [
-        ("jest", "jest --bail --runInBand", "Tests:"),
-        ("jest", "NODE_OPTIONS=--no-warnings jest --reporters=summary", "Tests:"),
-        ("vitest", "vitest --globals", "Test Files"),
-        ("vitest", "vitest run --globals --reporter junit --outputFile=report.xml", "report.xml"),
+        ("jest", "jest --bail --runInBand --testTimeout=60000", "Tests:"),
+        ("jest", "NODE_OPTIONS=--no-warnings jest --testTimeout=60000 --reporters=summary", "Tests:"),
+        ("vitest", "vitest --globals --testTimeout=0", "Test Files"),
+        ("vitest", "vitest run --globals --testTimeout=0 --reporter junit --outputFile=report.xml", "report.xml"),
         ("node --test", "node --test test/*.js", "fail 2"),
         ("node --test", "node --test --test-reporter dot test/*.js", "X"),
         ("node --test", "NODE_OPTIONS=--test-reporter=junit node --test test/*.js", "<testsuites>"),
-        ("mocha", "mocha --bail test/a.test.js; mocha test/b.test.js", "2 passing"),
+        ("mocha", "mocha --bail --timeout 0 test/a.test.js; mocha test/b.test.js", "2 passing"),
     ],
 )
 def test_each_result_is_read_through_npm_and_the_scripts_reporter_still_prints(tmp_path, runner, script, printed):

@@ -24,6 +24,8 @@ class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
     this.log = isRecording() ? CallLog.begin("vitest") : undefined;
+    // Up to version 2, vitest exits without a word to its reporters if it finds no test file.
+    process.once("exit", () => this.log && !vitest.state.getFiles().length && this.log.end());
   }
 
   // Up to version 3.
