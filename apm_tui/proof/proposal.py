@@ -51,6 +51,7 @@ _PYTHON_BY_LOCK_FILE = {"uv.lock": "uv run", "poetry.lock": "poetry run", "pdm.l
 _PYTHON_BY_LOCK_FILE |= {"Pipfile.lock": "pipenv run"}
 _PLAIN_FOLDER = re.compile(r"[A-Za-z][\w-]{0,30}", re.ASCII)
 _NO_PART = {"node_modules", "vendor", "venv", "examples", "example", "docs", "doc", "build", "dist", "target"}
+_DEEPER_TESTS = ("test*/*/test_*.py", "test*/*_test.py", "src/*/tests/test_*.py")
 _RECENT_COMMANDS = 200
 _MOST_PARTS = 4
 
@@ -92,7 +93,9 @@ def _bare_python_suite(folder: Path, by_agents: Sequence[str]) -> str:
     """For test files with no configuration: pytest, unless the tests need only unittest and pytest is not at hand."""
     tests = [path for place in ("", "tests/", "test/") for path in sorted(folder.glob(f"{place}test*.py"))]
     if not tests:
-        return ""
+        is_deeper = any(any(folder.glob(pattern)) for pattern in _DEEPER_TESTS)
+        in_packages = (package.parent for package in folder.glob("*/__init__.py"))
+        return "pytest" if is_deeper or any(any(package.rglob("test_*.py")) for package in in_packages) else ""
     texts = [_text(path) for path in tests[:20]]
     needs_pytest = any(re.search(r"(?m)^(?:async )?def test|\bpytest\b", text) for text in texts)
     if needs_pytest or "pytest" in by_agents or any(folder.glob("*venv/bin/pytest")):

@@ -24,6 +24,8 @@ UNITTEST = "import unittest\nclass A(unittest.TestCase):\n    def test_it(self):
         ({"tests/test_a.py": "def test_it(): pass"}, "python3 -m pytest"),
         ({"tests/test_a.py": UNITTEST}, "python3 -m unittest discover -s tests"),
         ({"test_a.py": UNITTEST, "venv/bin/python": ""}, "venv/bin/python -m unittest discover"),
+        ({"shop/__init__.py": "", "shop/tests/test_a.py": "", ".venv/bin/pytest": ""}, ".venv/bin/python -m pytest"),
+        ({"tests/unit/test_a.py": ""}, "python3 -m pytest"),
         ({"Cargo.toml": "[workspace]"}, "cargo test --workspace"),
         (
             {"api/go.mod": "", "web/package.json": NPM["package.json"]},
