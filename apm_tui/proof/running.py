@@ -42,21 +42,35 @@ class CheckLauncher:
         seconds: float = 0,
         only: Collection[str] = (),
     ) -> Trial:
-        """One run on a snapshot, with nothing left from an earlier run. In place, the files are as they are."""
+        """One run on a snapshot, with nothing left from an earlier run. In place, the files are as they are.
+
+        `edits` replace some files. `seconds` shortens the time limit. A runner may run `only` the tests so named.
+        """
         if self.copy:
             self.copy.switch_to(tree, edits or {})
             if self.request.check.setup and (failure := self._set_up(seconds)):
                 return failure
-        return self.run_again(step, seconds, only)
+        return self._run(step, seconds, only)
 
-    def run_again(self, step: str, seconds: float = 0, only: Collection[str] = ()) -> Trial:
-        """One more run, on the files as the last one left them. `only` names the tests that matter."""
+    def repeat_failures(self, first: Trial, step: str, expected: Collection[str] = ()) -> Trial:
+        """Run again until each failure that is not `expected` has come twice, or has turned out flaky."""
+        runs = [first]
+        while not (runs[-1].fault or runs[-1].not_started):
+            trial = combined(runs)
+            seen_once = [name for name in trial.failed if sum(name in run.failed for run in runs) == 1]
+            if len(runs) == _MOST_RUNS or all(name in expected for name in seen_once):
+                return trial
+            runs.append(self._run(step))
+        return runs[-1]
+
+    def _run(self, step: str, seconds: float = 0, only: Collection[str] = ()) -> Trial:
+        """One run, on the files as the last one left them."""
         results_folder = cache_folder() / "recording"
         remove(results_folder)
         results_folder.mkdir(parents=True, mode=0o700)
         variables = dict(self.variables())
         environment = {name: value for name, value in (os.environ | variables).items() if value is not None}
-        variables |= recording(self.top, results_folder, environment)
+        variables |= recording(self.top, results_folder, environment, only)
         started = time.monotonic()
         child, status = self._shell(self.request.check.command, step, variables, seconds)
         results = read_results(self.top, results_folder, child.output.text)
@@ -68,17 +82,6 @@ class CheckLauncher:
         if is_disk_full and (trial.failed or trial.fault):
             return trial.model_copy(update={"fault": "the disk is full"})
         return trial
-
-    def repeat_failures(self, first: Trial, step: str, expected: Collection[str] = ()) -> Trial:
-        """Run again until each failure that is not `expected` has come twice, or has turned out flaky."""
-        runs = [first]
-        while not (runs[-1].fault or runs[-1].not_started):
-            trial = combined(runs)
-            seen_once = [name for name in trial.failed if sum(name in run.failed for run in runs) == 1]
-            if len(runs) == _MOST_RUNS or all(name in expected for name in seen_once):
-                return trial
-            runs.append(self.run_again(step))
-        return runs[-1]
 
     def _set_up(self, seconds: float) -> Trial | None:
         """A trial that says why, if the set-up command fails."""

@@ -22,7 +22,6 @@ from apm_tui.support.plain import one_line, printable
 from apm_tui.support.secrets import mask
 
 _SHOWN_LINES = 40
-_NAMED_WITNESSES = 10
 _LISTED_PLACES = 100
 
 
@@ -173,7 +172,7 @@ class VerdictMaker:
             flaky=tuple(sorted({*found.flaky, *noticing.flaky})),
             change=files.kind,
             noticed=noticing.noticed,
-            noticed_by=tuple(noticing.noticed_by[:_NAMED_WITNESSES]),
+            noticed_by=tuple(noticing.noticed_by),
             noticed_at=one_line(noticing.noticed_at),
             unnoticed=tuple(unnoticed),
             not_tried=one_line("; ".join(not_tried), 600),

@@ -159,7 +159,7 @@ def test_an_unknown_runners_script_that_asserts_nothing_is_not_noticing(task_on,
 
 def test_many_untested_functions_take_few_runs(task_on):
     task = task_on(GREEN).write({"cache.py": "".join(CACHE.replace("evict", f"evict_{n}") for n in range(30))})
-    assert (len(task.prove().unnoticed), task.runs) == (30, 5)
+    assert (len(task.prove().unnoticed), task.runs) == (30, 6)
 
 
 def test_places_past_the_limit_are_counted(task_on, monkeypatch):
@@ -188,3 +188,24 @@ def test_a_test_that_can_pass_only_once_is_flaky_and_not_noticing(task_on, tmp_p
     test = f"import os\ndef test_once():\n    os.mkdir('{tmp_path}/taken')\n"
     proof = task_on(GREEN | {"test_once.py": test}).write({"cache.py": CACHE}).prove()
     assert (proof.noticed, proof.fixed, proof.flaky) == (None, (), ("test_once.py::test_once",))
+
+
+def test_one_small_tested_function_is_found_among_more_untested_ones_than_there_are_tries(task_on):
+    larger = "".join(f"def cut_{n}(keys):\n    return sorted(set(keys[1:]) - set(keys[:1]))\n" for n in range(40))
+    script = "import shop\nassert shop.total([1]) == 1\n"
+    task = task_on({"shop.py": SHOP, "verify.py": script}, "python verify.py")
+    proof = task.write({"shop.py": SHOP.replace("sum(prices)", "sum(prices, 0)"), "cache.py": larger}).prove()
+    assert (proof.noticed_at, len(proof.unnoticed)) == ("shop.py: total()", 40)
+
+
+def test_a_test_that_needs_an_earlier_one_still_notices(task_on, monkeypatch):
+    monkeypatch.setattr(noticing, "_CHEAP_RUN_SECONDS", 600)
+    test = "import shop\ncart = []\ndef test_add():\n    cart.append(100)\n"
+    test += "def test_pay():\n    assert shop.discounted(cart[0]) == 90\n"
+    proof = task_on(GREEN | {"test_cart.py": test}).write({"shop.py": MENDED_SHOP}).prove()
+    assert (proof.noticed_by, proof.flaky) == (("test_cart.py::test_pay",), ())
+
+
+def test_a_test_in_a_second_call_of_the_runner_notices(task_on):
+    task = task_on(RED, "pytest -q test_total.py && pytest -q test_discount.py")
+    assert task.write({"shop.py": MENDED_SHOP}).prove().noticed_by == (DISCOUNT,)
