@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from apm_tui.model import WHOLE_RUN, ActionView, FlagView, RunView
+from apm_tui.model.chats import CHATS
 from apm_tui.model.evidence import Absent, Failed, GitReview
 
 SCHEMA = 1
@@ -57,6 +58,16 @@ def base_json(run: RunView) -> Json | None:
     return fields_of(run.base_run, "branch", "commit", "failing", "is_outdated") if run.base_run else None
 
 
+def _chats_json(run: RunView) -> Json:
+    ids = {agent.name: agent.chat_id for agent in run.agents}
+    chats = [
+        fields_of(row, "name", "title", "assistant", "branch", "state", "active_at", "is_folded")
+        | {"id": ids[row.name], "task": row.task_key, "standing": run.standing_of_task(row.task_key) or ""}
+        for row in run.chat_rows
+    ]
+    return {"chats": chats, "waiting_for": run.waiting_for}
+
+
 def run_json(run: RunView) -> Json:
     task_keys = ("id", "title", "state", "agent", "depends_on", "status", "branch", "inferred", "next_action")
     return {
@@ -91,4 +102,5 @@ def run_json(run: RunView) -> Json:
         ],
         "objections": [request.model_dump(include={"at", "note", "tasks"}) for request in run.change_requests],
         "problems": [problem.model_dump() for problem in run.problems],
+        **(_chats_json(run) if run.workflow == CHATS else {}),
     }

@@ -10,6 +10,7 @@ from apm_tui.cli.output import CommandError, warn
 from apm_tui.config.settings import Settings, SettingsError, load_settings
 from apm_tui.journal.migrations import NewerJournalError
 from apm_tui.model import Run, Workspace
+from apm_tui.model.chats import CHATS
 from apm_tui.project.locating import LOOKED_FOR, locate
 from apm_tui.project.project import Project
 
@@ -25,13 +26,16 @@ def settings() -> Settings:
         raise CommandError(str(error), 2) from error
 
 
-def project_at(path: Path | None) -> Project:
+def project_at(path: Path | None, run: str | None = None) -> Project:
+    """Beside a workspace, its other chats are read only if `run` names them."""
     if path is not None and not os.path.isdir(path):
         raise CommandError(f"{path} is not a folder", 2)
     try:
-        return Project(locate(path), settings())
+        project = Project(locate(path), settings())
     except NewerJournalError as error:
         raise CommandError(str(error), 2) from error
+    project.shows_chats = run in (CHATS, f"{CHATS}:{CHATS}")
+    return project
 
 
 def require_runs(project: Project, workspace: Workspace) -> None:

@@ -8,7 +8,6 @@ from apm_tui.cli.common import chosen_run, project_at, require_runs, save_journa
 from apm_tui.cli.head_start import head_start
 from apm_tui.cli.output import CommandError
 from apm_tui.model import Workspace
-from apm_tui.model.chats import CHATS
 from apm_tui.multiplexers.tmux import Tmux
 from apm_tui.project.locating import locate
 from apm_tui.project.reader import ProjectReader
@@ -33,8 +32,7 @@ def open_dashboard(options: Namespace) -> int:
     from apm_tui.ui.launch import launch
 
     reading = await_reading()
-    project = project_at(options.path)
-    project.shows_chats = options.run == CHATS
+    project = project_at(options.path, options.run)
     is_same_assistant = project.chosen_assistant == project.settings.assistant
     if not (reading and reading.runs and is_same_assistant) or project.shows_chats:
         reading = project.read(logs=False)

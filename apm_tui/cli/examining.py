@@ -12,9 +12,9 @@ from apm_tui.multiplexers.protocol import Multiplexer
 _LONGEST_WAIT_SECONDS = 3
 
 
-def engine_at(path: Path | None, multiplexer: Multiplexer | None = None) -> Engine:
-    """An engine that has read a project with at least one run."""
-    engine = Engine(project_at(path), multiplexer)
+def engine_at(path: Path | None, multiplexer: Multiplexer | None = None, run: str | None = None) -> Engine:
+    """An engine that has read a project with at least one run. `run` is the one that the user named."""
+    engine = Engine(project_at(path, run), multiplexer)
     require_runs(engine.project, engine.reading)
     return engine
 

@@ -9,11 +9,12 @@ from apm_tui.cli.common import chosen_run
 from apm_tui.cli.examining import engine_at, full_view
 from apm_tui.cli.output import say
 from apm_tui.model import ActionView, RunView
+from apm_tui.model.chats import CHATS
 from apm_tui.support.plain import count, listed, one_line
 
 
 def status(options: Namespace) -> int:
-    engine = engine_at(options.path)
+    engine = engine_at(options.path, run=options.run)
     project = engine.project
     if options.short:  # a status bar asks often, so neither slow sources nor late files are waited for
         say(_short(chosen_run(engine.examine(is_hurried=True).runs, options)), project.settings.ascii)
@@ -59,15 +60,32 @@ def _remarks(action: ActionView) -> Iterator[str]:
         yield action.progress
 
 
-def _described(run: RunView) -> Iterator[str]:
-    yield _headline(run)
+def _next(run: RunView) -> Iterator[str]:
     yield "\nNext"
     for action in run.actions:
         yield f"  {action.chat}: {action.text}\n    {'; '.join(_remarks(action))}"
     if not run.actions:
         yield "  nothing to carry"
+
+
+def _chats(run: RunView) -> Iterator[str]:
+    yield f"\n{run.waiting_for or 'Chats'}"
+    for row in (row for row in run.chat_rows if not row.is_folded):
+        task = run.task(row.task_key)
+        change = f"change {task.id}: {run.standing_of_task(task.key) or task.status.lower()}" if task else ""
+        yield f"  {row.state:8} {row.title}  ({listed(row.name, row.branch, change, gap=', ')})"
+    if folded := sum(row.is_folded for row in run.chat_rows):
+        yield f"  and {count(folded, 'earlier chat')}"
+    if run.actions and (unproven := [each.because for each in run.judgements.values() if each.standing == "unproven"]):
+        yield f"\nUnproven: {unproven[0]}. `apm-tui verify` runs your check."
+
+
+def _described(run: RunView) -> Iterator[str]:
+    yield _headline(run)
+    yield from _chats(run) if run.workflow == CHATS else _next(run)
     for stage in run.stages:
-        yield f"\n{run.words.stage} {stage.id}: {stage.title}" if stage.id else f"\n{stage.title}"
+        is_numbered = stage.id and run.workflow != CHATS
+        yield f"\n{run.words.stage} {stage.id}: {stage.title}" if is_numbered else f"\n{stage.title}"
         for task in stage.tasks:
             line = f"  {task.state:8} {task.id:6} {task.title}"
             standing = run.standing_of_task(task.key) or ""

@@ -52,6 +52,7 @@ DEFAULT_KEYS = {
     "timeline": "t",
     "switch_run": "w",
     "projects": "P",
+    "chats": "T",
     "findings": "F",
     "documents": "p",
     "raw": "m",

@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 
 from apm_tui.delivery import clipboard
+from apm_tui.delivery.chat_panes import bind_if_sure
 from apm_tui.delivery.deliverer import (
     AskFirstError,
     Concern,
@@ -17,7 +18,7 @@ from apm_tui.delivery.deliverer import (
 )
 from apm_tui.model import ActionView, Page
 from apm_tui.support.plain import count
-from apm_tui.ui.actions import panes
+from apm_tui.ui.actions import accept, panes
 from apm_tui.ui.actions.context import ActionContext, CannotError
 from apm_tui.ui.screens.dialogs import Pager
 from apm_tui.ui.screens.note import Note
@@ -29,6 +30,7 @@ _WAIT_FOR_CHECK_SECONDS = 10
 
 
 async def copy(context: ActionContext) -> None:
+    _require_a_message(context, context.action)
     if context.action.needs_note:
         await request_changes(context)
         return
@@ -58,6 +60,7 @@ def mark_delivered(context: ActionContext) -> None:
 
 
 async def send(context: ActionContext, action: ActionView | None = None) -> None:
+    _require_a_message(context, action or context.action)
     if action is None and context.action.needs_note:
         await request_changes(context)
         return
@@ -99,7 +102,11 @@ async def approve(context: ActionContext) -> None:
             context.say(f"Still {under_way[0]}…")
             await context.until(lambda: not slow_work(context.run, action), _WAIT_FOR_CHECK_SECONDS)
             await context.until(lambda: not awaited(context.run, action))
-        await _deliver(context, Delivery(context.run, action, is_approval=True), offer_panes=action.new_chat)
+        delivery, agreed = Delivery(context.run, action, is_approval=True), set[str]()
+        if action.kind != "accept":
+            await _deliver(context, delivery, offer_panes=action.new_chat)
+        elif await _agrees_beforehand(context, delivery, agreed):
+            await accept.accept_change(context, action, agreed)
 
 
 async def send_back(context: ActionContext) -> None:
@@ -131,11 +138,21 @@ async def request_changes(context: ActionContext, quote: str = "") -> None:
             await _deliver(context, Delivery(run, action, note), offer_panes=False)
 
 
+def _require_a_message(context: ActionContext, action: ActionView) -> None:
+    if action.kind == "accept":
+        accepts, sends_back = context.key("approve"), context.key("send_back")
+        raise CannotError(
+            f"There is no message to carry: {accepts} accepts this change, and {sends_back} sends it back"
+        )
+
+
 async def _deliver(context: ActionContext, delivery: Delivery, offer_panes: bool) -> bool:
     """Deliver by the chat's pane if it has one, else by the clipboard. Returns False if the user gives up."""
     agreed: set[str] = set()
     if not await _agrees_beforehand(context, delivery, agreed):
         return False
+    if (bindings := context.deliverer.bindings) and delivery.run.chat_rows:
+        await context.off_thread(lambda: bind_if_sure(bindings, delivery.run, delivery.chat))
     route = await panes.choose_route(context, delivery, offer_panes)
     if route != "send":
         return route == "copy" and await _copy(context, delivery, agreed)

@@ -1,6 +1,7 @@
 """Every action of the dashboard. The keys, help, the palette and docs/keys.md all come from here."""
 
 from apm_tui.ui.actions import (
+    accept,
     browse,
     carry,
     check,
@@ -96,6 +97,7 @@ COMMANDS = (
     KeyAction("timeline", "Look", "Timeline", browse.timeline, why.no_run),
     KeyAction("switch_run", "Look", "Overview of all runs, to switch between them", overview.switch_run, why.no_run),
     KeyAction("projects", "Look", "Leave for the list of all projects", projects.go_to_list, why.never),
+    KeyAction("chats", "Look", "The chats outside the run, and back", accept.switch_to_chats, why.no_run),
     KeyAction("findings", "Look", "Findings, open issues and accepted flags", overview.findings, why.no_run),
     KeyAction("documents", "Look", "Spec, Plan, other documents and problems", browse.documents, why.no_run),
     KeyAction("raw", "Look", "Raw or rendered text", browse.raw, why.never),

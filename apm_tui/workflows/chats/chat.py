@@ -56,8 +56,7 @@ class PlainChat:
 
     @cached_property
     def name(self) -> str:
-        """Short, and the same in every process: bindings and marks are kept under it."""
-        return f"{self.assistant}-{digest(self.id)[:6]}"
+        return chat_name(self.assistant, self.id)
 
     @cached_property
     def answer_kind(self) -> AnswerKind:
@@ -96,6 +95,11 @@ class PlainChat:
         """A turn that has long been silent counts as cut short. One that waits for the user may wait for long."""
         is_dead = self.turn == "working" and now > self.active_at + SILENT_SECONDS
         return replace(self, turn="interrupted", ended_at=self.active_at) if is_dead else self
+
+
+def chat_name(assistant: str, chat_id: str) -> str:
+    """Short, and the same in every process: bindings and marks are kept under it."""
+    return f"{assistant}-{digest(chat_id)[:6]}"
 
 
 def chat_of(transcript: Transcript, subagents: Sequence[Transcript]) -> PlainChat:
