@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from apm_tui.journal import Journal
 from apm_tui.model import Run
-from apm_tui.workflows.chats.empty_run import TURNED_OFF, empty_run
+from apm_tui.workflows.chats.empty_run import empty_run, unread_run
 from apm_tui.workflows.protocol import Options
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class ChatsWorkflow:
     def read(self, options: Options, frameworks: Sequence[Run]) -> Run:
         """The run of all chats but those that play a part in the frameworks' runs."""
         if not self.may_read:
-            return empty_run(self.root, waiting_for=TURNED_OFF)
+            return unread_run(self.root)
         if not options.logs:
             return empty_run(self.root)
         if self._reader is None:

@@ -81,6 +81,13 @@ def kind_of_answer(answer: str, has_edited: bool) -> AnswerKind:
     return "done" if has_edited or reports_work else "nothing"
 
 
+def gist_of(answer: str) -> str:
+    """Its first line, and those that say that checks pass."""
+    prose = _CODE_BLOCK.sub("", answer[-2 * _READ_AT_EACH_END :])
+    first, *others = [line for line in prose.splitlines() if line.strip() and not line.startswith("#")] or [""]
+    return "\n".join([first, *(line for line in others if re.search(_PASSES, line.lower()))])
+
+
 def _are_offers(questions: list[str], reports_work: bool, has_edited: bool) -> bool:
     """After finished work, "Shall I commit it?" offers more. "Shall I go on?" says that it is not finished."""
     if all(map(_ONLY_AN_OFFER.search, questions)) and (reports_work or has_edited):

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from apm_tui.model import Run, Words
+from apm_tui.model import Problem, Run, Words
 from apm_tui.model.chats import CHATS
 from apm_tui.support.plain import one_line
 
-TURNED_OFF = "Chats are not read, since your settings have `read = false` under [transcripts]."
+_TURNED_OFF = "Chats are not read, since your settings have `read = false` under [transcripts]."
 
 _WORDS = Words(framework="Chats", stage="Changes", tracker="Changes", buses="Chats", logs="Answers")
 
@@ -14,3 +14,9 @@ _WORDS = Words(framework="Chats", stage="Changes", tracker="Changes", buses="Cha
 def empty_run(root: Path, waiting_for: str = "") -> Run:
     title = one_line(root.name) or "/"
     return Run(id=CHATS, workflow=CHATS, key=CHATS, title=title, words=_WORDS, waiting_for=waiting_for, reviewed=True)
+
+
+def unread_run(root: Path) -> Run:
+    """For a user who has turned transcripts off."""
+    problem = Problem(path=CHATS, message="not read: transcripts are turned off in your settings", unread=True)
+    return empty_run(root, _TURNED_OFF).model_copy(update={"problems": (problem,)})

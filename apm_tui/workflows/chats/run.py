@@ -32,8 +32,8 @@ def run_of(
     done = [(change, checkout.top) for checkout in checkouts for change in checkout.accepted]
     accepted = [accepted_task(change, top) for change, top in sorted(done, key=lambda each: -each[0].at)]
     stages = (
-        Stage(id="open", title="Not yet accepted", tasks=tuple(each.task for each in open_ones)),
-        Stage(id="accepted", title="Behind you", tasks=tuple(each.task for each in accepted)),
+        Stage(id="open", title="Still open", tasks=tuple(each.task for each in open_ones)),
+        Stage(id="accepted", title="Already accepted", tasks=tuple(each.task for each in accepted)),
     )
     ids = {chat.name: chat.id for chat in chats}
     all_problems = (*problems, *_problems(root, checkouts))

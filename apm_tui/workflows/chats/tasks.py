@@ -7,6 +7,7 @@ from typing import NamedTuple
 from apm_tui.assistants.transcripts.transcript import Prompt
 from apm_tui.model import Action, Claim, Log, Page, Task
 from apm_tui.support.plain import count, digest
+from apm_tui.workflows.chats.answers import gist_of
 from apm_tui.workflows.chats.changes import CheckoutReading, OpenChange
 from apm_tui.workflows.chats.chat import PlainChat
 from apm_tui.workflows.chats.facts import AcceptedChange
@@ -113,6 +114,7 @@ def _log(task: Task, answer: str, claim: Claim, at: float, chat_ids: tuple[str, 
         agent=task.agent,
         status=task.status,
         claim=claim,
+        validation=gist_of(answer),
         modified=at,
         chat_ids=chat_ids,
         since=since,

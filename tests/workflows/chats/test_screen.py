@@ -13,8 +13,8 @@ async def test_following_the_coach_accepts_one_change_and_has_the_other_mended()
     steps = [
         (["Y runs your own check", "Why are prices kept in cents?", "Charge for delivery"], "Y"),
         (["R sends it back", "Contradicted", "test_one_loaf"], "R"),
-        (["it is mended", "Backed"], "a"),
-        (["Demo: the tests pass"], "a"),
+        (["sent back once", "Press a to accept"], "a"),
+        (["1/2", "Press a to accept"], "a"),
     ]
     with ChatsDemo(Settings(send={"delay_ms": 0}), thinking_seconds=0.3) as demo:
         async with using(demo.project, multiplexer=demo.chats, coach=demo.coach) as user:
