@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from apm_tui.evidence.repository.change import FileChange
 from apm_tui.evidence.repository.findings import DiffFinding
 from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_in, is_about_the_same, is_looser
+from apm_tui.evidence.repository.tests.candidates import Candidates
 from apm_tui.evidence.repository.tests.finding import Test, tests_in
 from apm_tui.evidence.repository.tests.pairing import (
-    COMMON,
     is_rebuilt,
     is_within,
     likeness,
@@ -19,6 +19,7 @@ from apm_tui.evidence.repository.tests.pairing import (
     split_into,
 )
 from apm_tui.evidence.repository.tests.syntax import (
+    COMMON,
     Words,
     defined_in,
     descendants,
@@ -97,16 +98,16 @@ class Comparison:
         for new in added:
             yield from self._turned_off(new)
         changed = [*added, *(new for old, new in pairs if old.words != new.words)]
-        their_words = [set(new.words) for new in changed]
+        yield from _one_for_each_file(self._removals(removed, Candidates(changed, len(removed))))
+
+    def _removals(self, removed: Sequence[Test], changed: Candidates) -> Iterator[tuple[Test, DiffFinding]]:
         excused_files = set(filter(self._went_with_its_package, {old.path for old in removed}))
-        lost = [
-            old
-            for old in removed
-            if old.words
-            and old.path not in excused_files
-            and not (self._goes_with_its_feature(old.words, old) or self._lives_on(old) or is_within(old, their_words))
-        ]
-        yield from _one_for_each_file([(old, self._removal(old, changed)) for old in lost])
+        for old in (old for old in removed if old.words and old.path not in excused_files):
+            if self._goes_with_its_feature(old.words, old) or self._lives_on(old):
+                continue
+            nearest = changed.nearest_to(old)
+            if not is_within(old, nearest):
+                yield old, self._removal(old, nearest)
 
     def _removal(self, old: Test, changed: list[Test]) -> DiffFinding:
         """The finding on a test that is gone. A removal that is likely to be harmless is shown, and is no flag."""
@@ -138,9 +139,8 @@ class Comparison:
     def _turned_off(self, test: Test) -> Iterator[DiffFinding]:
         for line in test.off[:1]:
             quote = self.after.source_line(test.path, line)
-            if quote not in map(str.strip, self.before.lines.get(test.path, ())) or line in range(
-                test.line - 5, test.line + 5
-            ):
+            is_beside_it = line in range(test.line - 5, test.line + 5)
+            if is_beside_it or quote not in map(str.strip, self.before.lines.get(test.path, ())):
                 what = "every test but" if re.search(r"\.only\b|^fit\b", quote) else "test"
                 yield DiffFinding("tests-skipped", f"turns off {what} {test.name}", test.path, quote, line, after=quote)
 
@@ -149,7 +149,7 @@ class Comparison:
         return bool(self.gone & named) or _stem(test.path) in self.deleted
 
     def _went_with_its_package(self, path: str) -> bool:
-        """Its file is gone, and so is a module that the file names."""
+        """Whether a test file is gone, and so is a module that the file names."""
         if path in self.after.lines:
             return False
         return any(
@@ -159,7 +159,7 @@ class Comparison:
         )
 
     def _lives_on(self, test: Test) -> bool:
-        """As a case of another test, such as a row of its table."""
+        """Whether a removed test is now a case of another, such as a row of its table."""
         values = {word for word in test.words if word[0] in '"0123456789'}
         if test.assertions and all(self.arrived[each.words] for each in test.assertions):
             return True
@@ -216,7 +216,7 @@ class Comparison:
         return any(word in self.after.helpers and word[0] != '"' for word in set(new.words) - set(old.words))
 
     def _is_excused(self, lost: Assertion, test: Test) -> bool:
-        """It has moved, is still there once, or was about something that is gone."""
+        """Whether a lost assertion has moved, is still there once, or was about something that is gone."""
         has_moved = self.after.assertions[lost.words] >= self.before.assertions[lost.words]
         values = [word for operand in lost.operands for word in operand if word[0] == '"']
         is_merged = values and all(any(value[1:] in word for word in test.words) for value in values)
@@ -234,7 +234,7 @@ def _rewritten(what: str, old: Test, successors: Sequence[Test]) -> DiffFinding:
     return DiffFinding("", what, successors[0].path, "", successors[0].line, old.name, names)
 
 
-def _one_for_each_file(removals: Sequence[tuple[Test, DiffFinding]]) -> Iterator[DiffFinding]:
+def _one_for_each_file(removals: Iterable[tuple[Test, DiffFinding]]) -> Iterator[DiffFinding]:
     """Join a file's removed tests in the languages whose flag quotes the path alone, since they share one key."""
     by_file: dict[str, list[tuple[Test, DiffFinding]]] = {}
     for test, finding in removals:
@@ -247,7 +247,7 @@ def _one_for_each_file(removals: Sequence[tuple[Test, DiffFinding]]) -> Iterator
 
 
 def _is_restated(lost: Assertion, changed: list[Assertion]) -> bool:
-    """As when `fail()` in a try block becomes `assertThrows`, or several `contains` become one."""
+    """Whether a lost assertion is said another way, as when `fail()` in a try block becomes `assertThrows`."""
     if lost.test.endswith("fail") or re.search("(?i)exception|error|exit_?code", " ".join(lost.words)):
         if any(re.search("(?i)throw|raises|warns", each.test) for each in changed):
             return True
@@ -256,7 +256,7 @@ def _is_restated(lost: Assertion, changed: list[Assertion]) -> bool:
 
 
 def _said_once(assertions: Sequence[Assertion]) -> list[Assertion]:
-    """Without those that only repeat the line above."""
+    """The assertions without those that only repeat the line above."""
     places = {(each.words, each.line) for each in assertions}
     return [each for each in assertions if (each.words, each.line - 1) not in places]
 
@@ -271,5 +271,5 @@ def _without(assertions: Sequence[Assertion], others: Counter[tuple[Words, bool]
 
 
 def _stem(path: str) -> str:
-    """The same for a module and for the file of its tests."""
+    """A name that is the same for a module and for the file of its tests."""
     return re.sub(r"^test_|[._-](?:test|spec)$|Tests?$", "", posixpath.splitext(posixpath.basename(path))[0])

@@ -1,13 +1,16 @@
 """The tests of a source file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from tree_sitter import Node
 
 from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_in, callee
 from apm_tui.evidence.repository.tests.syntax import (
+    COMMON,
     Words,
     ancestors,
     descendants,
@@ -32,10 +35,12 @@ _SKIPS = re.compile(r"^(?:pytest\.(?:skip|xfail)|self\.skipTest|\w+\.Skip(?:f|No
 _JS_TEST = re.compile(
     r"^(?:[xf]?it|x?test|specify|Deno\.test)(?:\.(?:only|skip|todo|each|concurrent|fails|fixme|\w+If))*$"
 )
+_FILLERS = ("test", "should", "with", "the", "when", "and", "for", "not")
 _JS_OFF = re.compile(r"^x(?:it|test|describe)\b|^(?:it|test|describe)\b.*\.(?:skip|todo|fixme|only)\b|^fit$")
 
 
-class Test(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Test:
     name: str
     path: str
     line: int
@@ -43,6 +48,17 @@ class Test(NamedTuple):
     assertions: tuple[Assertion, ...]
     off: tuple[int, ...]  # the lines that turn it, or all the others, off
     node_id: int
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        """The words of its body, but for those that any test holds."""
+        return Counter(word for word in self.words if word not in COMMON)
+
+    @cached_property
+    def name_words(self) -> set[str]:
+        """The words of its name by their first letters, so that "choice" is "choices"."""
+        words = (word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}", self.name))
+        return {word[:5] for word in words if word not in _FILLERS}
 
 
 def tests_in(path: str, root: Node) -> Iterator[Test]:

@@ -21,7 +21,15 @@ _GRAMMARS = {
     ".cs": ("csharp", "tree_sitter_c_sharp", "language"),
 }
 _DEFINITIONS = ("definition", "declaration", "declarator", "_item", "_spec", "signature", "variant", "_elem")
+_PUNCTUATION = frozenset(("", *"()[]{},;.:", "::", "\n", "&"))
 _FUNCTION_BODIES = ("block", "statement_block")
+
+# Words that any test holds, and that so tell none from another.
+COMMON = frozenset({
+    "assert", "self", "await", "async", "const", "let", "var", "def", "fn", "func", "return", "new", "=", "==", ":=",
+    "=>", "!", "!=", "t", "if", "err", "nil", "expect", "toBe", "toEqual", "assertEqual", "assertEquals", "assert_eq",
+    "Assert", "Equal", "assertThat", "isEqualTo", "true", "false", "True", "False",
+})  # fmt: skip
 
 Words = tuple[str, ...]
 
@@ -45,7 +53,7 @@ def text_of(node: Node | None) -> str:
 
 
 def descendants(node: Node) -> Iterator[Node]:
-    """Itself first, in the order of the source."""
+    """The node and all within it, in the order of the source."""
     stack = [node]
     while stack:
         yield (current := stack.pop())
@@ -73,7 +81,7 @@ def words_of(*nodes: Node) -> Words:
             words.append('"' + " ".join(text_of(node).lstrip("rbfuRBF@$#").strip("\"'`#").replace("\\", "").split()))
         elif node.child_count:
             stack += reversed(node.children)
-        elif (word := text_of(node)) not in ("", *"()[]{},;.:", "::", "\n", "&"):
+        elif (word := text_of(node)) not in _PUNCTUATION:
             words.append(word)
     return tuple(words)
 
