@@ -1,6 +1,6 @@
 """The commits on a task's branch."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from apm_tui.evidence.repository.repositories import RepositoryState
@@ -28,16 +28,24 @@ def commits_on(
         return BranchCommits(repository, tuple(ahead), tip, fork)
     if remembered or tip != fork:
         return BranchCommits(repository, remembered, tip)
-    reflog = git.lines("log", "-g", "--format=%H %gs", f"refs/heads/{branch}", "--")
-    entries = (entry.partition(" ") for entry in reversed(reflog))
-    return BranchCommits(repository, tuple(commit for commit, _, how in entries if how.startswith("commit")), tip)
+    return BranchCommits(repository, _made_on(repository, branch), tip)
 
 
-def base_of(branch: BranchCommits, tips_of_others: Collection[str]) -> str:
+def base_of(branch: BranchCommits, name: str, settled_tips: Set[str], open_tips: Set[str]) -> str:
     """The commit that a branch's work starts from: its fork, or the end of another task's work that it builds on."""
-    git = branch.repository.git
     if not branch.commits:
         return branch.tip
     if not branch.fork:
-        return git.parent_of(branch.commits[0])
-    return next((commit for commit in reversed(branch.commits[:-1]) if commit in tips_of_others), branch.fork)
+        return branch.repository.git.parent_of(branch.commits[0])
+    shared = {commit for commit in branch.commits if commit in open_tips}
+    if shared:  # the other branch may as well have been started from this one
+        shared -= set(_made_on(branch.repository, name))
+    ends = (commit for commit in reversed(branch.commits) if commit in shared or commit in settled_tips)
+    return next(ends, branch.fork)
+
+
+def _made_on(repository: RepositoryState, branch: str) -> tuple[str, ...]:
+    """The commits that were made while the branch was checked out, oldest first, as far as its reflog goes."""
+    reflog = repository.git.lines("log", "-g", "--format=%H %gs", f"refs/heads/{branch}", "--")
+    entries = (entry.partition(" ") for entry in reversed(reflog))
+    return tuple(commit for commit, _, how in entries if how.startswith("commit"))

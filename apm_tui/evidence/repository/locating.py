@@ -87,7 +87,7 @@ class WorkLocator:
             return WorkLocation(checkout, "", "", task.base_tree, task.final_tree, is_on_disk=not task.final_tree)
         span = self.span(task)
         repository = self.repositories.get(span.repository)
-        if repository and span.tip and task.state in SETTLED:
+        if repository and (span.tip or span.base_tree) and task.state in SETTLED:
             return _as_remembered(repository, span)
         if repository and span.branch:
             return self._on_branch(repository, task, span)
@@ -122,7 +122,7 @@ class WorkLocator:
             return self._span_of_branch(task, branch, kept)
         repository = self.repositories.get(".")
         awaits_its_branch = self.own_branch(task) and task.state != "review"
-        if task.state in UNDER_WAY and repository and repository.head and not kept.branch and not awaits_its_branch:
+        if task.state in UNDER_WAY and repository and not kept.branch and not awaits_its_branch:
             return self._span_with_no_branch(repository, task, kept)
         return kept
 
@@ -130,10 +130,13 @@ class WorkLocator:
         is_merged_since = branch.commits and not branch.fork and kept.branch and kept.base
         if is_merged_since or (task.state in SETTLED and kept.branch and kept.base and not branch.fork):
             return kept.model_copy(update={"tip": branch.tip or kept.tip})
-        base, tip = base_of(branch, self._tips_of_others(task)), branch.tip or branch.commits[-1]
+        open_tips = self._open_tips(task, branch.repository) if branch.fork else set()
+        base = base_of(branch, task.branch, self._settled_tips(task), open_tips)
         if task.state not in SETTLED and (previous := self._previous_task(task, task.branch)) and branch.fork:
             base = self._after_previous_task(branch, base, previous)
-        return TaskSpan(repository=branch.repository.name, branch=task.branch, base=base, tip=tip)
+        return TaskSpan(
+            repository=branch.repository.name, branch=task.branch, base=base, tip=branch.tip or branch.commits[-1]
+        )
 
     def _after_previous_task(self, branch: BranchCommits, base: str, previous: PreviousTask) -> str:
         """Where a settled task that was never seen used the branch too, its commits are those up to its log."""
@@ -143,12 +146,12 @@ class WorkLocator:
         return branch.repository.git.ask("rev-list", *before_log, branch.tip, "--not", base) or base
 
     def _span_with_no_branch(self, repository: RepositoryState, task: Task, kept: TaskSpan) -> TaskSpan:
-        git, head = repository.git, repository.head
+        head = repository.head
         is_mixed = kept.is_mixed or self._other_worker(task, ("", repository.current_branch)) is not None
-        if kept.base == head or (kept.base and git.commits_among([kept.base]) and git.is_ancestor(kept.base, head)):
+        if (kept.base_tree and not kept.base) or repository.is_in_history(kept.base):
             return kept.model_copy(update={"tip": head, "is_mixed": is_mixed})
         start = self._start(repository, task)
-        base = start.base_commit(self._tips_of_others(task))
+        base = start.base_commit(self._settled_tips(task)) if head else ""
         base_tree = "" if is_mixed else start.base_tree(self.snapshots(repository.folder), base)
         return TaskSpan(base=base, tip=head, base_tree=base_tree or "", is_mixed=is_mixed or base_tree is None)
 
@@ -220,19 +223,26 @@ class WorkLocator:
         return PreviousTask(other.id, log, self.kept_span(other))
 
     @cached_property
-    def _settled_tips(self) -> set[str]:
+    def _all_settled_tips(self) -> set[str]:
         spans = self.journal.items(SPAN, self.run.key)
         return {span.tip for key, span in spans.items() if key in self._settled}
 
-    def _tips_of_others(self, task: Task) -> set[str]:
-        """The commits at which other tasks' work ends. Those that this task reported too were a batch's."""
+    def _settled_tips(self, task: Task) -> set[str]:
+        """The commits at which earlier tasks' work ends. One that this task reported too was their batch's."""
+        kept = self.kept_span(task)
         if task.state in SETTLED:
-            return {self.kept_span(task).base}
-        logged = (other for other in self.run.tasks if other.branch not in ("", task.branch) and self._logs[other.key])
-        tips = {
-            each.branches.get(self.own_branch(other), "") for other in logged for each in self.repositories.values()
-        }
-        return (tips | self._settled_tips) - {attempt.tip for attempt in self.kept_span(task).attempts}
+            return {kept.base}
+        return self._all_settled_tips - {attempt.tip for attempt in kept.attempts}
+
+    def _open_tips(self, task: Task, repository: RepositoryState) -> set[str]:
+        """The commits that tasks on other branches have reported, or have reached by now."""
+        others = [other for other in self._on_branches if other.branch != task.branch and self._logs[other.key]]
+        reported = {attempt.tip for other in others for attempt in self.kept_span(other).attempts}
+        return reported | {repository.branches.get(other.branch, "") for other in others}
+
+    @cached_property
+    def _on_branches(self) -> list[Task]:
+        return [task for task in self.run.tasks if self.own_branch(task)]
 
 
 def _as_remembered(repository: RepositoryState, span: TaskSpan) -> WorkLocation:

@@ -12,6 +12,7 @@ from apm_tui.evidence.repository.repositories import RepositoryState
 from apm_tui.support import limits
 from apm_tui.support.git import Git
 
+_MOST_FOLDERS = limits.FILE_COUNT
 # Worktrees, live or archived, hold whole checkouts; a task's own is looked at through git.
 _NEVER_SOURCE = frozenset({"worktrees", ".git", "node_modules", ".venv", "__pycache__"})
 # Most projects have many files of these names, told apart by their folders.
@@ -98,7 +99,7 @@ class ProjectFiles:
         names: set[str] = set()
         has_project = False
         for number, (folder, folders, files) in enumerate(os.walk(self.root)):
-            if number == limits.FILE_COUNT:
+            if number == _MOST_FOLDERS:
                 return _DiskNames(names, has_project=True, is_whole=False)
             folders[:] = [name for name in folders if name not in _NEVER_SOURCE]
             names |= _names(f"{folder}/{name}" for name in files)

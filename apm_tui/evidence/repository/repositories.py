@@ -54,6 +54,12 @@ class RepositoryState:
             not (folder / ".git").exists() or Git(folder).commits_among([name]) for folder in self._submodules
         )
 
+    def is_in_history(self, commit: str) -> bool:
+        """Whether the commit is HEAD or one of its ancestors."""
+        if not commit or not self.head:
+            return False
+        return commit == self.head or bool(self.git.commits_among([commit]) and self.git.is_ancestor(commit, self.head))
+
     def branch_named_in(self, text: str) -> str:
         """A branch that the text calls one, other than a base branch."""
         names = (name for name in self.branches if name in text and name not in (self.stated_base, *USUAL_BASES))

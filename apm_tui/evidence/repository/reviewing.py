@@ -11,7 +11,7 @@ from apm_tui.evidence.repository.attempts import closed, remember
 from apm_tui.evidence.repository.claims import claims_in
 from apm_tui.evidence.repository.facts import COMMITS
 from apm_tui.evidence.repository.findings import DiffFinding
-from apm_tui.evidence.repository.locating import WorkLocation, WorkLocator
+from apm_tui.evidence.repository.locating import CodeNotFoundError, WorkLocation, WorkLocator
 from apm_tui.evidence.repository.paths import HistoryNames, ProjectFiles
 from apm_tui.evidence.repository.scope import planned_files
 from apm_tui.evidence.repository.task_changes import ChangeReviewer, OpenReviews
@@ -64,18 +64,17 @@ class GitReviewer:
         if log.previous:
             remember(self.locator, task, closed(self.locator.kept_span(task)))
             return GitReview(remark=self.remark)
-        change = self.changes.review(task, log)
+        diff = self._diff(log, task)
         reviews = [
             self._merge(log, task),
             self._named_outputs(log, task),
             GitReview(flags=tuple(self._branch_flags(log, task))),
-            _diff_flags(change.findings, task, log) if change else GitReview(),
-            GitReview(skipped=tuple(change.skipped) if change else ()),
+            diff,
         ]
         return GitReview(
             flags=tuple(flag for review in reviews for flag in review.flags),
             skipped=tuple(reason for review in reviews for reason in review.skipped),
-            changes=change.changes if change else None,
+            changes=diff.changes,
             remark=self.remark,
         )
 
@@ -86,6 +85,16 @@ class GitReviewer:
         }
         if not ends.items() <= self.locator.remembered_commits.items():
             self.journal.update(COMMITS, lambda known: (known or {}) | ends, self.run.key)
+
+    def _diff(self, log: Log, task: Task) -> GitReview:
+        try:
+            change = self.changes.review(task, log)
+        except CodeNotFoundError as error:
+            # Work that was accepted before we first ran has no known change, and that is no fault.
+            is_gap = task.state == "review" and self.repositories
+            return GitReview(skipped=(f"The diff was not checked: {error}",) if is_gap else ())
+        flagged = _diff_flags(change.findings, task, log)
+        return replace(flagged, skipped=(*flagged.skipped, *change.skipped), changes=change.changes)
 
     def _merge(self, log: Log, task: Task) -> GitReview:
         work = self.merges.unmerged_work(task, log)

@@ -46,6 +46,12 @@ class _EarlierAttempt(NamedTuple):
     has_same_base: bool = False
 
 
+class _ReviewedEnds(NamedTuple):
+    ends: tuple[str, str]  # the snapshots or commits before and after the work
+    review: DiffReview
+    earlier: _EarlierAttempt
+
+
 class TaskChange(NamedTuple):
     changes: Changes
     findings: Sequence[DiffFinding]
@@ -60,16 +66,9 @@ class ChangeReviewer:
         self.cache = SettledCache(locator.journal.lock_path("snapshots"))
         self.scope = PlanScope(self.run)
 
-    def review(self, task: Task, log: Log) -> TaskChange | None:
-        """None where it is not known which change is the task's."""
-        if task.state in SETTLED and not task.checkout and not self.locator.span(task).base:
-            return None
-        try:
-            location = self.locator.locate(task)
-        except CodeNotFoundError:
-            return None
-        if not location.base and not location.base_tree:
-            return None
+    def review(self, task: Task, log: Log) -> TaskChange:
+        """Raises CodeNotFoundError where it is not known which change is the task's."""
+        location = _with_known_base(self.locator, task)
         reviewed = self._of_settled if task.state in SETTLED and not location.is_on_disk else self._of_open
         ends, review, earlier = reviewed(task, log, location)
         outside = [] if task.checkout else self.scope.outside_the_plan(task, [file.path for file in review.files])
@@ -77,16 +76,15 @@ class ChangeReviewer:
         changes = _changes(self.locator, location, ends, review.files, findings, earlier)
         return TaskChange(changes, findings, review.skipped)
 
-    def _of_open(
-        self, task: Task, log: Log, location: WorkLocation
-    ) -> tuple[tuple[str, str], DiffReview, _EarlierAttempt]:
+    def _of_open(self, task: Task, log: Log, location: WorkLocation) -> _ReviewedEnds:
         ends, name = self.locator.trees(location), f"{self.run.key} {task.key}"
         if name not in self.open_reviews or self.open_reviews[name][0] != ends:
             self.open_reviews[name] = ends, review_diff(self.locator.diff(location, *ends))
         attempts = self._attempts(task, log, location, ends[1])
         span = self.locator.span(task)
         remember(self.locator, task, span.model_copy(update={"attempts": attempts}) if task.state == "review" else span)
-        return ends, self.open_reviews[name][1], self._earlier(location, attempts[:-1], ends[1], are_commits=False)
+        earlier = self._earlier(location, attempts[:-1], ends[1], are_commits=False)
+        return _ReviewedEnds(ends, self.open_reviews[name][1], earlier)
 
     def _attempts(self, task: Task, log: Log, location: WorkLocation, tree: str) -> tuple[AttemptCode, ...]:
         is_committed = location.tip and self.locator.tree_of(location.checkout, location.tip) == tree
@@ -95,23 +93,21 @@ class ChangeReviewer:
             tip=location.tip,
             base=location.base,
             tree=tree,
-            has_uncommitted_edits=not is_committed,
+            has_uncommitted_edits=not is_committed and not task.checkout,  # its workflow keeps what was accepted
         )
         returns = (self.locator.journal.get(RETURNS, self.run.key) or {}).get(task.key, ())
         return with_attempt(self.locator.span(task).attempts, now, returns)
 
-    def _of_settled(
-        self, task: Task, log: Log, location: WorkLocation
-    ) -> tuple[tuple[str, str], DiffReview, _EarlierAttempt]:
+    def _of_settled(self, task: Task, log: Log, location: WorkLocation) -> _ReviewedEnds:
         self.open_reviews.pop(f"{self.run.key} {task.key}", None)
         span = settled(self.locator.span(task))
         remember(self.locator, task, span)
         are_commits = not location.base_tree and not location.tree
 
-        def judge() -> tuple[tuple[str, str], DiffReview, _EarlierAttempt]:
+        def judge() -> _ReviewedEnds:
             ends = (location.base, location.tip) if are_commits else self.locator.trees(location)
             earlier = self._earlier(location, span.attempts[:-1], ends[1], are_commits)
-            return ends, review_diff(self.locator.diff(location, *ends)), earlier
+            return _ReviewedEnds(ends, review_diff(self.locator.diff(location, *ends)), earlier)
 
         key = ("diff", repr(location), repr(span.attempts[:-1]), *self.run.bookkeeping)
         return self.cache.get_or_make(_settled_shape(), key, judge)
@@ -132,18 +128,25 @@ class ChangeReviewer:
 
 
 @cache
-def _settled_shape() -> TypeAdapter[tuple[tuple[str, str], DiffReview, _EarlierAttempt]]:
-    return TypeAdapter(tuple[tuple[str, str], DiffReview, _EarlierAttempt])
+def _settled_shape() -> TypeAdapter[_ReviewedEnds]:
+    return TypeAdapter(_ReviewedEnds)
+
+
+def _with_known_base(locator: WorkLocator, task: Task) -> WorkLocation:
+    span = locator.span(task)
+    if not span.base and not span.base_tree:
+        raise CodeNotFoundError("no branch or commit is known for this task" if locator.repositories else "no git here")
+    location = locator.locate(task)
+    if not location.base and not location.base_tree:
+        raise CodeNotFoundError("its change cannot be told from other work in the checkout")
+    return location
 
 
 def changes_of_task(context: SourceContext, run: Run, task: Task) -> Changes | Absent | Failed:
     """The files of a task in any state, with no rule run and nothing remembered."""
     try:
         locator = WorkLocator(context, run)
-        location = locator.locate(task)
-        if not location.base and not location.base_tree:
-            reason = "no branch or commit is known for this task" if locator.repositories else "no git here"
-            return Absent(reason=reason)
+        location = _with_known_base(locator, task)
         ends = locator.trees(location)
         return _changes(locator, location, ends, locator.diff(location, *ends).files(), (), _EarlierAttempt())
     except CodeNotFoundError as error:

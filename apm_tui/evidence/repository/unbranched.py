@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from apm_tui.evidence.repository.change import TreeDiff
@@ -14,8 +15,7 @@ from apm_tui.model import Log, Run, Task
 from apm_tui.proof.snapshots import Snapshots
 from apm_tui.support.file_kinds import is_code
 
-# A longer run of commits with no sign of where the task begins gives no base.
-_MOST_COMMITS = 500
+_MOST_COMMITS = 5_000  # that are searched for the task's start
 
 
 class PreviousTask(NamedTuple):
@@ -59,19 +59,20 @@ class WorkStart:
         head, since = self.repository.head, self.started_after
         if not self.logs and not self.prompted_at:
             since = max(since, self.run.modified)  # it was set going by the latest change to the records
-        own: list[_Commit] = []
-        is_bounded = False
-        for commit in self._history():
-            is_bounded = commit.time <= since or commit.id == self._fork or commit.id in tips_of_others
-            if is_bounded or len(commit.parents) != 1 or self._is_of_previous_task(commit):
-                break
-            own.append(commit)
-        else:
-            own = [] if not self._named else own
+        ends = {self._fork, *tips_of_others}
+
+        def may_be_own(commit: _Commit) -> bool:
+            is_past_the_start = commit.time <= since or commit.id in ends
+            return not is_past_the_start and len(commit.parents) == 1 and not self._is_of_previous_task(commit)
+
+        own = list(takewhile(may_be_own, self._history()))
         named = [commit for commit in own if commit.id in self._named]
         if named and not self.prompted_at:
             return named[-1].parents[0]
-        return own[-1].parents[0] if own and (since or self._fork or is_bounded) else head
+        if not own or len(own) == _MOST_COMMITS:
+            return head
+        base = own[-1].parents[0]
+        return base if since or base in ends else head
 
     def named_commits(self) -> tuple[str, str] | None:
         """The base and the tip of the commits that the task's log names, if no other commit lies between them."""
@@ -86,22 +87,25 @@ class WorkStart:
     def base_tree(self, snapshots: Snapshots, base: str) -> str | None:
         """The base with the uncommitted edits that were there before the task.
 
-        Empty if there were none, and None if they cannot be told from the task's own.
+        Empty if the base commit is enough, and None if they cannot be told from the task's own.
         """
-        left_out = self.run.bookkeeping
+        left_out, head = self.run.bookkeeping, self.repository.head
         on_disk = snapshots.of_files(left_out)
-        edits = TreeDiff(snapshots.git, snapshots.of_commit(self.repository.head, left_out), on_disk).files()
+        committed = snapshots.of_commit(head, left_out) if head else snapshots.empty_tree
+        edits = TreeDiff(snapshots.git, committed, on_disk).files()
         older = [edit.path for edit in edits if self._is_older(snapshots.repository.top / edit.path)]
-        if older and len(older) == len(edits) and base == self.repository.head:
+        if older and len(older) == len(edits) and base == head:
             return on_disk
         last = self.previous.span.attempts[-1] if self.previous and self.previous.span.attempts else None
         if last and last.has_uncommitted_edits and last.tip == base:
             return last.tree
         if not older:
-            return ""
+            return "" if base else committed
         if self.previous and any(map(is_code, older)):
             return None  # the previous task left its work uncommitted, perhaps in the files that are newer too
-        now, blobs = map(snapshots.store.blobs_in, (on_disk, snapshots.of_commit(base, left_out)))
+        now, blobs = map(
+            snapshots.store.blobs_in, (on_disk, committed if base == head else snapshots.of_commit(base, left_out))
+        )
         return snapshots.store.write_tree(blobs | {path: now[path] for path in older})
 
     def _is_older(self, file: os.PathLike[str]) -> bool:
