@@ -43,15 +43,3 @@ class Changes(Frozen):
     more_test_changes: int = 0  # how many of those are not listed
     earlier_attempts: int = 0
     undone: tuple[str, ...] = ()  # files that the attempt before had changed, and this one has put back
-
-    @property
-    def base(self) -> str:
-        return self.base_tree
-
-    @property
-    def tip(self) -> str:
-        return self.tree
-
-    @property
-    def earlier_tip(self) -> str:
-        return self.earlier_tree

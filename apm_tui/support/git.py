@@ -52,8 +52,6 @@ class GitError(OSError):
 class Git:
     """Git in one working folder. Every method raises GitError where git fails."""
 
-    refusal = ""
-
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._git: Any = git.Git(folder)

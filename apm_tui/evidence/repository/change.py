@@ -8,8 +8,6 @@ import webencodings
 
 from apm_tui.support.file_kinds import is_under
 from apm_tui.support.git import LARGEST_TEXT_BYTES, SAFE_DIFF, Git, GitError
-from apm_tui.support.plain import printable
-from apm_tui.support.secrets import mask
 
 
 class FileDiff(NamedTuple):
@@ -126,13 +124,3 @@ def _parsed(output: list[str]) -> Iterator[FileDiff]:
                 next(fields), next(fields)
     for file, (added, removed) in zip(raw, counts, strict=True):
         yield file._replace(is_binary=True) if added == "-" else file._replace(added=int(added), removed=int(removed))
-
-
-class Stretch(NamedTuple):
-    git: Git
-    base: str
-    tip: str
-
-    def patch(self, *paths: str) -> str:
-        diff = TreeDiff(*self)
-        return printable(mask("\n".join(map(diff.patch, diff.files(*paths)))))

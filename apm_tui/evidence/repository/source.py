@@ -29,9 +29,8 @@ class RepositorySource(Source):
         for log in claims_by_urgency(run):
             if task := tasks.get(log.task_key):
                 cache_key = (log.page.text, log.previous, task, run.repositories, returns.get(task.key))
-                yield Question(
-                    (log.page.path, log.page.line), (task.key,), cache_key, log, is_open=task.state not in SETTLED
-                )
+                key = (task.key, log.page.path, log.page.line)  # a chat's answer has no path
+                yield Question(key, (task.key,), cache_key, log, is_open=task.state not in SETTLED)
         open_work = [(task.key, task.branch) for task in tasks.values() if task.branch or task.state in UNDER_WAY]
         if run.logs or open_work:
             yield Question(WHOLE_RUN, (WHOLE_RUN,), (run.repositories, open_work), is_open=True)
