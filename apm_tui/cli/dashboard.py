@@ -44,7 +44,16 @@ def open_dashboard(options: Namespace) -> int:
     if options.auto and tmux is None:
         raise CommandError("--auto sends to tmux panes, so run it inside tmux", 2)
     poll = options.poll or project.settings.poll
-    launch(ApmApp(project, tmux, reading=reading, run_id=options.run or "", poll=poll, auto=options.auto))
+    app = ApmApp(
+        project,
+        tmux,
+        reading=reading,
+        run_id=options.run or "",
+        poll=poll,
+        auto=options.auto,
+        is_from_list=options.from_list,
+    )
+    launch(app)
     if project.journal.has_unsaved:
         save_journal(project)
-    return 0
+    return app.return_code or 0

@@ -8,6 +8,7 @@ from apm_tui.cli.output import warn
 from apm_tui.engine.engine import Engine
 from apm_tui.model import WorkspaceView
 from apm_tui.multiplexers.protocol import Multiplexer
+from apm_tui.project.registry import remember
 
 _LONGEST_WAIT_SECONDS = 3
 
@@ -16,6 +17,7 @@ def engine_at(path: Path | None, multiplexer: Multiplexer | None = None, run: st
     """An engine that has read a project with at least one run. `run` is the one that the user named."""
     engine = Engine(project_at(path, run), multiplexer)
     require_runs(engine.project, engine.reading)
+    remember(engine.project.root)
     return engine
 
 
