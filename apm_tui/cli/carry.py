@@ -13,7 +13,7 @@ from apm_tui.multiplexers.tmux import Tmux
 
 
 def _current(options: Namespace) -> tuple[Deliverer, RunView]:
-    engine = engine_at(options.path, Tmux())
+    engine = engine_at(options.path, Tmux(), options.run)
     return engine.deliverer, chosen_run(engine.view().runs, options)
 
 

@@ -47,7 +47,7 @@ class _Check:
 
     def _view(self, folder: Path | None) -> WorkspaceView:
         if folder not in self._views:
-            self._engines[folder] = engine_at(folder)
+            self._engines[folder] = engine_at(folder, run=self.options.run)
             self._views[folder] = full_view(self._engines[folder])
         return self._views[folder]
 
@@ -100,7 +100,7 @@ class _Check:
         if reason := unchecked(run):
             self.remarks.append(reason)
         for log in (log for log in run.logs if task in (None, log.task) and not log.superseded):
-            self.remarks += [f"{log.page.path}: {gap}" for gap in run.evidence_on(log.owner).gaps]
+            self.remarks += [f"{log.page.path or log.task}: {gap}" for gap in run.evidence_on(log.owner).gaps]
 
     def log(self, path: Path) -> None:
         real = Path(os.path.realpath(path))

@@ -17,7 +17,7 @@ from apm_tui.support.plain import count, inert_in_markdown, listed
 
 
 def digest(options: Namespace) -> int:
-    run = chosen_run(full_view(engine_at(options.path)).runs, options)
+    run = chosen_run(full_view(engine_at(options.path, run=options.run)).runs, options)
     tasks = digest_of(run)
     if options.json:
         print_json({"run": run.id, "title": run.title, "base": base_json(run), "tasks": list(map(_as_json, tasks))})
@@ -38,7 +38,7 @@ def _as_json(each: TaskDigest) -> Json:
 
 
 def _flag(flag: FlagView) -> str:
-    by_whom = "dismissed" if flag.dismissed else "the Manager accepted the work"
+    by_whom = "dismissed" if flag.dismissed else "the work was accepted"
     about = listed(flag.rule, "" if flag.urgent else by_whom, gap=", ")
     return listed(flag.message, f"“{flag.quote}”" if flag.quote else "", gap=": ") + f" ({about})"
 

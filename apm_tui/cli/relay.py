@@ -24,7 +24,7 @@ from apm_tui.support.secrets import mask
 
 
 def relay(options: Namespace) -> int:
-    engine = engine_at(options.path, Tmux())
+    engine = engine_at(options.path, Tmux(), options.run)
     run = chosen_run(engine.reading.runs, options)
     if not shutil.which("tmux"):
         raise CommandError("relay sends to tmux panes, and tmux is not installed")

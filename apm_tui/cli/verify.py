@@ -28,7 +28,7 @@ _COPY_ADVICE = "if it passes in your checkout, the copy lacks something: see --c
 
 
 def verify(options: Namespace) -> int:
-    engine = engine_at(options.path)
+    engine = engine_at(options.path, run=options.run)
     run = chosen_run(engine.reading.runs, options)
     task = None if options.base else _task(run, options.task)
     check = _check(engine, options)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from apm_tui.delivery.bindings import ChatStatus
+from apm_tui.delivery.chat_panes import bind_if_sure
 from apm_tui.delivery.deliverer import AskFirstError, Deliverer, Delivery, NotDeliveredError
 from apm_tui.delivery.relay_switch import RelaySwitch
 from apm_tui.delivery.returns import worker_of
@@ -94,8 +95,9 @@ class Relay:
     def _hold_on_chat(self, delivery: Delivery) -> Hold | None:
         bindings = self.deliverer.bindings
         assert bindings
-        binding = bindings.of(delivery.chat)
         try:
+            bind_if_sure(bindings, delivery.run, delivery.chat)
+            binding = bindings.of(delivery.chat)
             return hold_on_chat(delivery, bindings.look(binding) if binding else None, bool(binding and binding.used))
         except MultiplexerError as error:
             return Hold(str(error))

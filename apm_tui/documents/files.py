@@ -111,6 +111,11 @@ class Files:
     def count(self) -> int:
         return len(self._seen)
 
+    @property
+    def looked_at(self) -> list[str]:
+        """The files that the last reading found, and the folders that it listed."""
+        return [*(path for path, signature in self._seen.items() if signature), *self._listed]
+
     def changed(self) -> bool:
         return any(_entries(self._prefix + folder) != entries for folder, entries in self._listed.items()) or any(
             _signature(self._prefix + path) != signature for path, signature in self._seen.items()

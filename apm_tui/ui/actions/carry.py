@@ -109,10 +109,6 @@ async def approve(context: ActionContext) -> None:
             await accept.accept_change(context, action, agreed)
 
 
-async def send_back(context: ActionContext) -> None:
-    await send_comments(context, "")
-
-
 async def send_comments(context: ActionContext, comments: str) -> bool:
     """Return the highlighted report's work to its Worker, with any comments. Returns whether it went."""
     action = context.action
