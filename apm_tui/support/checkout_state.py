@@ -83,7 +83,9 @@ def _listed_by_git(git: Git, left_out: Sequence[str]) -> tuple[set[str], set[str
     for inner in [path for path in files if os.path.isdir(path) and not os.path.islink(path)]:
         files.remove(inner)
         folders.add(inner)
-        if os.path.lexists(f"{inner}/.git"):  # a submodule, or another repository
+        if os.path.lexists(f"{inner}/.git") and Git(Path(inner)).top == Path(
+            inner
+        ):  # a submodule, or another repository
             inner_files, inner_folders = _listed_by_git(Git(Path(inner)), left_out)
             files, folders = files | inner_files, folders | inner_folders
     return files, folders

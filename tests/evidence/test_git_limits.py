@@ -126,15 +126,16 @@ def test_unmerged_work_is_seen_in_binary_files_and_past_the_first_200(apm, files
     assert apm.rules(git=True) == [("not-merged", "error")]
 
 
-def test_a_merge_that_git_can_no_longer_tell_is_a_gap(apm):
+def test_work_whose_commits_git_has_dropped_is_a_gap(apm):
     reviewed(apm, {}, {"cache.py": "a = 1\n"})
     apm.git("checkout", "-q", "main")
     apm.git("branch", "-D", "feat/cache")
     accept(apm)
-    assert apm.rules(git=True) == [("not-merged", "error")]
     apm.git("reflog", "expire", "--expire=now", "--all")
     apm.git("gc", "-q", "--prune=now")
-    assert "git no longer has its commit" in review_of(apm).skipped[0]
+    merge, diff = review_of(apm).skipped
+    assert merge.startswith("Whether feat/cache was merged is not known: git no longer has its commit")
+    assert diff.startswith("The diff was not checked: git no longer has its commit")
 
 
 def test_no_program_of_the_repository_runs_under_a_git_that_ignores_config_variables(apm, tmp_path, monkeypatch):

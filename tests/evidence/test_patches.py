@@ -35,7 +35,8 @@ def test_each_kind_of_file_gives_its_lines_or_the_reason_why_not(apm):
         "new.txt": f"{moved}end\n",
         "odd.txt": "++ \x1b\n\f\n",
     }
-    after |= {'é "b".py': "x\n", "logo.png": b"\0\1", "data.csv": "1\n" * 2**20, "uv.lock": "a\n", "a.min.js": "a\n"}
+    after |= {'é b/"c".py': "x\n", "logo.png": b"\0\1", "data.csv": "1\n" * 2**20, "uv.lock": "a\n", "a.min.js": "a\n"}
+    after |= {"a b/c.py": "x\n", "wide.txt": "\u4e0a\u4e0a".encode("utf-16")}
     changes = changes_after(apm, before, after)
 
     def changed_lines(path):
@@ -46,7 +47,9 @@ def test_each_kind_of_file_gives_its_lines_or_the_reason_why_not(apm):
     assert changed_lines("crlf.py") == ["-b", "+c"]
     assert changed_lines("new.txt") == ["+end"]
     assert changed_lines("odd.txt") == ["--- a", "+++ \ufffd"]
-    assert changed_lines('é "b".py') == ["+x"]
+    assert changed_lines('é b/"c".py') == ["+x"]
+    assert changed_lines("a b/c.py") == ["+x"]
+    assert file_patch(changes, "wide.txt") == ("", "not UTF-8")
     assert file_patch(changes, "logo.png") == ("", "binary")
     assert file_patch(changes, "data.csv") == ("", "too large to show: 2.0 MB")
     generated = [(file.path, file.is_lock_file) for file in changes.files if file.is_generated]

@@ -47,6 +47,7 @@ class WorkLocator:
         self._snapshots: dict[Path, Snapshots] = {}
         self._branches: dict[str, BranchCommits | None] = {}
         self._spans: dict[str, TaskSpan] = {}
+        self._still_there: dict[str, set[str]] = {}
         self._trees: dict[tuple[Path, str], str] = {}
 
     @cached_property
@@ -71,6 +72,19 @@ class WorkLocator:
 
     def kept_span(self, task: Task) -> TaskSpan:
         return self.journal.get(SPAN, self.run.key, task.key) or TaskSpan()
+
+    def surviving_commits(self, repository: RepositoryState) -> set[str]:
+        """The ends of remembered spans that git still has. It drops a squashed branch's commits after some weeks."""
+        if repository.name not in self._still_there:
+            spans = self.journal.items(SPAN, self.run.key).values()
+            ends = {commit for span in spans for commit in (span.base, span.tip) if commit}
+            self._still_there[repository.name] = set(repository.git.commits_among(list(ends)))
+        return self._still_there[repository.name]
+
+    def has_commit(self, repository_name: str, commit: str) -> bool:
+        """Whether git has a commit that a branch or a remembered span ends at."""
+        repository = self.repositories[repository_name]
+        return commit in self.surviving_commits(repository) or commit in repository.refs.values()
 
     def span(self, task: Task) -> TaskSpan:
         """Where the task's work lies now or, if git no longer shows that, where it was last seen."""
@@ -117,6 +131,8 @@ class WorkLocator:
         kept = self.kept_span(task)
         if task.checkout:
             return TaskSpan(base_tree=task.base_tree)
+        if task.state in SETTLED and kept.base and self._has_not_moved(task, kept):
+            return kept
         branch = self.branch_commits(task) if task.branch or not kept.base else None
         if branch and (branch.commits or branch.tip):
             return self._span_of_branch(task, branch, kept)
@@ -125,6 +141,9 @@ class WorkLocator:
         if task.state in UNDER_WAY and repository and not kept.branch and not awaits_its_branch:
             return self._span_with_no_branch(repository, task, kept)
         return kept
+
+    def _has_not_moved(self, task: Task, kept: TaskSpan) -> bool:
+        return all(each.branches.get(task.branch, kept.tip) == kept.tip for each in self.repositories.values())
 
     def _span_of_branch(self, task: Task, branch: BranchCommits, kept: TaskSpan) -> TaskSpan:
         is_merged_since = branch.commits and not branch.fork and kept.branch and kept.base

@@ -1,5 +1,6 @@
 """One changed file's patch, fit to be shown or sent to a model."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from apm_tui.support.secrets import mask
 
 MOST_LINES = 5_000
 _LONGEST_LINE = 2_000
+_FILE_HEADER = re.compile(r"^diff --git .*\n(?:(?!@@ ).*\n)*", re.M)
 
 
 class FilePatch(NamedTuple):
@@ -39,19 +41,25 @@ def file_patch(changes: Changes, path: str, since_last_attempt: bool = False) ->
 
 def hunks_of(patch: str) -> list[Hunk]:
     """The hunks of git's patch, of any number of files."""
-    # A list of lines, since a text's own control characters must not end one.
-    return [hunk for file in PatchSet([f"{line}\n" for line in patch.split("\n")]) for hunk in file]
+    # One plain header stands for git's own, which unidiff misreads for some paths with a space.
+    lines = ["--- a", "+++ b", *_FILE_HEADER.sub("", f"{patch}\n").split("\n")]
+    return [hunk for file in PatchSet([f"{line}\n" for line in lines if line]) for hunk in file]
 
 
 def _masked_patch(change: FileChange, hunks: Sequence[Hunk]) -> FilePatch:
     """Each side is masked whole, since a hunk may show only the middle of a private key."""
     before, after = mask(change.before).split("\n"), mask(change.after).split("\n")
+    if any(
+        hunk.source_start + hunk.source_length > len(before) + 1
+        or hunk.target_start + hunk.target_length > len(after) + 1
+        for hunk in hunks
+    ):
+        return FilePatch("", "not UTF-8")  # git has found lines where the text has none
     old_name = "/dev/null" if change.letter == "A" else f"a/{one_line(change.old_path or change.path)}"
     new_name = "/dev/null" if change.letter == "D" else f"b/{one_line(change.path)}"
     text, room = [f"--- {old_name}", f"+++ {new_name}"], MOST_LINES
     for hunk in hunks:
         lines = [line for line in hunk if line.is_added or line.is_removed or line.is_context]
-        lines = [line for line in lines if line.source_line_no or line.target_line_no]
         if room > 0:
             text += _hunk_text(hunk, lines[:room], before, after)
         room -= len(lines)

@@ -66,17 +66,15 @@ class ProjectFiles:
 
     def ever_had(self, path: str, checkout: Path | None) -> bool | None:
         """Whether the file is in git's history, in the project, or in the task's own checkout."""
-        if os.path.lexists(self.root / path) or _is_among(path, self.history.of(self.repositories)):
+        if self._is_listed(path, checkout) or _is_among(path, self.history.of(self.repositories)):
             return True
         return self.has_now(path, checkout)
 
     def has_now(self, path: str, checkout: Path | None) -> bool | None:
         """Whether the file is in the project, or in the task's own checkout."""
-        folders = [repository.folder for repository in self.repositories]
-        folders += [checkout] if checkout and folders else []
-        if os.path.lexists(self.root / path) or any(_is_among(path, self._in_work_tree(each)) for each in folders):
-            return True
-        if any(self._is_ignored(repository.git, path) for repository in self.repositories):
+        if self._is_listed(path, checkout) or any(
+            self._is_ignored(repository.git, path) for repository in self.repositories
+        ):
             return True
         disk = self._on_disk  # with ignored files, and those of nested repositories
         if _is_among(path, disk.names) or (not disk.has_project and not self.repositories):
@@ -86,6 +84,11 @@ class ProjectFiles:
     def commit_has(self, git: Git, commit: str, path: str) -> bool:
         paths = git.lines("ls-tree", "-r", "--full-tree", "--name-only", "-z", commit)
         return basename(path) in map(basename, paths) or self._is_ignored(git, path)
+
+    def _is_listed(self, path: str, checkout: Path | None) -> bool:
+        folders = [repository.folder for repository in self.repositories]
+        folders += [checkout] if checkout and folders and checkout.is_dir() else []
+        return os.path.lexists(self.root / path) or any(_is_among(path, self._in_work_tree(each)) for each in folders)
 
     def _in_work_tree(self, folder: Path) -> set[str]:
         if folder not in self._in_work_trees:

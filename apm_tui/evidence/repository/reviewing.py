@@ -14,7 +14,7 @@ from apm_tui.evidence.repository.findings import DiffFinding
 from apm_tui.evidence.repository.locating import CodeNotFoundError, WorkLocation, WorkLocator
 from apm_tui.evidence.repository.paths import HistoryNames, ProjectFiles
 from apm_tui.evidence.repository.scope import planned_files
-from apm_tui.evidence.repository.task_changes import ChangeReviewer, OpenReviews
+from apm_tui.evidence.repository.task_changes import ChangeReviewer, CommitsDroppedError, OpenReviews
 from apm_tui.evidence.repository.unmerged import MergeChecker
 from apm_tui.model import SETTLED, Flag, Log, Place, Run, Severity, Task, raise_flag
 from apm_tui.model.evidence import GitReview
@@ -91,7 +91,7 @@ class GitReviewer:
             change = self.changes.review(task, log)
         except CodeNotFoundError as error:
             # Work that was accepted before we first ran has no known change, and that is no fault.
-            is_gap = task.state == "review" and self.repositories
+            is_gap = isinstance(error, CommitsDroppedError) or (task.state == "review" and self.repositories)
             return GitReview(skipped=(f"The diff was not checked: {error}",) if is_gap else ())
         flagged = _diff_flags(change.findings, task, log)
         return replace(flagged, skipped=(*flagged.skipped, *change.skipped), changes=change.changes)

@@ -39,6 +39,10 @@ _REMARKS = {
 OpenReviews = dict[str, tuple[tuple[str, str], DiffReview]]  # by run and task: two snapshots, and their review
 
 
+class CommitsDroppedError(CodeNotFoundError):
+    """A settled task's code was known, and git has dropped it."""
+
+
 class _EarlierAttempt(NamedTuple):
     number: int = 0
     tree: str = ""  # empty if its code is no longer known
@@ -101,10 +105,13 @@ class ChangeReviewer:
     def _of_settled(self, task: Task, log: Log, location: WorkLocation) -> _ReviewedEnds:
         self.open_reviews.pop(f"{self.run.key} {task.key}", None)
         span = settled(self.locator.span(task))
+        was_remembered = span.tip == self.locator.kept_span(task).tip
         remember(self.locator, task, span)
         are_commits = not location.base_tree and not location.tree
 
         def judge() -> _ReviewedEnds:
+            if are_commits and was_remembered and not self.locator.has_commit(span.repository, span.tip):
+                raise CommitsDroppedError(f"git no longer has its commit {location.tip[:7]}")
             ends = (location.base, location.tip) if are_commits else self.locator.trees(location)
             earlier = self._earlier(location, span.attempts[:-1], ends[1], are_commits)
             return _ReviewedEnds(ends, review_diff(self.locator.diff(location, *ends)), earlier)

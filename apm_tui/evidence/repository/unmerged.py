@@ -6,7 +6,6 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from apm_tui.evidence.repository.cache import SettledCache
-from apm_tui.evidence.repository.facts import SPAN
 from apm_tui.evidence.repository.locating import WorkLocator
 from apm_tui.evidence.repository.merging import ahead_of, is_merged, says_merge_is_due
 from apm_tui.evidence.repository.repositories import RepositoryState
@@ -42,7 +41,7 @@ class MergeChecker:
         if tip in self._tips_in_base(repository) or self.cache.get(_boolean(), ("squashed", tip)):
             return None
         work = UnmergedWork(branch, tip, repository.stated_base)
-        if not repository.git.commits_among([tip]):
+        if not self.locator.has_commit(repository.name, tip):
             return work._replace(doubt=f"git no longer has its commit {tip[:7]}")
         if any(is_merged(repository.git, tip, base) for base in repository.base_tips):
             # Git drops a squashed branch's commits after some weeks, and could then no longer tell.
@@ -54,9 +53,7 @@ class MergeChecker:
     def _tips_in_base(self, repository: RepositoryState) -> set[str]:
         """The tips of branches and of tasks that are in the base branch's history, found for all tasks at once."""
         if repository.name not in self._in_history:
-            spans = self.locator.journal.items(SPAN, self.locator.run.key).values()
-            named = {*repository.branches.values(), *(span.tip for span in spans if span.tip)}
-            tips = set(repository.git.commits_among(list(named)))
+            tips = {*repository.branches.values(), *self.locator.surviving_commits(repository)}
             self._in_history[repository.name] = tips - ahead_of(repository.git, tips, repository.base_tips)
         return self._in_history[repository.name]
 
