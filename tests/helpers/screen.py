@@ -50,6 +50,11 @@ class User:
     async def press(self, *keys):
         await self.pilot.press(*keys)
 
+    async def turns_to(self, tab):
+        reader = self.app.board.reader
+        await self.press(*"]" * [page.label for page in reader.subject.pages].index(tab))
+        await self.sees(f"[{tab}]")
+
     async def type(self, text):
         await self.pilot.press(*text)
 

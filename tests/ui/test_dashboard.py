@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 import pytest
+from rich.cells import cell_len
 
-from apm_tui.journal.facts import CHECK_COMMAND
 from apm_tui.ui.screens.dialogs import Pager
 from apm_tui.ui.screens.picker import Picker
 from tests.helpers.screen import copied, story, using
@@ -18,7 +18,7 @@ async def test_it_opens_on_the_report_with_its_evidence_and_copies_the_command(a
     apm.finish("1.2", "38 of 41 tests pass")
     async with using(apm.project()) as user:
         await user.sees("Kitebox · APM 1 · Stage 1 of 2", "1/4", "⚑ 1", REPORT, "“38 of 41 tests pass”", "line 12")
-        await user.sees("Plan asks  The suite passes.", "Log says   38 of 41")
+        await user.sees("Plan asks   The suite passes.", "Agent says  38 of 41")
         await user.press("c")
         await user.sees("Copied for manager via OSC 52", "copied")
         await user.press("[", "[", "C")
@@ -31,7 +31,7 @@ async def test_it_opens_on_the_report_with_its_evidence_and_copies_the_command(a
 async def test_a_clean_log_says_what_was_checked_and_one_without_status_says_so(apm):
     apm.finish("1.2")
     async with using(apm.project()) as user:
-        await user.sees("Unproven  No contradiction found", "no transcript of this work was found", "no git here")
+        await user.sees("Unproven  no check is accepted yet", "no transcript of this work was found", "no git here")
         apm.write(apm.log_path("1.2"), "# Task 1.2 - Add the cache\nSome notes.")
         await user.sees("makes no claim")
 
@@ -53,7 +53,7 @@ async def test_a_narrow_window_shows_one_pane_and_gives_its_spare_rows_to_the_re
     async with using(apm.project(), (60, 24)) as user:
         await user.sees("2.1 Ship it", "Unproven")
         await user.press("enter")
-        await user.sees("[Review]", "The work is in.")
+        await user.sees("[Review]", "Agent says")
         assert "2.1 Ship it" not in user.screen
         await user.press("escape", "2")
         await user.sees("handoff", "web-agent")
@@ -68,6 +68,7 @@ async def test_file_text_is_shown_verbatim_and_never_reaches_the_terminal_as_a_s
     apm.finish("1.2", f"{HOSTILE} tests were not run\n\n<slug> __init__.py \x1b]2;owned\a")
     apm.edit(".apm/tracker.md", "title: Kitebox", 'title: "[/] \\e[31m"')
     async with using(apm.project(), (220, 50)) as user:
+        await user.turns_to("Log")
         await user.sees("<slug> __init__.py", "[/] \ufffd[31m")
         assert user.screen.count(HOSTILE) >= 5 and "\x1b" not in user.screen
         for key in "rg/a":
@@ -78,8 +79,6 @@ async def test_file_text_is_shown_verbatim_and_never_reaches_the_terminal_as_a_s
 
 @story
 async def test_chinese_and_emoji_titles_keep_the_columns_aligned(apm):
-    from rich.cells import cell_len
-
     apm.tasks["1.2"] = ("缓存层 🪁 " * 9, "api-agent", "1.1")
     apm.plan()
     async with using(apm.project(), (60, 19)) as user:
@@ -92,7 +91,9 @@ async def test_cursor_highlight_and_scroll_stay_when_another_task_ends(apm):
     apm.log("1.1", "\n".join(f"- line {number}" for number in range(200)))
     apm.dispatch("1.3")
     async with using(apm.project()) as user:
-        await user.press("k", "k", "enter", "pagedown", "pagedown")
+        await user.press("k", "k", "enter")
+        await user.turns_to("Log")
+        await user.press("pagedown", "pagedown")
         before = [line[50:] for line in user.lines[8:30]]
         apm.finish("1.2")
         await user.sees(REPORT, "▶ web-agent")
@@ -106,7 +107,9 @@ async def test_a_1_mb_log_is_drawn_only_where_it_is_read(apm):
         "1.2", more="".join(f"- entry {number} of a very long log, with `code` in it\n" for number in range(22_000))
     )
     async with using(apm.project()) as user:
-        await user.press("enter", *"j" * 30, "end")
+        await user.press("enter")
+        await user.turns_to("Log")
+        await user.press(*"j" * 30, "end")
         await user.sees("entry 21999")
         assert len(user.app.board.reader._cache) < 300
 
@@ -186,42 +189,13 @@ async def test_one_attempt_is_compared_with_the_last(apm):
 
 
 @story
-async def test_the_users_check_command_is_asked_once_and_refutes_a_success(apm):
-    apm.finish("1.2")
-    async with using(apm.project()) as user:
-        await user.press("v", *"cat verdict", "enter")
-        await user.sees("Exited with 1")
-        await user.press("escape")
-        await user.sees("rerun-failed", "⚑ 1")
-        apm.write("verdict", "fine now")
-        await user.press("v")
-        await user.sees("fine now", "Passed")
-        await user.press("escape")
-        await user.no_longer_sees("⚑ 1")
-
-
-@story
-async def test_a_check_streams_and_a_cancelled_one_flags_nothing(apm):
-    apm.finish("1.2")
-    apm.project().journal.put(CHECK_COMMAND, "echo sta''rted; sleep 600")
-    async with using(apm.project()) as user:
-        await user.press("v")
-        await user.sees("started", "Running")
-        screen = user.app.screen
-        await user.press("escape")
-        await user.no_longer_sees("Running")
-        await user.until(lambda: screen.result)
-        assert screen.result.no_verdict == "it was cancelled" and apm.rules(git=True) == []
-
-
-@story
 async def test_the_diff_tab_shows_the_branch(apm):
     apm.start_branch()
     apm.commit({"cache.py": "SIZE = 10\n"})
     apm.finish("1.2")
     async with using(apm.project()) as user:
-        await user.press(*"]]]")
-        await user.sees("[Diff]", "+SIZE = 10")
+        await user.press("]")
+        await user.sees("[Diff]", "1 + SIZE = 10")
 
 
 @story
@@ -256,7 +230,8 @@ async def test_the_mouse_selects_rows_and_tabs(apm):
     async with using(apm.project()) as user:
         await user.pilot.click("#tracker", offset=(8, 2))
         await user.sees("─ 1.1 Create the schema")
-        await user.pilot.click("#reader", offset=(11, 1))
+        row = next(number for number, line in enumerate(user.lines) if "[Review]" in line)
+        await user.pilot.click(offset=(user.lines[row].index(" Log ") + 1, row))
         await user.sees("[Log]")
 
 

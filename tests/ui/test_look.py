@@ -15,7 +15,8 @@ WIDE_TABLE = (
 async def test_a_wide_table_keeps_every_word_and_front_matter_is_no_yaml(apm):
     apm.finish("1.2", WIDE_TABLE)
     async with using(apm.project(), (60, 30)) as user:
-        await user.press("enter", "]")
+        await user.press("enter")
+        await user.turns_to("Log")
         await user.sees("[Log]", "Limits", "Sixty", "minute", "twenty")
         assert "|" not in user.screen and "status: Success" not in user.screen
         await user.press("m")
