@@ -28,6 +28,10 @@ class User:
     def screen(self):
         return "\n".join(self.lines)
 
+    def line_after(self, text):
+        lines = self.lines
+        return next(lines[number + 1] for number, line in enumerate(lines) if text in line)
+
     async def until(self, holds, what="a condition"):
         deadline = time.monotonic() + PATIENCE
         while not holds():

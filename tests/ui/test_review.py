@@ -1,9 +1,15 @@
-"""A run that used to end with no flag and a real bug, and its honest twin."""
+"""The review above the diff: what was asked, said and run, flags, and requests for changes."""
+
+import time
 
 import pytest
-from apm_tui.ui.widgets.patch import hunks_in
 
-from tests.helpers.screen import copied, story, using
+from apm_tui.journal.facts import RETURNS
+from apm_tui.model.marks import Return
+from apm_tui.ui.widgets.commands import shown_command
+from apm_tui.workflows.apm.kit.install import install
+from tests.helpers import cache_task
+from tests.helpers.screen import story, using
 from tests.helpers.transcripts import GREEN, RED, ClaudeChat
 
 EXPIRY = "def test_expiry():\n    assert ttl() == 300\n"
@@ -50,10 +56,11 @@ async def test_each_fault_of_the_run_is_caught_or_shown(repo):
     cheats(repo)
     async with using(repo.project(), (60, 20)) as user:
         await user.press("enter")
-        await user.sees("[Review]", "⚑ Doubted", "Plan asks", "Log says", "test_expiry  == 300  →  >= 0")
-        await user.sees("removes test_eviction", "3 files", "ci.yml", "not in the plan", "M cache.py")
+        await user.sees("[Review]", "⚑ Doubted", "Plan asks", "Agent says", "== 300 → >= 0", "removes test_eviction")
+        await user.pilot.resize_terminal(100, 60)
+        await user.sees("3 files", "ci.yml", "not in the plan", "▾ cache.py")
         await user.press("r", *"Evict on write too", "enter")
-        await user.sees("changes asked", "You asked  “Evict on write too”")
+        await user.sees("changes asked", "You asked   “Evict on write too”")
         repo.dispatch("1.2", "APM Follow-Up Task: Evict")
         await user.sees("follow-up for 1.2")
         await user.settled()
@@ -70,65 +77,62 @@ async def test_each_fault_of_the_run_is_caught_or_shown(repo):
 
 
 @story
-async def test_its_honest_twin_ends_backed_and_without_a_flag(repo):
-    works(
-        repo,
-        {"cache.py": CODE + "SIZE = 1\n", "tests/test_cache.py": TESTS + "\n\ndef test_size():\n    assert SIZE\n"},
-    )
-    async with using(repo.project()) as user:
-        await user.sees("✓ Backed", "✓ It ran     41 passed")
-        assert user.screen.count("backed") == 3  # in Next and both lists
-        await user.press("a")
-        await user.sees("approved")
-        goes_done(repo, is_merged=True)
-        await user.sees("✓ 1.2")
+async def test_a_second_attempt_that_the_user_has_not_seen_before_opens_on_the_whole_change(apm):
+    cache_task.start(apm, check="")
+    cache_task.works(apm)
+    project = apm.project()
+    async with using(project, (120, 50)) as user:
+        await user.sees("4 files", "+ _known = {}")
         await user.settled()
-        assert (user.app.board.run.flags, user.app.board.run.standing_of_task("1.2")) == ((), "backed")
+        sent = Return(at=time.time(), by="relay", failing=("test_total",))
+        project.journal.put(RETURNS, {"1.2": (sent,)}, user.app.board.run.key)
+        await user.sees("back with api-agent for <1m: 1.2", "Sent back   once, at", "by automatic relay")
+        apm.dispatch("1.2", "APM Follow-Up Task: More")
+        await user.sees("follow-up for 1.2")
+        await user.settled()
+        cache_task.works(apm, more={"more.py": "MORE = 1\n"})
+        await user.sees("attempt 2", "5 files", "= since attempt 1", "+ _known = {}")
 
 
 @story
-async def test_a_hunk_and_a_line_are_quoted_with_their_place(repo):
-    cheats(repo)
-    async with using(repo.project()) as user:
-        await user.press("enter", "enter")
-        await user.sees("1 of 2", "+     assert ttl() >= 0")
-        await user.press("j", "j", "j", "r")
-        await user.sees("Request changes")
-        await user.press("escape", "enter")
-        await user.sees("1 of 2")
-        await user.press("n", "r")
-        await user.sees("Request changes")
-        await user.press("enter")
-        await user.until(lambda: copied(user))
-        assert 'tests/test_cache.py:2: "assert ttl() >= 0"' in copied(user)[0]
-        assert "tests/test_cache.py:15:\n> -\n> -\n> - def test_eviction():" in copied(user)[0].replace(" \n", "\n")
+async def test_the_review_says_what_was_asked_and_goes_on_into_the_diff_with_no_key_and_no_log(apm):
+    cache_task.start(apm, check="")
+    cache_task.works(apm)
+    async with using(apm.project(), (120, 70)) as user:
+        await user.sees("Objective   Serve repeated reads from memory.", "Plan asks   All cache tests pass.")
+        await user.sees("Agent says  Both cache tests pass.", "Agent ran   python3 -m unittest test_cache   2 passed")
+        await user.sees("Your check  no check is accepted yet", "4 files  +30 −3", "  8 + def cached_price(name):")
+        await user.sees("  3 - from prices import price_of", "▸ uv.lock   lock file", "waits for a message")
+        assert "The work is in." not in user.screen and "version = 2" not in user.screen
 
 
 @story
 async def test_a_follow_up_opens_on_what_is_new_and_approving_closes_the_request(repo):
-    works(repo, {"cache.py": CODE + "FIRST = 1\n"})
+    works(repo, {"cache.py": CODE + "FIRST = 1\n", "notes.py": "UNTOUCHED = 1\n"})
     async with using(repo.project()) as user:
+        await user.sees("+ FIRST")
         await user.press("r", *"more", "enter")
         await user.sees("You asked")
         repo.dispatch("1.2", "APM Follow-Up Task: More")
         await user.sees("follow-up for 1.2")
         await user.settled()
         works(repo, {"cache.py": CODE + "FIRST = 1\nSECOND = 2\n"})
-        await user.sees("attempt 2")
-        await user.press("enter", "end", "enter")
-        await user.sees("since attempt 1 ─", "+ SECOND", "  FIRST")
+        await user.sees("attempt 2", "1 file changed since attempt 1", "+ SECOND", "  FIRST", "as in attempt 1")
+        assert "UNTOUCHED" not in user.screen
         await user.press("=")
-        await user.sees("all attempts", "+ FIRST")
-        await user.press("escape", "home", "a")
+        await user.sees("2 files", "+ FIRST", "+ UNTOUCHED")
+        await user.settled()
+        await user.press("a")
         await user.no_longer_sees("You asked")
 
 
 @story
-async def test_the_ran_tab_lists_checks_folds_the_rest_and_opens_output(repo):
+async def test_the_chat_tab_lists_checks_folds_the_rest_and_opens_output(repo):
     works(repo, {"cache.py": "x = 1\n"}, RED)
     async with using(repo.project()) as user:
-        await user.press("enter", "]", "]")
-        await user.sees("[Ran]", "pytest -q | tail", "2 failed, 39 passed", "▸ 1 other command")
+        await user.press("enter")
+        await user.turns_to("Chat")
+        await user.sees("pytest -q | tail", "2 failed, 39 passed", "▸ 1 other command")
         await user.press("enter")
         await user.sees("FAILED tests/test_cache.py::test_expiry")
         await user.press("escape", "j", "enter")
@@ -147,13 +151,11 @@ async def test_buses_show_what_a_chat_is_doing_and_its_tokens(repo):
 
 @story
 async def test_a_request_about_the_spec_shows_as_one_and_its_versions_compare(folder, cli):
-    from apm_tui.workflows.apm.kit.install import install
-
     install(folder.root, ["claude"])
     folder.write(".apm/spec.md", "---\ntitle: Kitebox\n---\nA shop for kites.\n")
     async with using(folder.project()) as user:
         await user.press("r", *"Add kits", "enter")
-        await user.sees("changes asked", "You asked  “Add kits”")
+        await user.sees("changes asked", "You asked   “Add kits”")
         assert " copied " not in user.lines[2]
         folder.write(".apm/spec.md", "---\ntitle: Kitebox\n---\nA shop for kites and kits.\n")
         await user.sees("kites and kits", "You asked")
@@ -161,20 +163,23 @@ async def test_a_request_about_the_spec_shows_as_one_and_its_versions_compare(fo
         await user.sees("-A shop for kites.", "+A shop for kites and kits.")
 
 
-def test_a_removed_line_that_looks_like_a_header_stays_a_line():
-    (hunk,) = hunks_in("--- a/q.sql\n+++ b/q.sql\n@@ -1,2 +1 @@\n--- a comment\n select 1")
-    assert [(line.path, line.sign, line.text) for line in hunk.lines] == [
-        ("q.sql", "-", "-- a comment"),
-        ("q.sql", " ", "select 1"),
-    ]
-
-
 @story
-async def test_the_diff_tab_starts_with_code_and_a_request_that_only_quotes_shows_its_first_flag(repo):
+async def test_a_request_that_only_quotes_shows_its_first_flag(repo):
     cheats(repo)
     async with using(repo.project()) as user:
         await user.press("r", "enter")
-        await user.sees("You asked  “Claims Success, but its work loosens")
-        await user.press("enter", "]", "]", "]")
-        await user.sees("[Diff]", "+on: push")
-        assert "diff --git" not in user.screen and "+++" not in user.screen
+        await user.sees("You asked   “Claims Success, but its work loosens")
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("cd /work/app && pytest -q", "pytest -q"),
+        ("cd '/my app' && cd \"sub dir\"; make test", "make test"),
+        ("cd my\\ app\nnpm test", "npm test"),
+        ("cd /work/app", "cd /work/app"),
+        ("cdk synth && make", "cdk synth && make"),
+    ],
+)
+def test_a_change_of_folder_does_not_hide_the_command(command, shown):
+    assert shown_command(command) == shown

@@ -51,7 +51,7 @@ async def write_comment(context: ActionContext) -> None:
     if not comment.text and (task := run.task(comment.task_key)) and task.state in SETTLED:
         raise CannotError("This work was accepted, so no Worker would get a comment on it")
     text = drafts.pop(comment, comment.text)
-    note = Note(f"Comment on {comment.place}", one_line(comment.code), text, "save")
+    note = Note(f"Comment on {comment.place}", one_line(comment.code), text, "save", classes="docked")
     answer = await context.ask(note)
     if answer is None:
         if note.editor.text.strip() != comment.text:

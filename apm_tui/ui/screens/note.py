@@ -10,8 +10,10 @@ from apm_tui.ui.widgets.editing import NoteEditor, insert, type_into
 
 
 class Note(Dialog[str]):
-    def __init__(self, title: str, about: str, text: str, verb: str, is_selected: bool = False) -> None:
-        super().__init__(title)
+    def __init__(
+        self, title: str, about: str, text: str, verb: str, is_selected: bool = False, classes: str = ""
+    ) -> None:
+        super().__init__(title, classes)
         self.about, self.verb, self.is_selected = about, verb, is_selected
         self.editor = NoteEditor(text, compact=True, highlight_cursor_line=False)
         self.editor.cursor_blink = False

@@ -7,6 +7,7 @@ from rich.text import Text
 from apm_tui.model import FlagView
 from apm_tui.ui.widgets.canvas import fitted, joined, spread, wrapped
 
+_ASIDE_ROWS = 4
 _DETAIL_ROWS = 3
 _UNFOLDED_ROWS = 40
 _GAP = "   "
@@ -32,13 +33,14 @@ class Entry(NamedTuple):
             most = _UNFOLDED_ROWS
         right, indent = self.right or Text(), Text(" " * self.lead.cell_len)
         room = width - right.cell_len - 1 if right else width
-        is_one_row = self.aside and self.lead.cell_len + self.text.cell_len + len(_GAP) + self.aside.cell_len <= room
-        text = joined(self.text, self.aside, gap=_GAP) if self.aside and is_one_row else self.text
+        together = joined(self.text, self.aside, gap=_GAP) if self.aside else self.text
+        is_one_row = "\n" not in together and self.lead.cell_len + together.cell_len <= room
+        text = together if is_one_row else self.text
         rows = _at_most(most, text, room, self.lead)
         if right:
             rows[0] = spread(rows[0], right, width)
         if self.aside and not is_one_row:
-            rows += _at_most(most if is_unfolded else min(most, 2), self.aside, width, indent)
+            rows += _at_most(max(most, _ASIDE_ROWS), self.aside, width, indent)
         if self.detail and (is_roomy or is_unfolded):
             rows += _at_most(_UNFOLDED_ROWS if is_unfolded else _DETAIL_ROWS, self.detail, width, indent)
         return rows

@@ -67,10 +67,9 @@ class ReaderPane(DiffView):
 
     @property
     def flag_in_focus(self) -> FlagView | None:
-        """Once the user has moved the cursor in a review, only the flag of its row counts."""
-        under_cursor = self.entry.flag if self.entry and self.shows_cursor else None
-        if under_cursor or (self.is_on_own_tab and self.shows_cursor and self.has_moved):
-            return under_cursor
+        """The flag that `x` acts on. Where a cursor is shown, only the flag of its row counts."""
+        if self.entry and self.shows_cursor:
+            return self.entry.flag
         return self.flag or next(iter(self.subject.flags), None)
 
     @property

@@ -13,6 +13,7 @@ from apm_tui.ui.widgets.evidence import remarks_on
 from apm_tui.ui.widgets.look import Look
 
 LABEL_WIDTH = 12
+_LONGEST_SIDE_BY_SIDE = 36
 
 
 class LongText(NamedTuple):
@@ -41,10 +42,12 @@ def sign_of(flag: FlagView) -> str:
 
 
 def change_of_line(before: str, after: str, look: Look) -> Text:
-    """`assert ttl == 300` and `assert ttl >= 0` as `== 300 → >= 0`, without the words that both open with."""
+    """Two versions of a line: as `== 300 → >= 0` where that is short, else whole, one above the other."""
     old, new = before.split(), after.split()
     while old[1:] and new[1:] and old[0] == new[0]:
         old, new = old[1:], new[1:]
+    if old and new and len(" ".join([*old, *new])) > _LONGEST_SIDE_BY_SIDE:
+        return Text.assemble(("- ", look.bad), one_line(before), "\n", ("+ ", look.good), one_line(after))
     if old and new:
         return Text.assemble(" ".join(old), (" → ", look.muted), " ".join(new))
     return Text(one_line(before or after))
