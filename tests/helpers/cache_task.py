@@ -1,5 +1,6 @@
 """Task 1.2 as a change that is worth reviewing: real code in a few files, with the chat that wrote it."""
 
+from apm_tui.evidence.own_run.accepting import WAS_OFFERED
 from tests.helpers import shop
 from tests.helpers.transcripts import ClaudeChat
 
@@ -56,6 +57,7 @@ def start(apm, check="python3 -m unittest"):
         "* **Validation:** All cache tests pass.",
     )
     shop.open_shop(apm, BASE, check)
+    apm.project().journal.put(WAS_OFFERED, True)
 
 
 def works(apm, orders=CACHED_ORDERS, more=None):

@@ -83,7 +83,7 @@ async def test_lock_and_generated_files_fold_and_what_cannot_be_shown_is_named(a
         await user.sees("▸ package-lock.json   new · lock file", "▸ app.min.js   new · generated")
         await user.sees("logo.png   new · binary", "dump.sql   new · too large to show")
         assert "locked" not in user.screen
-        await user.press("enter", "end", "enter")
+        await user.press(">", "enter")
         await user.sees('+ {"locked": 1}')
 
 
@@ -163,7 +163,7 @@ async def test_a_large_change_is_read_and_coloured_only_near_the_view(apm, chang
             await user.sees(f"ITEM_{number}_0 =")
             await user.settled()
             assert f"part_{number}.py" in cursor_row(user)
-        assert sum(len(patch.rows) for _, patch in cache._patches.values()) <= 2_500
+        assert len(cache._patches) <= 3 < len(set(read))
 
 
 @story

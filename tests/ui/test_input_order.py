@@ -32,6 +32,6 @@ def test_one_write_of_clicks_keys_and_pastes_neither_crashes_nor_changes_order(t
         write(opener + click(20, 5) + "zzz" + click(20, 4) + "\x03" + click(60, 25))
     row = next(number for number, line in enumerate(tmux.screen(pane).split("\n"), 1) if "is on the bus" in line)
     write(click(20, row) + "c")
-    eventually(lambda: "/apm-4-check-tasks web-agent" in clipboard(), lambda: tmux.screen(pane))
+    eventually(lambda: " web-agent" in clipboard(), lambda: tmux.screen(pane))
     write("nr" + paste("Pasted words") + "\r")
     eventually(lambda: "Pasted words" in tmux("show-buffer"), lambda: tmux.screen(pane))

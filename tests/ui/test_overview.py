@@ -7,8 +7,8 @@ import pytest
 from apm_tui.evidence.transcript import activity
 from apm_tui.workflows.apm.kit.install import install
 from tests.helpers.others import gem_plan
-from tests.helpers.relay import works
 from tests.helpers.screen import story, using
+from tests.helpers.shop import open_shop, works
 from tests.helpers.transcripts import ClaudeChat
 
 FINDINGS = "\n## Important Findings\n- The API is rate limited | ask @someone <b>now</b>\n"
@@ -16,6 +16,7 @@ FINDINGS = "\n## Important Findings\n- The API is rate limited | ask @someone <b
 
 @pytest.fixture
 def found(apm):
+    open_shop(apm, check="")
     works(apm, more=FINDINGS)
     apm.log("1.1", "The e2e suite was not run.", age=600)
     apm.edit(apm.log_path("1.1"), "## Issues\nNone.", "## Issues\n- The index is slow\n- A typo, now fixed")
@@ -34,11 +35,11 @@ async def test_findings_open_issues_and_accepted_flags_are_gathered_and_lead_to_
 
 def test_the_digest_is_markdown_in_which_a_logs_text_stays_text(found, cli):
     status, out, _ = cli("digest", found.root)
-    assert status == 0 and "| 1.2 Add the cache | review | backed | it ran" in out
+    assert status == 0 and "| 1.2 Add the cache | review | unproven |" in out
     assert "## Important findings" in out and "## Open issues" in out and "## Accepted flags" in out
     assert "@someone" not in out and " <b>" not in out
     tasks = json.loads(cli("digest", found.root, "--json")[1])["tasks"]
-    assert [task["standing"] for task in tasks] == ["doubted", "backed", "", ""]
+    assert [task["standing"] for task in tasks] == ["doubted", "unproven", "", ""]
 
 
 @story

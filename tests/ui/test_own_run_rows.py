@@ -90,7 +90,7 @@ async def test_x_dismisses_only_the_flag_of_the_row_under_the_cursor(apm, answer
 @story
 async def test_a_place_that_no_test_noticed_is_named_calmly_and_stands_at_its_line(apm, answers):
     answers(change="code", unnoticed=(Unnoticed(path="cache.py", line=14, function="evict"),))
-    async with using(apm.project(), (100, 24)) as user:
+    async with using(apm.project(), (99, 34)) as user:
         await user.sees("○ Untested")
         assert "would pass without the change too" in words(user) and "⚑" not in user.screen
         assert "? not noticed cache.py: evict() can be" in words(user)

@@ -41,10 +41,10 @@ def _columns(run: RunView, look: Look, is_wide: bool) -> list[Text]:
 
 
 def _turn(run: RunView, look: Look) -> Text:
-    if action := next((action for action in run.actions if action.pending), None):
-        return Text(f"▶ {action.chat}", look.accent)
     if base_trouble(run) and not run.archived:
         return Text("base is red", f"bold {look.bad}")
+    if action := next((action for action in run.actions if action.pending), None):
+        return Text(f"▶ {action.chat}", look.accent)
     if run.archived or run.finished:
         return Text("archived" if run.archived else "finished", look.muted)
     working = [*(action.chat for action in run.actions), *(task.agent for task in run.tasks if task.state == "active")]

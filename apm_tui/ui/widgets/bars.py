@@ -83,7 +83,7 @@ def _details(run: RunView, width: int) -> Iterator[str]:
     if width >= _ROOMY:
         yield run.words.framework
     stage = run.current_stage
-    if stage and stage.id and not run.finished and len(state) < width // 4:
+    if stage and stage.id and not run.finished and not run.chat_rows and len(state) < width // 4:
         where = f"{run.words.stage} {stage.id}"
         yield f"{where} of {run.stages[-1].id}" if width >= _ROOMY else where
     if state:
@@ -98,6 +98,7 @@ class Footer(Canvas):
         self.keys = keys
         self.feedback = Text()
         self.hints: Mapping[str, str] = {}  # labels by action, the most fitting first
+        self.lasting_hints: Mapping[str, str] = {}  # shown whatever the moment
         self._timer: Timer | None = None
 
     def say(self, message: str, is_trouble: bool = False, seconds: float = FEEDBACK_SECONDS) -> None:
@@ -115,9 +116,9 @@ class Footer(Canvas):
     def _hints(self, width: int) -> Text:
         hints = [
             Text.assemble((first_key(self.keys[action]), f"bold {self.look.accent}"), (f" {label}", self.look.muted))
-            for action, label in self.hints.items()
+            for action, label in {**self.hints, **self.lasting_hints}.items()
             if self.keys[action]
         ]
         while len(hints) > 1 and joined(*hints, gap="  ").cell_len >= width:
-            del hints[max(0, len(hints) - 3)]  # the palette and help go last
+            del hints[max(0, len(hints) - 3 - len(self.lasting_hints))]  # the palette and help go last
         return Text(" ") + joined(*hints, gap="  ")
