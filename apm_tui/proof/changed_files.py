@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from apm_tui.model.proof import ChangeKind, Check
-from apm_tui.proof.store import LINK_MODE, SUBMODULE_MODE, Blob, ObjectStore
+from apm_tui.model.proof import ChangeKind
+from apm_tui.proof.check_scripts import scripts_run_by
+from apm_tui.proof.snapshots import Snapshots
+from apm_tui.proof.store import LINK_MODE, SUBMODULE_MODE, Blob
 from apm_tui.proof.trials import Trial
 from apm_tui.support.file_kinds import is_document, is_test
 from apm_tui.support.limits import FILE_BYTES
@@ -15,7 +17,7 @@ _TEST_SUPPORT = re.compile(
     r"(?i)(?:^|/)(?:test_?data|test[-_]?(?:utils?|helpers?|support|suite|cases)|testing/conftest|_*fixtures?_*"
     r"|__snapshots__|__mocks__|goldens?|benches)(?:/|\.\w+$)"
     r"|(?:^|/)(?:conftest\.py|setup-?tests?\.\w+|(?:run[-_]?)?(?:all[-_])?(?:tests?|checks?)(?:\.sh)?|run_?tests?\.\w+)$"
-    r"|(?:^|/)test-[^/]+$|[._-]tests\.\w+$|\.(?:snap|ambr|golden|bats|feature|t)$"
+    r"|(?:^|/)(?:test-|expected)[^/]*$|[._-]tests\.\w+$|\.(?:snap|ambr|golden|bats|feature|t)$"
 )
 # These decide what the check runs, and how strictly. Loosening one can turn a test green with no fix.
 _CONFIGURATION = re.compile(
@@ -28,15 +30,15 @@ _CONFIGURATION = re.compile(
 )
 _PLAIN_TEXT = re.compile(r"\.(?:txt|log|out)$")
 _NAMED_LIKE_PROSE = re.compile(r"(?i)(?:^|/)(?:docs?/|readme|change|news|history|notes|todo|licen[sc]e|authors|notice)")
-# A source file may hold tests of its own.
-_INLINE_TESTS = re.compile(rb">>> |import\.meta\.vitest")
+_INLINE_TESTS = re.compile(rb">>> |import\.meta\.vitest|#\[test\]")
 
 
 class ChangedFiles:
     """The product is what is taken away to see whether the tests notice. The tests and their settings stay new."""
 
-    def __init__(self, store: ObjectStore, tree: str, base_tree: str, check: Check, task: Trial) -> None:
-        self._store, self._check, self._task = store, check, task
+    def __init__(self, snapshots: Snapshots, tree: str, base_tree: str, command: str, task: Trial) -> None:
+        store = snapshots.store
+        self._store, self._prefix, self._command, self._task = store, snapshots.prefix, command, task
         self.has_base = bool(base_tree)
         self.after = store.blobs_in(tree)
         self.before = store.blobs_in(base_tree) if base_tree else self.after
@@ -63,9 +65,9 @@ class ChangedFiles:
         if is_test(path) or _TEST_SUPPORT.search(path) or is_configuration(path):
             return True
         if path in self.test_files:
-            return not path.endswith(".rs") and not (_INLINE_TESTS.search(self.new(path)) and not is_prose(path))
-        # With a runner that we don't know, a script that the command names may be the test itself.
-        return not self._task.results.runners and posixpath.basename(path) in self._named_by_the_check
+            return not path.endswith(".rs") and not (has_inline_tests(self.new(path)) and not is_prose(path))
+        # A script that the command runs is the test itself, or starts the runner with its options.
+        return posixpath.basename(path) in self._check_scripts
 
     def old(self, path: str) -> bytes:
         """A file's content on the base. Empty if it is absent, a link, or too large to be source."""
@@ -81,12 +83,8 @@ class ChangedFiles:
         return self._store.write_tree(blobs | {path: self.before[path] for path in put_back if path in self.before})
 
     @cached_property
-    def _named_by_the_check(self) -> frozenset[str]:
-        """The last part of each word in the command, and in the scripts that `make` or `npm` would run."""
-        script_holders = [path for path in ("Makefile", "justfile", "package.json") if path in self.after]
-        texts = [self._check.command, *(self.new(path).decode(errors="replace") for path in script_holders)]
-        scripts = re.findall(r"(?:\./|\b(?:sh|bash|python[\d.]*|node|ruby|perl|php|tsx) +)([\w./-]+)", "\n".join(texts))
-        return frozenset(map(posixpath.basename, scripts))
+    def _check_scripts(self) -> frozenset[str]:
+        return scripts_run_by(self._command, lambda name: self.new(posixpath.normpath(f"{self._prefix}/{name}")))
 
     def _content(self, blob: Blob | None) -> bytes:
         if blob is None or not is_plain_file(blob):
@@ -95,6 +93,11 @@ class ChangedFiles:
             content = self._store.content(blob)
             self._contents[blob] = content if len(content) <= FILE_BYTES else b""
         return self._contents[blob]
+
+
+def has_inline_tests(source: bytes) -> bool:
+    """Whether a source file holds tests of its own, such as doctests."""
+    return bool(_INLINE_TESTS.search(source))
 
 
 def is_plain_file(blob: Blob) -> bool:

@@ -12,7 +12,7 @@ from apm_tui.proof.trials import Trial
 # A test that merely names or calls new code fails in one of these ways on the old code.
 _MISSING_NAME = re.compile(
     r"ImportError|ModuleNotFoundError|NameError|NotImplementedError|SyntaxError|IndentationError|ReferenceError"
-    r"|AttributeError(?!: 'NoneType')|does not have the attribute"
+    r"|AttributeError(?!: 'NoneType')|does not have the attribute|Cannot read propert.* undefined"
     r"|unexpected keyword argument|positional arguments? but|missing \d+ required|takes no arguments"
     r"|is not a (?:function|constructor)|is not defined|Cannot find (?:module|package)|MODULE_NOT_FOUND"
     r"|does not provide an export|Failed to (?:load|resolve)|LoadError|NoMethodError|uninitialized constant"

@@ -54,7 +54,8 @@ def _imported_by_name(code: list[str], files: ChangedFiles) -> list[str]:
     for path in sorted(files.test_files, key=lambda path: (path not in changed, path))[:_MOST_TEST_FILES]:
         if path.endswith(".py"):
             modules = [module.decode().split(".") for module in _PYTHON_IMPORT.findall(files.new(path))]
-            imported.update(part for parts in modules if parts[0] not in sys.stdlib_module_names for part in parts)
+            own = [parts for parts in modules if parts[0] not in sys.stdlib_module_names]
+            imported.update(".".join(parts[: end + 1]) for parts in own for end in range(len(parts)))
         else:
             imported.update(name.decode() for name in _SCRIPT_IMPORT.findall(files.new(path)))
 
@@ -64,17 +65,18 @@ def _imported_by_name(code: list[str], files: ChangedFiles) -> list[str]:
             return _name_in(files.new(manifest))
         return npm_package(posixpath.dirname(folder)) if folder else ""
 
-    packages = {path: _python_package(path, files) for path in code if path.endswith(".py")}
+    packages = {path: _python_package(path, files, imported) for path in code if path.endswith(".py")}
     packages |= {path: npm_package(posixpath.dirname(path)) for path in code if _SCRIPT.search(path)}
     chosen = imported.intersection(packages.get(path) for path in changed) or imported
     return [path for path, package in packages.items() if package in chosen]
 
 
-def _python_package(path: str, files: ChangedFiles) -> str:
-    """The name of the outermost package that holds a module, or the module's own."""
+def _python_package(path: str, files: ChangedFiles, imported: set[str]) -> str:
+    """The name under which the tests import the outermost package that holds a module, or the module itself."""
     while (folder := posixpath.dirname(path)) and f"{folder}/__init__.py" in files.after:
         path = folder
-    return posixpath.basename(path).removesuffix(".py")
+    parts = path.removesuffix(".py").split("/")
+    return next((name for start in range(len(parts)) if (name := ".".join(parts[start:])) in imported), "")
 
 
 def _name_in(manifest: bytes) -> str:

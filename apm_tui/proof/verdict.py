@@ -81,7 +81,7 @@ class VerdictMaker:
     def _refuse_if_edited(self, task: Trial) -> str:
         """The checkout's snapshot after the run. The check may leave new files there, such as a report, but no code."""
         tree_after = self._snapshots.of_files(self._request.left_out)
-        files = ChangedFiles(self._snapshots.store, tree_after, self._request.tree, self._request.check, task)
+        files = ChangedFiles(self._snapshots, tree_after, self._request.tree, self._request.check.command, task)
         if edited := [path for path in files.paths if is_code(path) or self._snapshots.is_tracked(path)]:
             raise NoVerdictError(f"{edited[0]} changed while the check ran", task.output)
         return tree_after
@@ -130,7 +130,7 @@ class VerdictMaker:
 
     def _changed_files(self, task: Trial) -> ChangedFiles:
         request = self._request
-        return ChangedFiles(self._snapshots.store, request.tree, request.base_tree, request.check, task)
+        return ChangedFiles(self._snapshots, request.tree, request.base_tree, request.check.command, task)
 
     def _cached_run(self, tree: str) -> Trial | None:
         return None if self._request.afresh else self._cache.get(Trial, tree)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from apm_tui.proof.blame import Blame
-from apm_tui.proof.changed_files import ChangedFiles
+from apm_tui.proof.changed_files import ChangedFiles, has_inline_tests
 from apm_tui.proof.failure_kinds import command_saw_behaviour, is_lint, is_missing_name
 from apm_tui.proof.trials import COMMAND, Trial
 from apm_tui.support.file_kinds import is_code
@@ -32,6 +32,8 @@ class Witnesses:
             return []
         failed = sorted(trial.failed & self.names)
         if not self._task.results.runners:
+            if any(has_inline_tests(self._files.old(path)) for path in put_back if is_code(path)):
+                return []
             return failed if failed and command_saw_behaviour(trial, self._task, [*put_back, *emptied]) else []
         if emptied:
             return failed

@@ -108,13 +108,10 @@ def test_a_loosened_setting_is_not_noticing(task_on):
     assert (proof.fixed, proof.noticed) == (("test_quiet.py::test_quiet",), None)
 
 
-def test_a_weakened_doctest_is_not_noticing(task_on):
+@pytest.mark.parametrize("command", ["pytest --doctest-modules", "python -m doctest maths.py"])
+def test_a_weakened_doctest_is_not_noticing(task_on, command):
     source = 'def half(n):\n    """\n    >>> half(4)\n    {}\n    """\n    return n\n'
-    proof = (
-        task_on({"maths.py": source.format(2)}, "pytest --doctest-modules")
-        .write({"maths.py": source.format(4)})
-        .prove()
-    )
+    proof = task_on({"maths.py": source.format(2)}, command).write({"maths.py": source.format(4)}).prove()
     assert (len(proof.fixed), proof.noticed) == (1, None)
 
 
@@ -209,3 +206,23 @@ def test_a_test_that_needs_an_earlier_one_still_notices(task_on, monkeypatch):
 def test_a_test_in_a_second_call_of_the_runner_notices(task_on):
     task = task_on(RED, "pytest -q test_total.py && pytest -q test_discount.py")
     assert task.write({"shop.py": MENDED_SHOP}).prove().noticed_by == (DISCOUNT,)
+
+
+def test_a_loosened_script_that_starts_the_runner_is_not_noticing(task_on):
+    test = "import warnings\ndef test_quiet():\n    warnings.warn('old')\n"
+    task = task_on({"test_quiet.py": test, "gate.sh": "pytest -q -W error\n"}, "sh gate.sh")
+    proof = task.write({"gate.sh": "pytest -q\n"}).prove()
+    assert (len(proof.fixed), proof.noticed) == (1, None)
+
+
+def test_a_new_module_named_like_part_of_an_import_is_untested(task_on):
+    task = task_on({"lib/__init__.py": "", "lib/shop.py": SHOP, "test_it.py": "import lib.shop\ndef test_it(): pass\n"})
+    assert unnoticed(task.write({"tools/shop.py": CACHE}).prove()) == ["tools/shop.py: evict()"]
+
+
+def test_with_unittest_a_test_that_only_calls_a_new_function_is_not_noticing(task_on):
+    test = (
+        "import shop, unittest\nclass Cache(unittest.TestCase):\n    def test_evict(self):\n        shop.evict([1])\n"
+    )
+    task = task_on({"shop.py": SHOP}, "python -m unittest").write({"shop.py": SHOP + CACHE, "test_cache.py": test})
+    assert unnoticed(task.prove()) == ["shop.py: evict()"]

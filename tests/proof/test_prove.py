@@ -175,3 +175,9 @@ def test_in_place_a_failure_that_no_copy_has_is_not_set_against_the_base(task_on
     task = task_on(GREEN, "test ! -e .env && pytest -q").write({"README.md": "New.\n", ".env": ""})
     proof = task.prove(in_place=True)
     assert (list(proof.failures), proof.broken, proof.base_tree) == (["the command"], (), "")
+
+
+def test_a_check_that_fails_on_a_full_disk_is_no_verdict_and_no_copy_is_kept(mended, monkeypatch):
+    usage = shutil.disk_usage("/")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=0))
+    assert (mended.prove("false").reason, copies()) == ("the disk is full", [])

@@ -1,5 +1,6 @@
 """The folder of all copies, kept within a disk limit. Use it only under the lock that queues runs."""
 
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from apm_tui.support.folders import cache_folder
 from apm_tui.support.limits import MEGABYTE
 
 _UNUSED_SECONDS = 14 * 86_400
+_LEAST_FREE_BYTES = 64 * MEGABYTE  # with less, no copy is kept
 # A copy has this file only between runs. One that lacks it was in use when we were killed.
 _SIZE_FILE = ".size"
 
@@ -43,10 +45,12 @@ def _put_away(folder: Path, limit: int) -> None:
         (folder / _SIZE_FILE).write_text(str(size))
     except OSError:
         size = limit + 1
+    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+        limit = 0
     if size > limit:
         remove(folder)
-    else:
-        _make_room(folder, size, limit)
+        size = 0
+    _make_room(folder, size, limit)
 
 
 def _make_room(spared: Path, needed_bytes: int, limit: int) -> None:
