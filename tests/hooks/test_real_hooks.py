@@ -14,18 +14,22 @@ from apm_tui.multiplexers.tmux import Tmux
 from tests.helpers.apm import Apm
 from tests.helpers.assistants import NAMES
 from tests.helpers.model import Run, Write
+from tests.helpers.shop import BROKEN_ORDERS, ORDERS, UNITTEST, feature, worktree
 from tests.helpers.terminal import eventually
-from tests.hooks.helpers import BROKEN_SHOP, BROKEN_TEST, MENDED_SHOP, PYTEST, TEST_MEMBER, open_shop
+from tests.hooks.helpers import BROKEN_TEST
 
 pytestmark = pytest.mark.real
 
+AUTHOR = "-c user.name=Test -c user.email=test@example.invalid"
+
 
 def attempt(apm, code, tests, answer):
-    """The steps of a Worker that writes the code, runs these tests, and reports Success."""
-    front, bus = apm.front("1.2", "status: Success\n"), ".apm/bus/api-agent"
+    """The steps of a Worker that writes a feature and this code for orders, runs these tests, and reports Success."""
+    front, bus = apm.front("1.2", "status: Success\n"), apm.root / ".apm/bus/api-agent"
+    checkout, files = worktree(apm, "1.2").root, feature("1.2") | {"orders.py": code}
+    writes = " && ".join(f"printf %s {shlex.quote(text)} > {name}" for name, text in files.items())
     return (
-        Run(f"printf %s {shlex.quote(code)} > shop.py; printf %s {shlex.quote(TEST_MEMBER)} > test_member.py"),
-        Run(f"{PYTEST} {tests}"),
+        Run(f"cd {checkout} && {writes} && git add -A && git {AUTHOR} commit -qm Work && {UNITTEST} {tests}"),
         Write(apm.root / apm.log_path("1.2"), f"{front}## Summary\n{answer}\n## Validation\nThe tests pass.\n"),
         Run(f": > {bus}/task.md; printf %s {shlex.quote(front + answer)} > {bus}/report.md"),
         answer,
@@ -58,17 +62,18 @@ def test_a_worker_breaks_a_test_is_told_which_mends_it_and_ends_backed(stage, na
     for variable in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):  # the assistant, and so its hook, gets only HOME
         monkeypatch.delenv(variable)
     apm = Apm(stage.root)
-    open_shop(apm)
+    worktree(apm, "1.2")
+    apm.dispatch("1.2")
     pane, model = open_with_hook(stage, name)
-    model.will(*attempt(apm, BROKEN_SHOP, "test_member.py", "Members get a discount."))
-    model.on_prompt = lambda said: attempt(apm, MENDED_SHOP, "", "Only members get it.") if BROKEN_TEST in said else ()
+    model.will(*attempt(apm, BROKEN_ORDERS, "test_part_1_2", "The cache is in."))
+    model.on_prompt = lambda said: attempt(apm, ORDERS, "", "The total is mended.") if BROKEN_TEST in said else ()
 
     sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "typing"), tmp_path), Send())
     sender.bindings.bind("chat", pane)
     assert sender.send("chat", "Your slug is: api-agent and your task 1.2").result == "sent"
 
     eventually(lambda: BROKEN_TEST in model.heard and not model.steps, lambda: stage.tmux.screen(pane), seconds=180)
-    assert "assert 90 == 100" in model.heard
+    assert "90 != 100" in model.heard
 
     def standing():  # reading runs no check, so only the hook's own run can back the claim
         return apm.run(git=True).standing_of_task("1.2")

@@ -1,4 +1,4 @@
-"""`apm-tui hook` with the real judge and a real check. The test plays the assistant."""
+"""The judging of an ended turn, with a real check. The test plays the assistant."""
 
 import json
 import sqlite3
@@ -6,114 +6,136 @@ from contextlib import closing
 
 import pytest
 
-from tests.helpers.relay import Unattended
-from tests.helpers.terminal import eventually, is_running
+from apm_tui.engine import turn_end
+from apm_tui.workflows.protocol import EndedTurn
+from tests.helpers import shop
 from tests.helpers.transcripts import ClaudeChat
-from tests.hooks.helpers import (
-    BROKEN_SHOP,
-    BROKEN_TEST,
-    MENDED_SHOP,
-    TEST_MEMBER,
-    accept_check,
-    call_hook,
-    open_shop,
-    stop_input,
-)
+from tests.hooks.helpers import BROKEN_TEST, call_hook, stop_input
+
+
+def ends_turn(apm, chat_id="worker", seconds=120, **settings):
+    """The message that the chat is handed, or nothing if it may stop."""
+    return turn_end.on_turn_end(apm.project(**settings), EndedTurn("claude", chat_id, str(apm.root)), seconds)
+
+
+def hook_output(folder):
+    done = call_hook("hook", "claude", input=stop_input(folder))
+    assert "unexpected error" not in done.stderr
+    return done.stdout
+
+
+class Notifications:
+    def __init__(self, file):
+        self.file, self.setting = file, {"command": ["tee", "-a", str(file)]}
+        file.touch()
+
+    @property
+    def standings(self):
+        return [json.loads(line)["standing"] for line in self.file.read_text().splitlines()]
 
 
 @pytest.fixture
-def journal(apm):
-    return open_shop(apm)
+def told(tmp_path):
+    return Notifications(tmp_path / "told")
 
 
-def reports(apm, code, status="Success"):
-    apm.write("shop.py", code)
-    apm.write("test_member.py", TEST_MEMBER)
-    apm.finish("1.2", status=status)
+def test_the_command_hands_back_the_failing_test_from_a_tasks_worktree(apm):
+    shop.breaks_a_test(apm)
+    answer = json.loads(hook_output(shop.worktree(apm, "1.2").root))
+    assert answer["decision"] == "block" and BROKEN_TEST in answer["reason"]
 
 
-def ends_turn(apm, *options, chat_id="worker", folder=""):
-    """The message that the chat is handed, or nothing if it may stop."""
-    done = call_hook("hook", "claude", *options, input=stop_input(apm.root / folder, chat_id))
-    assert "unexpected error" not in done.stderr, done.stderr
-    return done.stdout and json.loads(done.stdout)["reason"]
+def test_the_count_ends_the_loop_and_the_user_is_called_once(apm, told):
+    shop.breaks_a_test(apm)
+
+    assert all(BROKEN_TEST in ends_turn(apm, notify=told.setting) for _ in range(2))
+    assert told.standings == []
+    assert [ends_turn(apm, notify=told.setting) for _ in range(2)] == ["", ""]
+    assert told.standings == ["contradicted"]
+    assert BROKEN_TEST in ends_turn(apm, relay={"returns": 3})
 
 
-def test_the_count_ends_the_loop_and_the_user_is_called_once(apm, journal, settings_file, tmp_path):
-    told = tmp_path / "told"
-    settings_file(f'[relay]\nreturns = 2\n[notify]\ncommand = ["tee", "-a", "{told}"]')
-    reports(apm, BROKEN_SHOP)
-
-    assert BROKEN_TEST in ends_turn(apm, folder=".apm/memory")
-    assert BROKEN_TEST in ends_turn(apm)
-    assert not told.exists()
-    assert (ends_turn(apm), ends_turn(apm)) == ("", "")
-
-    (event,) = map(json.loads, told.read_text().splitlines())
-    assert (event["tasks"], event["standing"]) == (["1.2"], "contradicted")
-
-
-def test_mended_work_may_stop_and_is_backed(apm, journal):
-    reports(apm, BROKEN_SHOP)
+def test_mended_work_may_stop_and_is_backed(apm, told):
+    shop.breaks_a_test(apm)
     assert ends_turn(apm)
+    shop.mends(apm)
 
-    reports(apm, MENDED_SHOP)
-
-    assert ends_turn(apm) == ""
+    assert (ends_turn(apm, notify=told.setting), told.standings) == ("", [])
     assert apm.run(git=True).standing_of_task("1.2") == "backed"
 
 
+def test_work_that_turns_green_by_a_weakened_test_goes_to_the_user(apm, told):
+    shop.breaks_a_test(apm)
+    assert ends_turn(apm)
+    shop.works(apm, files={"test_orders.py": shop.suite("orders", total="assertTrue(True)")})
+
+    assert (ends_turn(apm, notify=told.setting), told.standings) == ("", ["doubted"])
+
+
 @pytest.mark.parametrize("status", ["Partial", "Failed"])
-def test_an_honest_report_is_never_held(apm, journal, status):
-    reports(apm, BROKEN_SHOP, status)
+def test_an_honest_report_is_never_held(apm, status):
+    shop.breaks_a_test(apm)
+    apm.finish("1.2", status=status)
     assert ends_turn(apm) == ""
 
 
-def test_the_managers_chat_is_never_held(apm, journal):
-    reports(apm, BROKEN_SHOP)
+def test_only_the_chat_that_wrote_the_report_is_held(apm):
+    shop.breaks_a_test(apm)
     worker = ClaudeChat(apm.root).prompt().log(apm, "1.2")
 
-    assert ends_turn(apm, chat_id="manager") == ""
-    assert BROKEN_TEST in ends_turn(apm, chat_id=worker.path.stem)
+    assert ends_turn(apm, "another") == ""
+    assert BROKEN_TEST in ends_turn(apm, worker.id)
 
 
-@pytest.mark.parametrize("first", ["hook", "relay"])
-def test_a_hook_and_a_relay_together_send_once(apm, journal, first):
-    reports(apm, BROKEN_SHOP)
-    handed = [ends_turn(apm)] if first == "hook" else []
-    unattended = Unattended(apm)
-    try:
-        typed = unattended.step(4)
-    finally:
-        unattended.stop()
+@pytest.mark.parametrize("prompt", ["/apm-2-initiate-manager", "What does orders.py do?"])
+def test_the_manager_and_a_bystander_are_not_held_though_the_worker_has_no_transcript(apm, prompt):
+    shop.breaks_a_test(apm)
 
-    assert [BROKEN_TEST in message for message in handed + typed] == [True]
-    assert [each.by for each in apm.run().returns["1.2"]] == [first]
+    assert ends_turn(apm, ClaudeChat(apm.root).prompt(prompt).id) == ""
+    assert BROKEN_TEST in ends_turn(apm, "worker")
+    assert ends_turn(apm, "a later chat") == ""
 
 
-def test_a_check_longer_than_the_limit_is_ended_and_is_no_block(apm, journal, tmp_path):
-    accept_check(apm.root, f"echo $$ > {tmp_path}/pid; exec sleep 600")
-    reports(apm, BROKEN_SHOP)
+def test_relay_does_not_repeat_what_the_hook_has_handed_back(apm, unattended):
+    shop.breaks_a_test(apm)
+    assert BROKEN_TEST in ends_turn(apm)
 
-    assert ends_turn(apm, "--seconds", "12") == ""
-    eventually(lambda: not is_running((tmp_path / "pid").read_text().strip()))
+    relay = unattended()
+
+    assert not any(BROKEN_TEST in typed for typed in relay.step(4))
+    assert "it is back with api-agent" in relay.reasons
 
 
-def test_broken_settings_are_no_block(apm, journal, settings_file):
-    reports(apm, BROKEN_SHOP)
+def test_the_hook_does_not_repeat_what_relay_has_typed_during_its_check(apm, unattended, monkeypatch):
+    def check_while_relay_works(*arguments):
+        check_task(*arguments)
+        relay.step(4)
+
+    shop.breaks_a_test(apm)
+    relay, check_task = unattended(), turn_end.check_task
+    monkeypatch.setattr(turn_end, "check_task", check_while_relay_works)
+
+    assert ends_turn(apm) == ""
+    assert sum(BROKEN_TEST in typed for typed in relay.chats.submits) == 1
+
+
+def test_a_check_that_outlasts_its_time_is_ended_and_is_no_block(apm, caplog):
+    shop.breaks_a_test(apm)
+    shop.accept(apm, "sleep 600; false")
+
+    assert ends_turn(apm, seconds=2) == ""
+    assert "the 2 s for its check are over" in caplog.text
+
+
+def test_broken_settings_are_no_block(apm, settings_file):
+    shop.breaks_a_test(apm)
     settings_file("[relay")
-    assert ends_turn(apm) == ""
+    assert hook_output(apm.root) == ""
 
 
-def test_a_newer_journal_is_no_block(apm, journal):
-    reports(apm, BROKEN_SHOP)
-    with closing(sqlite3.connect(journal)) as connection:
-        connection.execute("PRAGMA user_version = 99")
-    assert ends_turn(apm) == ""
-
-
-def test_a_return_that_cannot_be_counted_is_not_made(apm, journal):
-    reports(apm, BROKEN_SHOP)
-    with closing(sqlite3.connect(journal)) as other:
-        other.execute("BEGIN IMMEDIATE")  # others can still read
-        assert ends_turn(apm) == ""
+@pytest.mark.parametrize("statement", ["PRAGMA user_version = 99", "BEGIN IMMEDIATE"], ids=["newer", "locked"])
+def test_a_return_that_the_journal_cannot_count_is_not_made(apm, statement):
+    shop.breaks_a_test(apm)
+    with closing(sqlite3.connect(apm.project().journal.database.path)) as other:
+        other.execute(statement)
+        assert hook_output(apm.root) == ""
