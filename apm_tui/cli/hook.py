@@ -30,6 +30,7 @@ Judge = Callable[[str, HookInput, float], str]
 _SUPERVISED = "APM_TUI_SUPERVISOR"  # set for every check and model call that we start
 _LONGEST_SECONDS = 7 * 86_400
 _MARGIN_SECONDS = 10
+_POLL_SECONDS = 0.1
 
 _log = logging.getLogger(__name__)
 
@@ -93,13 +94,16 @@ def _message_for_chat(options: Namespace, load_judge: Callable[[], Judge]) -> st
 
 def _end_in_time(seconds: float) -> float:
     """See to it that the process ends before the assistant's limit. Returns the earlier deadline for the check."""
-
-    def give_up() -> None:
-        _log.warning("the turn ends unchecked: the assistant's limit of %s s is near", seconds)
-        os._exit(0)
-
     margin = min(_MARGIN_SECONDS, seconds / 5)
-    timer = threading.Timer(seconds - margin, give_up)
-    timer.daemon = True
-    timer.start()
-    return time.monotonic() + seconds - 2 * margin
+    end = time.monotonic() + seconds - margin
+    threading.Thread(target=_exit_when_unwanted, args=(end, os.getppid()), daemon=True).start()
+    return end - margin
+
+
+def _exit_when_unwanted(end: float, shell: int) -> None:
+    """An assistant that gives a hook up may end only its shell. A return made after that would reach nobody."""
+    while time.monotonic() < end and os.getppid() == shell:
+        time.sleep(_POLL_SECONDS)
+    cause = "the assistant's time limit is near" if os.getppid() == shell else "the assistant no longer waits"
+    _log.warning("the turn ends unchecked: %s", cause)
+    os._exit(0)

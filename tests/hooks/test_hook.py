@@ -146,9 +146,9 @@ def test_a_thread_that_never_ends_does_not_keep_the_chat_waiting(root):
 
 
 def test_it_ends_by_the_assistants_limit_whatever_hangs(root, tmp_path):
-    done = call(root, "--seconds", "2", "--log", tmp_path / "log", judge="time.sleep(600)")
+    done = call(root, "--seconds", "4", "--log", tmp_path / "log", judge="time.sleep(600)")
     assert done.stdout == ""
-    assert "limit of 2 s is near" in (tmp_path / "log").read_text()
+    assert "time limit is near" in (tmp_path / "log").read_text()
 
 
 @pytest.mark.parametrize(("options", "most"), [((), 20), (("--seconds", "660"), 640)])
@@ -166,6 +166,14 @@ def test_a_signal_ends_it_with_status_0(root):
         assert process.stderr.readline() == "begun\n"
         process.terminate()
         assert process.wait(30) == 0
+
+
+def test_it_ends_with_the_shell_that_started_it(root):
+    hook = [sys.executable, *judged_by("os.kill(os.getppid(), 9); time.sleep(20); return 'late'"), "hook", "claude"]
+    done = subprocess.run(
+        ["sh", "-c", '"$@" || true', "sh", *hook], input=stop_input(root), capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (-9, "")
 
 
 def test_the_log_says_why_nothing_was_checked(folder, tmp_path):

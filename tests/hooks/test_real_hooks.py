@@ -73,7 +73,7 @@ def test_a_worker_breaks_a_test_is_told_which_mends_it_and_ends_backed(stage, na
     assert sender.send("chat", "Your slug is: api-agent and your task 1.2").result == "sent"
 
     eventually(lambda: BROKEN_TEST in model.heard and not model.steps, lambda: stage.tmux.screen(pane), seconds=180)
-    assert "90 != 100" in model.heard
+    assert "AssertionError: 90" in model.heard
 
     def standing():  # reading runs no check, so only the hook's own run can back the claim
         return apm.run(git=True).standing_of_task("1.2")
