@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -12,7 +13,7 @@ from apm_tui.delivery.pane_sender import PaneSender
 from apm_tui.journal import Journal
 from apm_tui.multiplexers.tmux import Tmux
 from tests.helpers.apm import Apm
-from tests.helpers.assistants import NAMES
+from tests.helpers.assistants import PROGRAMS, id_of
 from tests.helpers.model import Run, Write
 from tests.helpers.shop import BROKEN_ORDERS, ORDERS, UNITTEST, feature, worktree
 from tests.helpers.terminal import eventually
@@ -36,28 +37,35 @@ def attempt(apm, code, tests, answer):
     )
 
 
+def trust_in_codex(stage, pane):
+    """Codex ignores keys for a moment after it has drawn its question, so each is pressed until it works."""
+
+    def press_until(key, has_worked):
+        def press():
+            if not (is_done := has_worked()):
+                stage.tmux.press(pane, key)
+                time.sleep(0.5)
+            return is_done
+
+        eventually(press, lambda: stage.tmux.screen(pane), seconds=90)
+
+    stage.tmux.shows(pane, "Hooks need review")
+    press_until("Down", lambda: "› 2. Trust all" in stage.tmux.screen(pane))
+    press_until("Enter", lambda: "trusted_hash" in (stage.home / ".codex/config.toml").read_text())
+
+
 def open_with_hook(stage, name):
     model, command = stage.prepare(name, has_commands=False)
-    hook = name.removesuffix("2")
-    install = [sys.executable, "-m", "apm_tui", "hooks", "install", "--yes", "--assistant", hook]
+    install = [sys.executable, "-m", "apm_tui", "hooks", "install", "--yes", "--assistant", id_of(name)]
     subprocess.run(install, env={"HOME": str(stage.home)}, check=True)
     pane = stage.tmux.open(shlex.join(command), folder=stage.root)
     if name == "codex":
-        stage.tmux.shows(pane, "Hooks need review")
-
-        def is_trusted():  # Codex ignores keys for a moment after it has drawn the question
-            if "› 2. Trust all" in stage.tmux.screen(pane):
-                stage.tmux.press(pane, "Enter")
-            elif "Hooks need review" in stage.tmux.screen(pane):
-                stage.tmux.press(pane, "2")
-            return "trusted_hash" in (stage.home / ".codex/config.toml").read_text()
-
-        eventually(is_trusted, lambda: stage.tmux.screen(pane))
+        trust_in_codex(stage, pane)
     stage.await_state(pane, name, "idle")
     return pane, model
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_a_worker_breaks_a_test_is_told_which_mends_it_and_ends_backed(stage, name, tmp_path, monkeypatch):
     for variable in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):  # the assistant, and so its hook, gets only HOME
         monkeypatch.delenv(variable)
@@ -70,7 +78,7 @@ def test_a_worker_breaks_a_test_is_told_which_mends_it_and_ends_backed(stage, na
 
     sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "typing"), tmp_path), Send())
     sender.bindings.bind("chat", pane)
-    assert sender.send("chat", "Your slug is: api-agent and your task 1.2").result == "sent"
+    assert sender.send("chat", "Your slug is: api-agent and your task 1.2").result == "sent", stage.tmux.screen(pane)
 
     eventually(lambda: BROKEN_TEST in model.heard and not model.steps, lambda: stage.tmux.screen(pane), seconds=180)
     assert "AssertionError: 90" in model.heard

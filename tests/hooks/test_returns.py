@@ -11,11 +11,13 @@ from apm_tui.workflows.protocol import EndedTurn
 from tests.helpers import shop
 from tests.helpers.transcripts import ClaudeChat
 from tests.hooks.helpers import BROKEN_TEST, call_hook, stop_input
+from tests.workflows.chats.helpers import Repository
 
 
-def ends_turn(apm, chat_id="worker", seconds=120, **settings):
+def ends_turn(folder, chat_id="worker", answer="", seconds=120, **settings):
     """The message that the chat is handed, or nothing if it may stop."""
-    return turn_end.on_turn_end(apm.project(**settings), EndedTurn("claude", chat_id, str(apm.root)), seconds)
+    turn = EndedTurn("claude", chat_id, str(folder.root), answer)
+    return turn_end.on_turn_end(folder.project(**settings), turn, seconds)
 
 
 def hook_output(folder):
@@ -94,6 +96,22 @@ def test_the_manager_and_a_bystander_are_not_held_though_the_worker_has_no_trans
     assert ends_turn(apm, ClaudeChat(apm.root).prompt(prompt).id) == ""
     assert BROKEN_TEST in ends_turn(apm, "worker")
     assert ends_turn(apm, "a later chat") == ""
+
+
+def test_a_chat_with_no_framework_is_held_unless_it_admits_that_work_is_left(tmp_path):
+    repository = Repository(tmp_path / "plain").start(shop.BASE)
+    shop.accept(repository)
+    chat = repository.chat().write("orders.py", shop.BROKEN_ORDERS)
+
+    assert ends_turn(repository, chat.id, "I could not finish: one test still fails.") == ""
+    assert BROKEN_TEST in ends_turn(repository, chat.id, "Done: the discount is in.")
+
+
+def test_a_turn_with_no_report_does_not_wait_for_the_evidence(apm, monkeypatch):
+    shop.open_shop(apm)
+    apm.dispatch("1.2")
+    monkeypatch.setattr(turn_end, "Engine", lambda *_, **__: pytest.fail("the evidence was asked for"))
+    assert ends_turn(apm) == ""
 
 
 def test_relay_does_not_repeat_what_the_hook_has_handed_back(apm, unattended):
