@@ -61,6 +61,8 @@ def open_with_hook(stage, name):
     pane = stage.tmux.open(shlex.join(command), folder=stage.root)
     if name == "codex":
         trust_in_codex(stage, pane)
+    if name == "opencode2":  # it draws its input before it has a model, and drops an Enter until then
+        eventually(lambda: "Build · scripted" in stage.tmux.screen(pane), lambda: stage.tmux.screen(pane), seconds=90)
     stage.await_state(pane, name, "idle")
     return pane, model
 
