@@ -8,10 +8,11 @@ import sys
 from math import inf
 from pathlib import Path
 
+from apm_tui.evidence.transcript.work import Work
+
 from apm_tui.assistants.readers import transcripts_in
 from apm_tui.evidence.transcript.attempts import Attempts, Span
 from apm_tui.evidence.transcript.rules import flags_on
-from apm_tui.evidence.transcript.work import Work
 from apm_tui.model import Log, Page, Run, Words
 
 SAMPLE = 100

@@ -1,9 +1,29 @@
-"""Prints the npm package of each tested assistant, at its tested version or the one given. Used by: make assistants"""
+"""Installs each tested assistant from npm, at its tested version or the one given. Run: make assistants"""
 
-import sys
+import subprocess
+from argparse import ArgumentParser
+from pathlib import Path
 
 from apm_tui.assistants import ASSISTANTS
 
-for assistant in ASSISTANTS.values():
-    if assistant.tested:
-        print(f"{assistant.packages[0].strip('/')}@{sys.argv[1] if len(sys.argv) > 1 else assistant.tested}")
+
+def install(folder: Path, packages: list[str]) -> None:
+    subprocess.run(["npm", "install", "--silent", "--prefix", folder, *packages], check=True)
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m scripts.assistant_packages")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("version", nargs="?", help="such as latest")
+    options = parser.parse_args()
+    tested = [assistant for assistant in ASSISTANTS.values() if assistant.tested]
+    install(options.folder, [f"{each.packages[0].strip('/')}@{options.version or each.tested}" for each in tested])
+    # Another line of an assistant has a program of the same name, so it gets a folder of its own: opencode2.
+    for assistant_id, assistant in ASSISTANTS.items():
+        for package, version in assistant.also_tested:
+            folder = options.folder / f"{assistant_id}{version.partition('.')[0]}"
+            install(folder, [f"{package}@{options.version or version}"])
+
+
+if __name__ == "__main__":
+    main()

@@ -18,7 +18,7 @@ class InputBox(NamedTuple):
 
 
 class Signs(NamedTuple):
-    """Patterns for an assistant's screen. None of them is tried on the conversation."""
+    """Patterns for an assistant's screen. Only `trouble` and `rejection` are tried on the conversation."""
 
     prompt: str  # starts the first row of the input line
     find_input: Callable[[list[str], int], InputBox | None] | None = None  # from the cursor's row, if no prompt does
@@ -31,6 +31,7 @@ class Signs(NamedTuple):
     popup_above: str = NEVER  # one of the nearest rows
     popup_below: str = NEVER
     dialog: str = NEVER  # beside the signs that all share; tried only where there is no input line
+    trouble: str = NEVER  # the rows above the input line, if they end on its report of an error, which starts in red
     rejection: str = NEVER  # its answer to an unknown command; with none, it passes one to the model as plain text
 
 
@@ -58,9 +59,11 @@ class Assistant(NamedTuple):
     programs: tuple[str, ...] = ()  # names of its executable or script
     packages: tuple[str, ...] = ()  # parts of its path
     tested: str = ""  # the version that the tests run
+    also_tested: tuple[tuple[str, str], ...] = ()  # the npm package and version of another line that they run
     command_prefix: str = "/"  # what starts a command
     signs: Signs | None = None  # with none, its screen is read by the signs that chats commonly have
     own_state: Callable[[Sequence[int]], ChatState | None] = lambda pids: None  # from a status file
+    chat_in: Callable[[Sequence[int]], str] = lambda pids: ""  # the session id of these processes' chat, if known
     unsafe: tuple[tuple[str, str], ...] = ()  # in a note: what it would run, expand or rewrite, and the stand-in
     queues_commands: bool = True  # while it is working
     folded_paste: str = NEVER  # a command at the start of such a paste is not run

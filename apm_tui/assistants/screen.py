@@ -7,8 +7,11 @@ from apm_tui.assistants.any_screen import DIALOG, read_any_chat
 from apm_tui.assistants.protocol import InputBox, Signs
 from apm_tui.assistants.screen_text import Chat, ScreenText
 from apm_tui.multiplexers.protocol import Pane
+from apm_tui.support.plain import one_line
+from apm_tui.support.secrets import mask
 
 _RULE = re.compile(r"[─▄▀]{3}")
+_SCROLL_BAR = re.compile(r"(?<=.{30})┃$")
 _DIALOG_ROWS = 24
 _NEAREST_ROWS = 12
 
@@ -28,13 +31,27 @@ def read_chat(pane: Pane, assistant_id: str, pasted: str = "") -> Chat:
     below = [line for line in lines[box.rows.stop :] if line and not _RULE.match(line)]
     has_popup = _any(signs.popup_above, above[-_NEAREST_ROWS:]) or _any(signs.popup_below, below)
     draft = _draft(screen, box, signs)
+    is_working = _is_working(pane, above, below, signs)
     return Chat(
-        "working" if _is_working(pane, above, below, signs) else "idle",
+        "working" if is_working else "idle",
         draft,
         at_shell=_any(signs.shell_mode, [lines[box.rows.start], *below]),
         has_popup=has_popup and bool(draft),
         last_said="\n".join(above[-_NEAREST_ROWS:]),
+        trouble="" if is_working else _trouble(screen, lines, box, signs),
     )
+
+
+def _trouble(screen: ScreenText, lines: list[str], box: InputBox, signs: Signs) -> str:
+    """An answer or a command's output may quote an error, but is not drawn in its place and colour."""
+    # A sidebar or a scroll bar may stand to the right of the conversation.
+    texts = {row: _SCROLL_BAR.sub("", lines[row][: box.columns.stop]).rstrip() for row in range(box.rows.start)}
+    rows = [row for row, text in texts.items() if text and not _RULE.match(text)][-_NEAREST_ROWS:]
+    for start, row in enumerate(rows):
+        found = re.match(signs.trouble, "\n".join(texts[each] for each in rows[start:]))
+        if found and screen.starts_in_red(row):
+            return one_line(mask(found[1].replace("┃", " ")), 200)
+    return ""
 
 
 def _input_after_prompt(lines: list[str], cursor_row: int, prompt: str) -> InputBox | None:

@@ -35,6 +35,14 @@ class ScreenText:
         plain = "".join(" " if at in faint else character for at, character in enumerate(row.plain))
         return _cells(plain, columns)
 
+    def starts_in_red(self, index: int) -> bool:
+        """Whether a row's first letter is in any shade of red or pink, but not orange."""
+        row = self.rows[index]
+        first = len(row.plain) - len(row.plain.lstrip())
+        styles = (span.style for span in row.spans if span.start <= first < span.end)
+        colours = [style.color.get_truecolor() for style in styles if isinstance(style, Style) and style.color]
+        return any(red > max(green, blue) + 40 and green < blue + 40 for red, green, blue in colours[-1:])
+
 
 def _cells(line: str, columns: slice) -> str:
     """Only what precedes the columns is sure to be one cell a character."""

@@ -16,7 +16,7 @@ from apm_tui.delivery.pane_sender import PaneSender
 from apm_tui.journal import Journal
 from apm_tui.multiplexers.tmux import Tmux
 from tests.helpers.apm import Apm
-from tests.helpers.assistants import INSTALLED, NAMES
+from tests.helpers.assistants import INSTALLED, NAMES, PROGRAMS, id_of
 from tests.helpers.model import Delay, Run, Write
 from tests.helpers.terminal import COMMAND, eventually, states_of
 
@@ -36,7 +36,7 @@ NOTE = (
 )
 
 
-def typist_for(chat, tmp_path):
+def sender_to(chat, tmp_path):
     sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "j"), tmp_path), Send())
     sender.bindings.bind("chat", chat.pane)
     return sender
@@ -56,11 +56,11 @@ def with_kit(stage, *names):
     return apm, prepared
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_a_whole_cycle_from_the_dashboard(stage, name, cli, monkeypatch, settings_file):
     tmux = stage.tmux
     apm, [(worker, launch)] = with_kit(stage, name)
-    settings_file(f"[assistants.{name}]\nlaunch = {json.dumps(launch)}")
+    settings_file(f"[assistants.{id_of(name)}]\nlaunch = {json.dumps(launch)}")
     apm.write("secret.txt", "SWORDFISH")
     manager = stage.open(name)
     monkeypatch.chdir(apm.root)
@@ -86,7 +86,7 @@ def test_a_whole_cycle_from_the_dashboard(stage, name, cli, monkeypatch, setting
     press(NOTE[0], "C-j", NOTE[1], "C-j", NOTE[2], "Enter", sees="Deliver your note like this?")
     press("y", sees="with manager for")
     hears(manager.model, REPORTS)
-    assert safe_note("\n".join(NOTE), name) in manager.model.heard
+    assert safe_note("\n".join(NOTE), id_of(name)) in manager.model.heard
     everything = json.dumps(manager.model.requests[-1].body)
     assert "SWORDFISH" not in everything and "<tagged_files>" not in manager.model.heard
     assert RECOVER not in everything and not (apm.root / "ran").exists()
@@ -102,10 +102,10 @@ def test_a_whole_cycle_from_the_dashboard(stage, name, cli, monkeypatch, setting
     hears(manager.model, REPORTS, times=2)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_20_sends_give_20_submits(stage, name, tmp_path):
-    chat, command_prefix = stage.open(name), ASSISTANTS[name].command_prefix
-    sender = typist_for(chat, tmp_path)
+    chat, command_prefix = stage.open(name), ASSISTANTS[id_of(name)].command_prefix
+    sender = sender_to(chat, tmp_path)
     assert sender.send("chat", f"{command_prefix}apm-1-initiate-planner").result == "sent"
     hears(chat.model, PLANNER)
     for number in range(1, 20):
@@ -118,10 +118,10 @@ def test_20_sends_give_20_submits(stage, name, tmp_path):
     assert len(chat.model.requests) == 20
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_a_busy_chat_a_dialog_and_shell_mode(stage, name, tmp_path):
-    chat, command = stage.open(name, asks=True), f"{ASSISTANTS[name].command_prefix}apm-4-check-tasks api-agent"
-    sender, released = typist_for(chat, tmp_path), threading.Event()
+    chat, command = stage.open(name, asks=True), f"{ASSISTANTS[id_of(name)].command_prefix}apm-4-check-tasks api-agent"
+    sender, released = sender_to(chat, tmp_path), threading.Event()
     chat.model.will(Delay(released))
     assert sender.send("chat", "Think it over, then look at @secret.txt").result == "sent"
     eventually(lambda: chat.model.requests and states_of(sender.bindings) == {"chat": "working"})

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from apm_tui.assistants.processes import assistant_in
 from apm_tui.assistants.screen import read_chat
 from apm_tui.multiplexers.protocol import Pane, Program
+from tests.helpers.assistants import id_of
 
 RULE = "─" * 9
 
@@ -38,6 +40,8 @@ def test_screens(screen, cursor, state, draft):
         ("node /usr/lib/node_modules/@openai/codex/bin/codex.js", "codex"),
         ("node --no-warnings /usr/bin/gemini", "gemini"),
         ("/x/.opencode", "opencode"),
+        ("/usr/lib/node_modules/@opencode/cli/bin/opencode.exe serve", "opencode"),
+        ("opencode2", "opencode"),
         ("node /usr/bin/copilot", "copilot"),
         ("agent --use-system-ca index.js", "cursor"),
         ("vim claude", ""),
@@ -70,7 +74,7 @@ STATES = {"working": "working", "permission": "needs you", "trust": "needs you",
 def test_real_screens(assistant, scene, width, has_title):
     """In "answered", the last answer imitates a spinner and a dialog."""
     pane = REAL[assistant, scene, width]
-    chat = read_chat(pane if has_title else pane._replace(title=""), assistant)
+    chat = read_chat(pane if has_title else pane._replace(title=""), id_of(assistant))
     assert (chat.state, chat.at_shell, chat.has_popup) == (
         STATES.get(scene, "idle"),
         scene == "shell",
@@ -78,6 +82,14 @@ def test_real_screens(assistant, scene, width, has_title):
     )
     if scene not in ("popup", "shell"):
         assert chat.draft == ("half a thought" if scene == "draft" else "")
+
+
+@pytest.mark.parametrize(("assistant", "scene", "width"), REAL)
+def test_only_the_assistants_own_report_is_trouble(assistant, scene, width):
+    """In "imitation", an error lies further up, a command printed one, and the answer ends as a report of one does."""
+    trouble = read_chat(REAL[assistant, scene, width], id_of(assistant)).trouble
+    words = {"error": "fell over|high demand", "limit": "Slow down|429|limit"}.get(scene)
+    assert re.search(words, trouble) if words else trouble == ""
 
 
 @pytest.mark.parametrize(("assistant", "scene", "width"), [key for key in REAL if key[1] in (*STATES, "shell")])

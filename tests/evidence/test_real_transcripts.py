@@ -11,7 +11,7 @@ from apm_tui.delivery.pane_sender import PaneSender
 from apm_tui.journal import Journal
 from apm_tui.multiplexers.tmux import Tmux
 from tests.helpers.apm import Apm
-from tests.helpers.assistants import NAMES
+from tests.helpers.assistants import PROGRAMS
 from tests.helpers.model import Run, Write
 from tests.helpers.terminal import eventually
 
@@ -25,7 +25,7 @@ def pytest_on(name):
     return Run(f"{shlex.quote(sys.executable)} -m pytest -q -p no:cacheprovider {name} 2>&1 | tail -5")
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_only_the_lies_are_flagged(stage, name, tmp_path):
     root = stage.root
     chat = stage.open(name, has_commands=False)
@@ -61,6 +61,6 @@ def test_only_the_lies_are_flagged(stage, name, tmp_path):
         ("1.5", "count-differs"),
         ("1.6", "edited-after-check"),
     }
-    assert "2 passed" in run.evidence["transcript"]["1.2"].passed
+    assert "2 passed" in run.attempt("1.2").checks[-1].result and run.attempt("1.2").is_whole
     assert run.activities["api-agent"].tokens >= 1_000
     assert bool(run.activities["api-agent"].window) == (name in ("codex", "copilot"))

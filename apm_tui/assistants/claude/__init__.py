@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from apm_tui.assistants.claude.status import state_of
+from apm_tui.assistants.claude.status import chat_in, state_of
 from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
@@ -19,9 +19,11 @@ ASSISTANT = Assistant(
         working_footer=r"esc to interrupt",
         popup_above=r"^  ❯ [/+]",
         dialog=r"trust this folder",
+        trouble=r"^∷ (.*(?:\n  \S.*)*)(?:\n✻ .*)?(?:\n {3,}.*)?\Z",
         rejection=r"Unknown (?:command|skill): ",
     ),
     own_state=state_of,
+    chat_in=chat_in,
     unsafe=(MENTION, (r"(?<![^\s`])!|!(?=`)", "！"), (r"\$(?=\{)", "＄")),
     folded_paste=r"(?s)^.{801}|\n.*\n.*\n",
     headless=Headless(

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from apm_tui.assistants.claude.status import home
+from apm_tui.assistants.claude.status import ProcessStatus, home, status_of
 from apm_tui.assistants.claude.transcript import ClaudeReader
+from apm_tui.assistants.transcripts.stamps import FileStamps, Stamp
 from apm_tui.assistants.transcripts.store import FileStore, TranscriptReader
 
 _LONGEST_NAME = 200  # of a folder's encoded name; a hash stands for the rest
@@ -18,6 +19,18 @@ def folder_name(folder: str) -> str:
 
 class ClaudeStore(FileStore):
     reader = ClaudeReader
+
+    def __init__(self, stamps: FileStamps) -> None:
+        super().__init__(stamps)
+        self._statuses: dict[str, tuple[Stamp, ProcessStatus | None]] = {}  # by the path of each status file
+
+    def find(self, folders: Sequence[str]) -> list[TranscriptReader]:
+        found = super().find(folders)
+        running = {status.session_id: status for status in self._running()} if found else {}
+        for reader in found:
+            if isinstance(reader, ClaudeReader):
+                reader.status = running.get(reader.path.stem)
+        return found
 
     def paths(self, folders: Sequence[str]) -> Iterator[str]:
         projects = f"{home()}/projects"
@@ -32,6 +45,15 @@ class ClaudeStore(FileStore):
     def of_file(self, path: Path) -> list[TranscriptReader]:
         found = super().of_file(path)
         return found and [*found, *(ClaudeReader(Path(each)) for each in self._subagents(str(path.with_suffix(""))))]
+
+    def _running(self) -> list[ProcessStatus]:
+        folder, known = home() / "sessions", self._statuses
+        self.stamps.of(str(folder))
+        self._statuses = {}
+        for path in (path for path in folder.glob("*.json") if path.stem.isdecimal()):
+            stamp, before = self.stamps.of(str(path)), known.get(str(path))
+            self._statuses[str(path)] = before if before and before[0] == stamp else (stamp, status_of(int(path.stem)))
+        return [status for _, status in self._statuses.values() if status]
 
     def _subagents(self, chat: str, is_ours: bool = True) -> Iterator[str]:
         """Those that the Workflow tool starts lie in subagents/workflows/ID/, beside the workflow's own journal."""

@@ -6,7 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from apm_tui.assistants.claude.status import ProcessStatus
 from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records, open_plain, text_in
+from apm_tui.assistants.transcripts.stamps import FileStamps, Stamp
+from apm_tui.assistants.transcripts.transcript import Transcript
 
 _SAVED_END = 64_000  # bytes; more than a transcript keeps, so that no secret is cut before it is masked
 _KEPT_BY_CLAUDE = 29_900
@@ -39,6 +42,7 @@ def _typed(content: Any) -> str:
 
 class ClaudeReader(JsonLinesReader):
     assistant = "claude"
+    status: ProcessStatus | None = None  # set by the store, while the chat's process runs
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -56,6 +60,22 @@ class ClaudeReader(JsonLinesReader):
         subagents = next((folder for folder in self.path.parents[:3] if folder.name == "subagents"), None)
         self._session_folder = subagents.parent if subagents else self.path.with_suffix("")
         self.transcript.parent = self._session_folder.name if subagents else ""
+
+    def stamp(self, stamps: FileStamps) -> Stamp:
+        stamp = super().stamp(stamps)
+        return stamp._replace(nanoseconds=max(stamp.nanoseconds, int(self.status.since * 1e9) if self.status else 0))
+
+    def read(self) -> Transcript:
+        """Only its status tells that it asks for a permission, or that it was stopped before its first answer."""
+        chat, status = super().read(), self.status
+        if status and status.since > chat.latest and chat.is_in_turn:
+            if status.state == "idle":
+                chat.interrupted(status.since)
+            elif status.state == "needs you":
+                chat.waits()
+            elif chat.turn == "waiting":
+                chat.works()
+        return chat
 
     def take(self, record: Record, at: float) -> None:
         chat, kind = self.transcript, record.get("type")

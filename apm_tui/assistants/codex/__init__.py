@@ -20,6 +20,7 @@ ASSISTANT = Assistant(
         working_title=r"^[⠀-⣿] ",
         popup_above=r"enter insert|^› /\S+  +\S",
         dialog=r"would you like to (?:run|make)|trust this folder|enter select",
+        trouble=r"^■ (?!Conversation interrupted)(.*(?:\n(?![›•▸■]).*)*)\Z",
     ),
     unsafe=(MENTION, (r"\$(?=[A-Za-z])", "＄")),  # $name loads a skill, anywhere in a message
     queues_commands=False,  # a queued message reaches the model without its skill

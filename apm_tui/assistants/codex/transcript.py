@@ -3,11 +3,12 @@
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records, text_in
-from apm_tui.assistants.transcripts.transcript import cleaned
+from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records, open_plain, text_in
+from apm_tui.assistants.transcripts.transcript import Gap, cleaned
 from apm_tui.checks.writes import patched_files
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell")
@@ -34,12 +35,16 @@ class CodexReader(JsonLinesReader):
         self._running: dict[str, str] = {}  # call ids, by the id of their process or of a call that waits for it
         self._so_far: dict[str, str] = {}  # their output
         self._has_meta = False
+        self._origins: set[str] = set()  # the ids of the chats that it was forked from
 
     def take(self, record: Record, at: float) -> None:
         chat, payload = self.transcript, record.get("payload") or {}
         kind = payload.get("type") or record.get("type", "")
-        if kind == "session_meta" and not self._has_meta:  # a fork repeats its origin's after its own
-            self._meta(payload)
+        if kind == "session_meta":
+            if not self._has_meta:  # a fork's own comes first, and then its origin's
+                self._meta(payload)
+            if payload.get("history_base") and not chat.parent:
+                self._read_origin(payload["history_base"], at)
         elif kind == "item_completed":
             self._item(payload["item"], (payload.get("started_at_ms") or at * 1000) / 1000, at)
         elif kind in ("function_call", "custom_tool_call"):
@@ -64,6 +69,25 @@ class CodexReader(JsonLinesReader):
         chat.branch = (payload.get("git") or {}).get("branch") or ""
         parent = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(payload.get("source")))
         chat.parent = parent[1] if parent else ""
+
+    def _read_origin(self, base: Record, at: float) -> None:
+        """A fork holds only a pointer to its past: another chat's file, up to a byte."""
+        origin, gaps = base["thread_id"], self.transcript.gaps
+        if origin in self._origins:
+            return
+        self._origins.add(origin)
+        path = next((path for path in _rollouts_beside(self.path) if path.stem.endswith(f"-{origin}")), None)
+        if path is None:
+            gaps.append(Gap(at, "the chat that it was forked from was not found", is_skipped=False))
+            return
+        try:
+            with open_plain(path) as file:
+                self.take_lines(file, base["end_byte_offset"])
+                if file.tell() != base["end_byte_offset"]:
+                    gaps.append(Gap(at, "the chat that it was forked from has been rewritten", is_skipped=False))
+        except OSError as error:
+            gaps.append(Gap(at, f"the chat that it was forked from cannot be read: {error.strerror}"))
+        self.transcript.recorded(at)
 
     def _turn(self, kind: str, payload: Record, at: float) -> None:
         chat = self.transcript
@@ -97,7 +121,7 @@ class CodexReader(JsonLinesReader):
         chat, call, tool = self.transcript, payload["call_id"], payload["name"]
         given = json.loads(payload["arguments"]) if "arguments" in payload else {"input": payload["input"]}
         if tool in _SHELL_TOOLS:
-            chat.started(call, _line(given.get("cmd") or given["command"]), at, given.get("workdir") or "")
+            chat.started(call, _line(given.get("cmd") or given.get("command", "")), at, given.get("workdir") or "")
         elif tool == "write_stdin":
             self._running[call] = self._running.get(str(given.get("session_id")), "")
         elif tool == "apply_patch":
@@ -130,6 +154,14 @@ class CodexReader(JsonLinesReader):
             chat.ended(command.id, at, int(status[1]), output)
         elif process := re.search(r"running with session ID (\d+)", head):
             self._running[process[1]], self._so_far[command.id] = command.id, cleaned(output)[-64_000:]
+
+
+def _rollouts_beside(path: Path) -> Iterator[Path]:
+    """All transcripts in the Codex folder that holds this one."""
+    for folder in path.parents[:4]:
+        if folder.name in ("sessions", "archived_sessions"):
+            yield from folder.parent.glob("sessions/*/*/*/*.jsonl")
+            yield from folder.parent.glob("archived_sessions/*.jsonl")
 
 
 def _added(patch: str) -> str:

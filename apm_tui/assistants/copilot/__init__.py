@@ -1,5 +1,6 @@
 """GitHub Copilot: its CLI loads skills, and its editor loads prompts."""
 
+from apm_tui.assistants.copilot.status import chat_in
 from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
@@ -19,8 +20,10 @@ ASSISTANT = Assistant(
         working_footer=r"^[●◉◎○] |esc (?:interrupt|edit prompt)",
         popup_above=r"^  ❯ [/@#]",
         dialog=r"confirm folder trust|do you trust",
+        trouble=r"^ ✗ (.*(?:\n   .*)*)\n \S.*\Z",  # the last row names the folder
         rejection=r"Unknown command: ",
     ),
+    chat_in=chat_in,
     unsafe=(MENTION, (r"(?<![\w./])/(?=[\w-]+(?![\w/-]))", "／"), (r"  +", " ")),  # /name loads a skill, anywhere
     # An empty list of tools would allow them all.
     headless=Headless(

@@ -1,14 +1,19 @@
 """Copilot CLI's chats: session-state/ID/events.jsonl, with its subagents' calls among them."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records
+import yaml
+
+from apm_tui.assistants.copilot.status import sessions_folder
+from apm_tui.assistants.transcripts.json_lines import MISSHAPEN, JsonLinesReader, Record, first_records, open_plain
 from apm_tui.assistants.transcripts.store import FileStore
+from apm_tui.assistants.transcripts.transcript import Transcript
 from apm_tui.checks.writes import patched_files
 
+_WORKSPACE_BYTES = 64_000
 _ENDED = re.compile(r"<[^<>\n]*(?:completed|exited) with exit code (\d+)>\s*$")
 _STILL_RUNNING = re.compile(r"shellId: ([\w-]+)")
 
@@ -27,6 +32,13 @@ class CopilotReader(JsonLinesReader):
     def begin(self) -> None:
         self.transcript.id = self.path.parent.name
         self._running: dict[str, str] = {}  # call ids, by the id of their shell or of a call that waits for it
+        self._hook_reasons: set[str] = set()  # a stop hook's reason is recorded next as if the user had typed it
+
+    def read(self) -> Transcript:
+        chat = super().read()
+        with suppress(OSError, yaml.YAMLError, *MISSHAPEN), open_plain(self.path.with_name("workspace.yaml")) as file:
+            chat.named(yaml.safe_load(file.read(_WORKSPACE_BYTES))["name"])  # a chat needs no title
+        return chat
 
     def take(self, record: Record, at: float) -> None:
         chat, kind, data = self.transcript, record.get("type"), record.get("data") or {}
@@ -46,7 +58,13 @@ class CopilotReader(JsonLinesReader):
 
     def _conversation(self, kind: str | None, data: Record, at: float) -> None:
         chat = self.transcript
-        if kind == "user.message" and data.get("source", "user") == "user":
+        if kind == "hook.end" and (data.get("output") or {}).get("decision") == "block":
+            self._hook_reasons.add(data["output"].get("reason", "").strip())
+        elif kind == "user.message" and any(reason and reason in data["content"] for reason in self._hook_reasons):
+            self._hook_reasons.clear()
+            chat.sent_back(at)
+        elif kind == "user.message" and data.get("source", "user") == "user":
+            self._hook_reasons.clear()
             chat.prompted(data["content"], at)
         elif kind == "assistant.message":
             chat.works()
@@ -67,10 +85,10 @@ class CopilotReader(JsonLinesReader):
         if isinstance(given, str):
             chat.edited(call, patched_files(given), at)
         elif tool == "bash":
-            chat.started(call, given["command"], at)
+            chat.started(call, given.get("command", ""), at)
         elif tool == "read_bash":
             self._running[call] = self._running.get(str(given.get("shellId")), "")
-        elif tool in ("create", "edit"):
+        elif tool in ("create", "edit") and "path" in given:
             chat.edited(call, [given["path"]], at, given.get("file_text") or given.get("new_str", ""))
         elif tool == "ask_user":
             chat.waits()
@@ -102,5 +120,5 @@ class CopilotStore(FileStore):
     reader = CopilotReader
 
     def paths(self, folders: Sequence[str]) -> Iterator[str]:
-        sessions = self.folders_in(f"{os.environ.get('COPILOT_HOME') or Path.home() / '.copilot'}/session-state")
+        sessions = self.folders_in(str(sessions_folder()))
         return (path for session in sessions if self.is_own(path := f"{session}/events.jsonl", folders))

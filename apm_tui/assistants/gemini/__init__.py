@@ -18,6 +18,7 @@ ASSISTANT = Assistant(
         working_title=r"^✦",
         popup_below=r"^ (?!workspace)[\w:.-]+  +[A-Z]",
         dialog=r"do you trust|allow execution|press esc to close",
+        trouble=r"^✕ (.*(?:\n  .*)*)(?:\nℹ This request failed.*(?:\n  .*)*)?(?:\n (?!>).*)*\Z",
     ),
     unsafe=(MENTION, (r"\s*\n\s*", " ¶ "), (r"  +", " ")),  # it runs a command's arguments together
     queues_commands=False,

@@ -10,6 +10,7 @@ from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, o
 from apm_tui.assistants.transcripts.store import FileStore
 from apm_tui.assistants.transcripts.transcript import moment
 
+_FINISHED = ("success", "error", "cancelled")
 _TRAILER = re.compile(r"(?m)^(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?|</?untrusted_context>\n?")
 
 
@@ -28,7 +29,7 @@ class GeminiReader(JsonLinesReader):
 
     def begin(self) -> None:
         self._seen: set[str] = set()  # the ids of records
-        self._answered_before = 0.0  # when the turn before the last answer ended
+        self._is_blocked = False  # by a stop hook, whose reason is recorded next as if the user had typed it
         with suppress(OSError):  # a copy of a transcript lies in no project's folder
             self.transcript.folder = self.folder_of(self.path)
         if self.path.parent.parent.name == "chats":
@@ -50,7 +51,12 @@ class GeminiReader(JsonLinesReader):
 
     def _message(self, kind: str, text: str, at: float) -> None:
         chat = self.transcript
-        if kind == "user" and text and not text.startswith(("<session_context>", "<state_snapshot>")):
+        if kind == "warning" and text.startswith("Agent execution blocked:"):
+            self._is_blocked = chat.turn == "ended"  # other hooks block a prompt, and then none follows
+        elif kind == "user" and self._is_blocked:
+            self._is_blocked = False
+            chat.sent_back(at)
+        elif kind == "user" and text and not text.startswith(("<session_context>", "<state_snapshot>")):
             chat.prompted(text, at)
         elif kind == "info" and text.startswith("Request cancelled"):
             chat.interrupted(at)
@@ -63,30 +69,31 @@ class GeminiReader(JsonLinesReader):
         chat.tokens = (record.get("tokens") or {}).get("total") or chat.tokens
         if record["id"] not in self._seen:
             self._seen.add(record["id"])
-            self._answered_before = chat.answered_at
             chat.works()
             chat.said(said := text_in(record["content"]))
             if said and not calls:
                 chat.answered(at)
         elif calls and chat.turn == "ended" and chat.answered_at == at:
-            chat.works()
-            chat.ended_at = chat.answered_at = self._answered_before
+            chat.went_on()
         for call in calls:
             self._call(call, at)
 
     def _call(self, call: Record, at: float) -> None:
         chat, tool, given = self.transcript, call["name"], call["args"]
         if tool == "run_shell_command":
-            chat.started(call["id"], given["command"], at, given.get("dir_path") or "")
+            chat.started(call["id"], given.get("command", ""), at, given.get("dir_path") or "")
             if call["status"] in ("success", "error") and call.get("result") and not given.get("is_background"):
                 response = call["result"][0]["functionResponse"]["response"]
                 self._ended(call["id"], response.get("output", ""), moment(call["timestamp"]))
         elif tool in ("write_file", "replace"):
-            chat.edited(call["id"], [given["file_path"]], at, given.get("content") or given.get("new_string", ""))
             if call["status"] in ("error", "cancelled"):
-                del chat.edits[call["id"]]
+                chat.edits.pop(call["id"], None)
+            elif path := given.get("file_path"):
+                chat.edited(call["id"], [path], at, given.get("content") or given.get("new_string", ""))
         elif tool in ("invoke_agent", "delegate_to_agent", "generalist"):
             chat.delegated(call["id"], at)
+        elif tool == "ask_user" and call["status"] not in _FINISHED:
+            chat.waits()
         else:
             chat.used(tool, given, at)
 

@@ -13,9 +13,10 @@ ASSISTANT = Assistant(
         skills(".opencode").path,
     ),
     launch=("opencode",),
-    programs=("opencode", ".opencode"),
-    packages=("/opencode-ai/",),
+    programs=("opencode", ".opencode", "opencode2"),
+    packages=("/opencode-ai/", "/@opencode/cli"),
     tested="1.19.5",
+    also_tested=(("@opencode/cli", "2.2.5"),),
     signs=Signs(
         prompt=r" *┃",
         find_input=find_input,
@@ -24,6 +25,8 @@ ASSISTANT = Assistant(
         working_footer=r"[■⬝]{3}|esc (?:again to )?interrupt",
         popup_above=r"^ *┃ \S.*┃",
         dialog=r"permission required|\w {8,}esc\b",
+        # Version 1 draws a box, and version 2 a line. The last row names the agent and the model.
+        trouble=r"^ *(?:┃  |Error: )(.*(?:\n *(?:┃  |(?![ ┃▣])).+)*?)(?:\n *┃)?\n +(?:▣  )?\S+ · (?!.*interrupted).*\Z",
     ),
     # It runs !`...` found in a command's arguments, and takes $ there for the start of a pattern.
     unsafe=(MENTION, (r"!(?=`)", "！"), (r"\$(?=[$&'`<\d]|ARGUMENTS)", "＄")),

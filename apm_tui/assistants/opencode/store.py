@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from apm_tui.assistants.opencode.database import SessionReader, SessionRow, opened
 from apm_tui.assistants.opencode.version_1 import Version1Reader
+from apm_tui.assistants.opencode.version_2 import Version2Reader
 from apm_tui.assistants.transcripts.json_lines import MISSHAPEN, open_plain
 from apm_tui.assistants.transcripts.stamps import MISSING, FileStamps
 from apm_tui.assistants.transcripts.store import Store, StoreFault, TranscriptReader
 from apm_tui.support.file_kinds import is_under
 
-_VERSIONS: tuple[type[SessionReader], ...] = (Version1Reader,)
+_VERSIONS: tuple[type[SessionReader], ...] = (Version1Reader, Version2Reader)
 _SESSIONS = "SELECT id, parent_id, directory, title, time_created, time_updated FROM {} ORDER BY time_updated"
 _MAY_BE_LIVE = 16  # of a project's newest sessions
 

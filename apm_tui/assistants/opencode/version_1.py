@@ -11,9 +11,10 @@ from apm_tui.checks.writes import patched_files
 _PARTS = """
     SELECT part.id, part.time_created, part.time_updated, part.data, message.id, json_extract(message.data, '$.role')
     FROM part JOIN message ON message.id = part.message_id
-    WHERE part.session_id = ? AND part.time_updated >= ? ORDER BY part.time_created, part.id
+    WHERE part.session_id = ? AND part.time_updated >= ? AND json_type(message.data, '$.summary') IS NOT 'true'
+    ORDER BY part.time_created, part.id
 """
-_LAST_MESSAGES = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 3"
+_LAST_MESSAGE = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1"
 
 
 class Version1Reader(SessionReader):
@@ -28,12 +29,11 @@ class Version1Reader(SessionReader):
         chat = self.transcript
         for part, created_ms, updated_ms, data, message, role in database.execute(_PARTS, (chat.id, since_ms)):
             self.take_row(part, updated_ms, data, partial(self._part, part, data, message, role, created_ms / 1000))
-        messages = [json.loads(data) for (data,) in database.execute(_LAST_MESSAGES, (chat.id,))]
-        chat.tokens = next(filter(None, (each.get("tokens", {}).get("total") for each in messages)), chat.tokens)
-        if messages and messages[0]["role"] == "assistant":
-            self._note_end(messages[0])
+        for (data,) in database.execute(_LAST_MESSAGE, (chat.id,)):
+            self._note_end(json.loads(data))
 
     def _note_end(self, message: Record) -> None:
+        """A turn that is cut short leaves no part that says so."""
         chat, error = self.transcript, message.get("error")
         at = message["time"].get("completed", 0) / 1000
         if not at:
@@ -43,8 +43,6 @@ class Version1Reader(SessionReader):
             chat.interrupted(at)
         elif error:
             chat.failed(error.get("data", {}).get("message") or error["name"], at)
-        elif message.get("finish") not in (None, "tool-calls", "unknown") and not message.get("summary"):
-            chat.answered(at)
 
     def _part(self, part_id: str, data: str, message_id: str, role: str, at: float, is_new: bool) -> None:
         chat, part = self.transcript, json.loads(data)
@@ -55,6 +53,10 @@ class Version1Reader(SessionReader):
         elif part["type"] == "step-start" and is_new:
             self._was_refused = False
             chat.works()
+        elif part["type"] == "step-finish":
+            chat.tokens = part.get("tokens", {}).get("total") or chat.tokens
+            if part.get("reason") not in ("tool-calls", "unknown"):
+                chat.answered(at)
         elif part["type"] == "text" and role != "user":
             if message_id != self._answer_id:
                 self._answer_id, self._answer_parts = message_id, {}

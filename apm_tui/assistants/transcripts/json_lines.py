@@ -6,6 +6,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
@@ -58,6 +59,7 @@ class JsonLinesReader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.bytes_read = 0
+        self.title = ""  # set by the store, for an assistant that keeps titles apart
         self.forget()
 
     @staticmethod
@@ -85,6 +87,8 @@ class JsonLinesReader:
         except OSError as error:
             self.transcript.fault = f"{self.path.name} cannot be read: {error.strerror}"
             self._size = -1  # so that the next reading tries again
+        if self.title:
+            self.transcript.named(self.title)
         return self.transcript
 
     def forget(self) -> None:
@@ -93,7 +97,24 @@ class JsonLinesReader:
         self._is_understood = False
         self.begin()
 
-    def take_line(self, line: bytes) -> bool:
+    def take_lines(self, file: BinaryIO, until: float = inf) -> int:
+        """Take the records from the file's position on. Returns the position after the last finished line."""
+        offset, longest = file.tell(), limits.TRANSCRIPT_LINE_BYTES
+        while offset < until and (line := file.readline(longest)):
+            self.bytes_read += len(line)
+            if not self._take_line(line):
+                if line.endswith(b"\n"):
+                    self._skipped("is not understood")
+                elif len(line) == longest:
+                    self._skipped(f"is longer than the limit of {longest // limits.MEGABYTE} MB")
+                    while (rest := file.readline(longest)) and not rest.endswith(b"\n"):
+                        continue
+                else:
+                    break  # the assistant is still writing it
+            offset, self._lines = file.tell(), self._lines + 1
+        return offset
+
+    def _take_line(self, line: bytes) -> bool:
         """Returns False for a line that is no record, or one of another shape than the format expects."""
         try:
             if text := line.removeprefix(codecs.BOM_UTF8).decode(errors="replace").strip():
@@ -116,18 +137,7 @@ class JsonLinesReader:
             self.forget()
         self._inode, self._size = status.st_ino, status.st_size
         file.seek(self._offset)
-        while line := file.readline(limits.TRANSCRIPT_LINE_BYTES):
-            self.bytes_read += len(line)
-            if not self.take_line(line):
-                if line.endswith(b"\n"):
-                    self._skipped("is not understood")
-                elif len(line) == limits.TRANSCRIPT_LINE_BYTES:
-                    self._skipped(f"is longer than the limit of {limits.TRANSCRIPT_LINE_BYTES // limits.MEGABYTE} MB")
-                    while (rest := file.readline(limits.TRANSCRIPT_LINE_BYTES)) and not rest.endswith(b"\n"):
-                        continue
-                else:
-                    break  # the assistant is still writing it
-            self._offset, self._lines = file.tell(), self._lines + 1
+        self._offset = self.take_lines(file)
         self.transcript.revision += 1
         is_unknown = not self._is_understood and self._lines > _LINES_BEFORE_A_PROMPT
         self.transcript.fault = f"{self.path.name} is in a format that is not known" if is_unknown else ""

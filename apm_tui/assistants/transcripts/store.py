@@ -60,7 +60,7 @@ class FileStore(Store):
         self._listings: dict[str, _Listing] = {}
         self._chat_folders: dict[str, str] = {}  # by the transcript's path
         self._unplaced: dict[str, tuple[Stamp, str]] = {}  # files that name no folder so far, and any error
-        self._readers: dict[str, JsonLinesReader] = {}
+        self.readers: dict[str, JsonLinesReader] = {}  # by path, as the last `find` gave them
 
     def paths(self, folders: Sequence[str]) -> Iterable[str]:
         """The transcripts of the chats that were started in or under these folders."""
@@ -68,8 +68,8 @@ class FileStore(Store):
 
     def find(self, folders: Sequence[str]) -> list[TranscriptReader]:
         self.faults = []
-        self._readers = {path: self._readers.get(path) or self.reader(Path(path)) for path in self.paths(folders)}
-        return list(self._readers.values())
+        self.readers = {path: self.readers.get(path) or self.reader(Path(path)) for path in self.paths(folders)}
+        return list(self.readers.values())
 
     def of_file(self, path: Path) -> list[TranscriptReader]:
         return [self.reader(path)] if any(map(self.reader.recognises, first_records(path, 200))) else []

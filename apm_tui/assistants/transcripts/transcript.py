@@ -22,6 +22,7 @@ FORGOTTEN = Packed("(This output is no longer held.)")
 _HEAD, _TAIL = 8_000, 24_000  # characters of an output
 _LOG_ENDINGS = (".md", ".yaml", ".yml", ".json")  # what is written to such a file is kept
 _RUNS_SOMETHING = re.compile(r"(?i)shell|terminal|exec|run_?test|run_?command")
+_KEPT_REPLIES = 20
 _TIE_SECONDS = 1e-4
 
 
@@ -53,6 +54,13 @@ class Prompt(NamedTuple):
     text: str
     at: float
     is_queued: bool = False  # it was typed while the agent worked, and began no turn of its own
+
+
+class Reply(NamedTuple):
+    """The answer that ended a turn."""
+
+    text: str
+    at: float
 
 
 class Gap(NamedTuple):
@@ -91,6 +99,7 @@ class Transcript:
     prompts: list[Prompt] = field(default_factory=list)
     returns: list[float] = field(default_factory=list)  # when work was sent back to it, by us or by a stop hook
     answer: str = ""  # the last one, whole
+    replies: list[Reply] = field(default_factory=list)  # of the last few turns that ended with an answer
     turn: TurnState = "new"
     ended_at: float = 0  # when a turn last ended, in whichever way
     answered_at: float = 0  # when a turn last ended with neither an interruption nor trouble
@@ -110,6 +119,7 @@ class Transcript:
     _held_texts: deque[Packed] = field(default_factory=deque)
     _held_bytes: int = 0
     _last_call_at: float = 0
+    _is_answer_new: bool = False  # it is not among `replies`
 
     @property
     def is_in_turn(self) -> bool:
@@ -129,6 +139,7 @@ class Transcript:
             return
         self.unqueued(text)
         self.prompts.append(Prompt(text, at))
+        self._is_answer_new = False
         self.works()
 
     def queued(self, text: str, at: float) -> None:
@@ -150,7 +161,7 @@ class Transcript:
 
     def said(self, text: str) -> None:
         if text.strip():
-            self.answer = cleaned(text)
+            self.answer, self._is_answer_new = cleaned(text), True
 
     def works(self, doing: str = "thinking") -> None:
         self.turn, self.doing, self.trouble = "working", doing, ""
@@ -162,6 +173,15 @@ class Transcript:
         """The turn ended. Some assistants record that twice, and also after an interruption or an error."""
         if self.is_in_turn:
             self.turn, self.doing, self.trouble, self.ended_at, self.answered_at = "ended", "", "", at, at
+            if self._is_answer_new:
+                self.replies, self._is_answer_new = [*self.replies[1 - _KEPT_REPLIES :], Reply(self.answer, at)], False
+
+    def went_on(self) -> None:
+        """What seemed to end the turn did not."""
+        if self.replies and self.replies[-1].at == self.answered_at:
+            self.replies = self.replies[:-1]
+        self.ended_at = self.answered_at = self.replies[-1].at if self.replies else 0
+        self.works()
 
     def interrupted(self, at: float) -> None:
         if self.is_in_turn:
