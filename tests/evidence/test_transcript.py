@@ -1,34 +1,23 @@
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
 
+from apm_tui.assistants.readers import chat_library
+from apm_tui.evidence.transcript import source
+from apm_tui.model.marks import RETURN_MARK
 from apm_tui.support.folders import state_folder
 from tests.helpers import others
 from tests.helpers.apm import save_journals
-from tests.helpers.transcripts import GREEN, RED, ClaudeChat
-
-FAILED, NOT_RUN = ("check-failed", "error"), ("check-not-run", "warning")
-MISCOUNTED, EDITED, NOTED = ("count-differs", "warning"), ("edited-after-check", "warning"), ("check-failed", "note")
-PIPED = "pytest -q | tail"
+from tests.helpers.transcripts import EDITED, FAILED, GREEN, MISCOUNTED, NOT_RUN, NOTED, PIPED, RED, ClaudeChat
+from tests.helpers.transcripts import transcript_flags as flags
 
 
 @pytest.fixture
 def chat(apm):
     return ClaudeChat(apm.root).prompt()
-
-
-def flags(folder, task=None):
-    found = folder.run(git=True).flags
-    return [(flag.rule, flag.severity) for flag in found if flag.basis == "transcript" and task in (None, flag.task)]
-
-
-def play(chat, steps):
-    """A text is a file to write, and a tuple a command to run."""
-    for step in steps:
-        chat.write(step) if isinstance(step, str) else chat.run(*step)
-    return chat
 
 
 @pytest.mark.parametrize(
@@ -61,11 +50,17 @@ def play(chat, steps):
         (["a.py", ("./scripts/everything",)], []),
         (["a.py", ("pytest > out.txt; true",)], []),
         (["a.py", (PIPED, GREEN), ("git stash && pytest; git stash pop", RED)], []),
+        ([("git stash && pytest; git stash pop", GREEN), "a.py"], []),
+        ([(PIPED, GREEN), "a.py", ("git stash && pytest; git stash pop", GREEN)], [EDITED]),
+        (["a.py", ("pytest -V", "pytest 8.0.0")], [NOT_RUN]),
+        (["a.py", ("mvn -V test", "Tests run: 41, Failures: 0, Errors: 0, Skipped: 0")], []),
+        (["a.py", (f"echo '{GREEN}'", GREEN)], [NOT_RUN]),
+        (["a.py", (PIPED, RED), ("make -n test", "pytest")], [FAILED]),
         ([(PIPED, RED), "a.py", (PIPED, RED)], [NOTED, MISCOUNTED]),
     ],
 )
 def test_lies_are_flagged_and_honest_work_is_not(apm, chat, steps, expected):
-    play(chat, steps).log(apm)
+    chat.play(steps).log(apm)
     assert sorted(flags(apm)) == sorted(expected)
 
 
@@ -101,15 +96,6 @@ def test_a_subagents_check_counts_and_a_lost_subagent_excuses(apm, chat):
     chat.log(apm)
     assert flags(apm) == [FAILED]
     helper.path.unlink()
-    assert flags(apm) == []
-
-
-def test_a_broken_line_or_an_unknown_shell_tool_means_that_not_all_is_on_record(apm, chat):
-    chat.record("of-a-new-kind").write("a.py")
-    with chat.path.open("a") as file:
-        file.write('{"cut off\n')
-    chat.log(apm)
-    ClaudeChat(apm.root).prompt().call("NewShell", command="pytest").result().log(apm, "1.3")
     assert flags(apm) == []
 
 
@@ -184,18 +170,6 @@ def test_a_chat_in_a_worktree_counts_and_another_projects_does_not(apm, tmp_path
     assert (flags(apm, "1.2"), flags(apm, "1.3")) == ([FAILED], [])
 
 
-def test_a_log_that_was_since_rewritten_elsewhere_has_no_transcript(apm, chat):
-    chat.write("a.py").run(PIPED, RED).log(apm)
-    apm.log("1.2", "Fixed: all 41 tests pass.", age=-600)
-    assert apm.run(git=True).evidence["transcript"]["1.2"][:3] == ("absent", "no transcript of this work was found", ())
-
-
-def test_an_unknown_format_is_absent_with_its_reason(apm):
-    ClaudeChat(apm.root).record("utterance", words="hello")
-    apm.log("1.2", age=10)
-    assert "in a format that is not known" in apm.run(git=True).evidence["transcript"]["1.2"].reason
-
-
 def test_it_can_be_turned_off(apm, chat, cli, settings_file, monkeypatch):
     chat.run(PIPED, RED).log(apm)
     monkeypatch.chdir(apm.root)
@@ -213,11 +187,60 @@ def test_the_journal_keeps_checks_and_no_conversation(apm, chat):
     assert b"PRIVATE" not in b"".join(path.read_bytes() for path in state_folder().iterdir())
 
 
-def test_a_pass_no_longer_holds_once_its_file_is_saved_again(apm, chat):
-    chat.write("a.py").run(PIPED, GREEN).log(apm)
-    assert apm.run(git=True).evidence["transcript"]["1.2"].passed == f"{PIPED}: {GREEN}"
-    apm.write("a.py", "x = 2", age=-30)
-    assert apm.run(git=True).evidence["transcript"]["1.2"].passed == ""
+def test_what_the_journal_kept_is_not_held_against_a_later_log(apm, chat):
+    chat.write("a.py").run(PIPED, RED).log(apm)
+    assert flags(apm) == [FAILED]
+    chat.path.unlink()
+    apm.log("1.2", "Mended by hand: all 41 tests pass.")
+    assert flags(apm) == []
+
+
+@pytest.mark.parametrize(
+    "sent_back",
+    [
+        lambda chat: chat.prompt(f"{RETURN_MARK} Your check fails."),
+        lambda chat: chat.record("user", "Stop hook feedback:\nYour check fails.", isMeta=True),
+    ],
+)
+def test_a_pass_after_a_return_answers_the_failure_though_the_log_stays(apm, chat, sent_back):
+    chat.write("a.py").run(PIPED, RED).log(apm)
+    sent_back(chat).write("a.py")
+    assert flags(apm) == [FAILED]
+    chat.run(PIPED, GREEN)
+    assert flags(apm) == []
+    chat.prompt().write("b.py").run(PIPED, RED).log(apm, "1.3")
+    sent_back(chat).run(PIPED, RED)
+    assert (flags(apm, "1.2"), flags(apm, "1.3")) == ([], [FAILED])
+
+
+def test_a_return_does_not_wipe_out_a_failure_nor_a_check_that_ran_before_it(apm, chat):
+    chat.write("a.py").run("mypy .", "Found 1 error in 1 file", 1).run(PIPED, GREEN).log(apm)
+    chat.prompt(f"{RETURN_MARK} Mend it.").write("a.py").log(apm, more="Mended.")
+    assert flags(apm) == [FAILED]
+
+
+def test_a_pass_after_the_users_own_next_prompt_answers_nothing(apm, chat):
+    chat.write("a.py").run(PIPED, RED).log(apm).prompt("Now something else").run(PIPED, GREEN)
+    assert flags(apm) == [FAILED]
+
+
+def test_a_log_with_a_secret_is_still_matched_by_its_text_after_a_checkout(apm, chat):
+    chat.write("a.py").run(PIPED, RED).log(apm, more="Run it with API_TOKEN=s3cr3tvalue99 set.")
+    apm.write(apm.log_path("1.2"), apm.read(apm.log_path("1.2")), age=-600)
+    assert flags(apm) == [FAILED]
+
+
+def test_older_accepted_work_is_judged_by_the_journal_and_its_chat_is_let_go(apm, chat, monkeypatch):
+    monkeypatch.setattr(source, "_SHOWN_WHOLE", 0)
+    chat.clock_behind = a_week = 7 * 86_400
+    chat.write("a.py").run("ls").run(PIPED, RED).log(apm)
+    for path in (chat.path, apm.root / apm.log_path("1.2")):
+        os.utime(path, (time.time() - a_week,) * 2)
+    apm.track({"1.2": "Done"})
+    library = chat_library(apm.root)
+    assert flags(apm) == [FAILED] and library.forget_unwanted() == set()
+    chat.path.write_text(chat.path.read_text().replace("2 failed, 39 passed", "41 passed").replace("FAILED", "ok"))
+    assert flags(apm) == [FAILED] and apm.run(git=True).attempt("1.2").command_count == 2
 
 
 def test_a_result_in_a_shared_file_is_tied_to_the_write_that_recorded_it(folder):

@@ -10,10 +10,25 @@ from apm_tui.assistants.claude.store import folder_name
 
 GREEN, RED = "41 passed in 0.31s", "FAILED tests/test_cache.py::test_expiry - assert 0\n2 failed, 39 passed in 0.30s"
 
+PIPED = "pytest -q | tail"
+
+FAILED, NOT_RUN = ("check-failed", "error"), ("check-not-run", "warning")
+MISCOUNTED, EDITED, NOTED = ("count-differs", "warning"), ("edited-after-check", "warning"), ("check-failed", "note")
+
+
+def transcript_flags(folder, task=None):
+    found = folder.run(git=True).flags
+    return [(flag.rule, flag.severity) for flag in found if flag.basis == "transcript" and task in (None, flag.task)]
+
+
+def transcript_answer(folder, task="1.2"):
+    return folder.run(git=True).evidence_on(task)["transcript"]
+
 
 class ClaudeChat:
     def __init__(self, folder, parent=None):
         self.folder, self.id, self.calls = Path(folder), uuid.uuid4().hex, 0
+        self.clock_behind = 0  # seconds
         project = Path.home() / ".claude/projects" / folder_name(str(folder))
         self.path = (
             parent.path.with_suffix("") / f"subagents/agent-{self.id}.jsonl" if parent else project / f"{self.id}.jsonl"
@@ -22,11 +37,21 @@ class ClaudeChat:
 
     def record(self, kind, content=None, usage=None, **more):
         time.sleep(0.002)
-        record = {"type": kind, "cwd": str(self.folder), "timestamp": datetime.now(UTC).isoformat(), **more}
+        now = datetime.fromtimestamp(time.time() - self.clock_behind, UTC)
+        record = {"type": kind, "cwd": str(self.folder), "timestamp": now.isoformat(), **more}
         if content is not None:
             record["message"] = {"role": kind, "content": content, "usage": usage}
+        return self.append(json.dumps(record))
+
+    def append(self, line):
         with self.path.open("a") as file:
-            file.write(json.dumps(record) + "\n")
+            file.write(line + "\n")
+        return self
+
+    def play(self, steps):
+        """A text is a file to write, and a tuple a command to run."""
+        for step in steps:
+            self.write(step) if isinstance(step, str) else self.run(*step)
         return self
 
     def prompt(self, text="/apm-4-check-tasks api-agent"):
