@@ -42,7 +42,7 @@ def failing_chat(root: Path, log_path: str, checks: int) -> Chat:
 
 
 def worker_chat(root: Path, log_path: str, megabytes: int = 0, commands: int = 0) -> Chat:
-    """It runs a passing check and writes the log. Half of its `megabytes` are in lines of 2 MB, half in lines of 10 KB."""
+    """It passes a check and writes the log. Its `megabytes` are half in lines of 2 MB, half in lines of 10 KB."""
     chat, chance = Chat(root), random.Random(1)
 
     def output(size: int) -> str:

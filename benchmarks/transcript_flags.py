@@ -8,7 +8,6 @@ import sys
 from math import inf
 from pathlib import Path
 
-
 from apm_tui.assistants.readers import transcripts_in
 from apm_tui.evidence.transcript.attempts import attempt_of
 from apm_tui.evidence.transcript.chat_index import ChatIndex

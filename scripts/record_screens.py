@@ -95,7 +95,7 @@ class Recorder:
             chat.model.steps.clear()
             chat.model.will(*steps)
             self.enter(chat, "go on ")
-            eventually(lambda: self.stage.read(chat.pane, self.name).state != "working", seconds=400)
+            eventually(lambda: self.stage.read(chat.pane, self.name).state != "working", seconds=90)
             self.save(state, chat)
 
 

@@ -16,6 +16,7 @@ _WORKING = re.compile(
     r"|^\W*[⠀-⣿] \w|^[·*✢✳✶✻✽] [\w ]+…",
     re.I,
 )
+_MENU_TITLE = re.compile(r"\w {8,}esc\b")  # of a menu that floats over the chat, with the cursor in its search field
 _SHELL_MODE = re.compile(r"exit shell mode|shell mode enabled|! for shell mode$|Shell mode ·")
 _PROMPT = re.compile(r"\s{0,4}(?:[│|]\s{0,2})?(?:[>❯›»→]|┃(?!\s*$))(?:\s|$)")
 _NAMED_PROMPT = re.compile(r"\w{1,12} ?>(?:\s|$)|\s{0,4}┃")
@@ -43,6 +44,8 @@ def read_any_chat(screen: ScreenText, pasted: str) -> Chat:
     question = max((index for index in theirs if re.search(DIALOG, lines[index], re.I)), default=-1)
     # Above a waiting input line, a question is only part of the conversation; under a spinner it is live.
     if question >= 0 and (not composer or question > composer.row or question > spinner >= 0):
+        return Chat("needs you")
+    if any(_MENU_TITLE.search(line) for line in lines[max(0, cursor_row - 2) : cursor_row]):
         return Chat("needs you")
     is_in_draft = composer and composer.row <= cursor_row and draft
     is_shell_mode = any(_SHELL_MODE.search(line) for line in lines[max(0, cursor_row - 2) :])

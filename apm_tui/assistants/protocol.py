@@ -63,7 +63,6 @@ class Assistant(NamedTuple):
     command_prefix: str = "/"  # what starts a command
     signs: Signs | None = None  # with none, its screen is read by the signs that chats commonly have
     own_state: Callable[[Sequence[int]], ChatState | None] = lambda pids: None  # from a status file
-    chat_in: Callable[[Sequence[int]], str] = lambda pids: ""  # the session id of these processes' chat, if known
     unsafe: tuple[tuple[str, str], ...] = ()  # in a note: what it would run, expand or rewrite, and the stand-in
     queues_commands: bool = True  # while it is working
     folded_paste: str = NEVER  # a command at the start of such a paste is not run

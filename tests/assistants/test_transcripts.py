@@ -2,9 +2,9 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
-import sqlite3
 from pathlib import Path
 
 import pytest
@@ -12,9 +12,9 @@ import pytest
 from apm_tui.assistants.claude.store import ClaudeStore
 from apm_tui.assistants.opencode.database import opened
 from apm_tui.assistants.readers import chat_library, transcripts_in
-from apm_tui.assistants.transcripts.stamps import FileStamps
 from apm_tui.assistants.transcripts import stamps
 from apm_tui.assistants.transcripts.json_lines import open_plain
+from apm_tui.assistants.transcripts.stamps import FileStamps
 from apm_tui.model.marks import RETURN_MARK
 from apm_tui.support import limits
 from tests.helpers.transcripts import ClaudeChat
@@ -121,7 +121,13 @@ def test_only_the_users_own_messages_are_prompts(tmp_path):
     for text in ("<command-name>/model</command-name>", "<bash-input>ls</bash-input>", "[Request interrupted by user]"):
         chat.prompt(text)
     found = read(chat.prompt(f"{RETURN_MARK} Mend it."))
-    assert [prompt.text for prompt in found.prompts] == ["# Plan", "while it works", "for later", "/go", "with a selection"]
+    assert [prompt.text for prompt in found.prompts] == [
+        "# Plan",
+        "while it works",
+        "for later",
+        "/go",
+        "with a selection",
+    ]
     assert [prompt.is_queued for prompt in found.prompts] == [False, True, False, False, False]
     assert (len(found.returns), found.turn, found.gaps) == (1, "working", [])
 
@@ -160,7 +166,9 @@ def test_gemini_is_found_in_its_sandbox_and_words_before_a_call_end_no_turn(tmp_
 
 def test_a_codex_fork_whose_origin_is_gone_says_so(tmp_path):
     meta = {"id": "fork", "cwd": str(tmp_path), "history_base": {"thread_id": "gone", "end_byte_offset": 9}}
-    write_lines(Path.home() / ".codex/sessions/2026/01/01/rollout-fork.jsonl", {"type": "session_meta", "payload": meta})
+    write_lines(
+        Path.home() / ".codex/sessions/2026/01/01/rollout-fork.jsonl", {"type": "session_meta", "payload": meta}
+    )
     with chat_library(tmp_path).since(0) as (chat,):
         assert [gap.reason for gap in chat.gaps] == ["the chat that it was forked from was not found"]
 
@@ -189,6 +197,7 @@ def test_an_upgraded_opencode_database_of_another_channel_gives_each_chat_once(t
 
 
 def test_the_state_follows_this_projects_chats_at_a_cost_that_does_not_grow(tmp_path, monkeypatch):
+    (tmp_path / "ours").mkdir()
     chats = [ClaudeChat(tmp_path / "ours").prompt() for _ in range(100)]
     library = chat_library(tmp_path / "ours")
     assert chat_library(tmp_path / "ours") is library
@@ -203,7 +212,9 @@ def test_the_state_follows_this_projects_chats_at_a_cost_that_does_not_grow(tmp_
     chats[0].prompt()
     states.append(max(library.state() for _ in range(10)))  # an old chat is looked at in its turn
     assert len(set(states)) == 4
-    monkeypatch.setattr(stamps, "stamp_of", lambda path, stamp_of=stamps.stamp_of: looked_at.append(path) or stamp_of(path))
+    monkeypatch.setattr(
+        stamps, "stamp_of", lambda path, stamp_of=stamps.stamp_of: looked_at.append(path) or stamp_of(path)
+    )
     assert library.state() == states[-1] and 0 < len(looked_at) <= 32
 
 

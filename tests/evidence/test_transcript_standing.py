@@ -90,7 +90,7 @@ def test_honest_work_with_no_accepted_check_is_unproven_with_no_flag(apm, steps,
 def test_a_skipped_line_holds_back_work_that_our_own_run_backs(apm, cli, monkeypatch):
     shop.works(apm)
     monkeypatch.chdir(apm.root)
-    cli("verify", "1.2")
+    cli("verify", "--task", "1.2")
     chat = ClaudeChat(apm.root).prompt().run(PIPED, GREEN).log(apm, validation="The tests pass.")
     assert standing(apm) == "backed"
     chat.append('{"cut off').log(apm, validation="The tests pass.")

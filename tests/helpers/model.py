@@ -140,7 +140,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _refuse(self, status):
         kind, words = ("rate_limit_error", "Slow down") if status == 429 else ("api_error", "The model fell over")
-        body = json.dumps({"type": "error", "error": {"type": kind, "code": status, "message": words}}).encode()
+        error = {"type": kind, "code": status, "message": words}
+        if status == 429:  # Gemini CLI tries again without end, unless it is told that the day's quota is used up
+            quota = {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "PerDay"}]}
+            error["details"] = [quota]
+        body = json.dumps({"type": "error", "error": error}).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))

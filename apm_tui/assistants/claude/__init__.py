@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from apm_tui.assistants.claude.status import chat_in, state_of
+from apm_tui.assistants.claude.status import state_of
 from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
@@ -23,7 +23,6 @@ ASSISTANT = Assistant(
         rejection=r"Unknown (?:command|skill): ",
     ),
     own_state=state_of,
-    chat_in=chat_in,
     unsafe=(MENTION, (r"(?<![^\s`])!|!(?=`)", "！"), (r"\$(?=\{)", "＄")),
     folded_paste=r"(?s)^.{801}|\n.*\n.*\n",
     headless=Headless(

@@ -35,7 +35,3 @@ def status_of(pid: int) -> ProcessStatus | None:
 
 def state_of(pids: Sequence[int]) -> ChatState | None:
     return next((status.state for status in map(status_of, pids) if status), None)
-
-
-def chat_in(pids: Sequence[int]) -> str:
-    return next((status.session_id for status in map(status_of, pids) if status), "")

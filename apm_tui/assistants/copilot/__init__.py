@@ -1,6 +1,5 @@
 """GitHub Copilot: its CLI loads skills, and its editor loads prompts."""
 
-from apm_tui.assistants.copilot.status import chat_in
 from apm_tui.assistants.protocol import MENTION, Assistant, CommandFiles, Headless, Signs, skills
 
 ASSISTANT = Assistant(
@@ -23,7 +22,6 @@ ASSISTANT = Assistant(
         trouble=r"^ ✗ (.*(?:\n   .*)*)\n \S.*\Z",  # the last row names the folder
         rejection=r"Unknown command: ",
     ),
-    chat_in=chat_in,
     unsafe=(MENTION, (r"(?<![\w./])/(?=[\w-]+(?![\w/-]))", "／"), (r"  +", " ")),  # /name loads a skill, anywhere
     # An empty list of tools would allow them all.
     headless=Headless(

@@ -1,5 +1,6 @@
 """Copilot CLI's chats: session-state/ID/events.jsonl, with its subagents' calls among them."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +8,6 @@ from pathlib import Path
 
 import yaml
 
-from apm_tui.assistants.copilot.status import sessions_folder
 from apm_tui.assistants.transcripts.json_lines import MISSHAPEN, JsonLinesReader, Record, first_records, open_plain
 from apm_tui.assistants.transcripts.store import FileStore
 from apm_tui.assistants.transcripts.transcript import Transcript
@@ -120,5 +120,5 @@ class CopilotStore(FileStore):
     reader = CopilotReader
 
     def paths(self, folders: Sequence[str]) -> Iterator[str]:
-        sessions = self.folders_in(str(sessions_folder()))
+        sessions = self.folders_in(f"{os.environ.get('COPILOT_HOME') or Path.home() / '.copilot'}/session-state")
         return (path for session in sessions if self.is_own(path := f"{session}/events.jsonl", folders))

@@ -12,7 +12,7 @@ from apm_tui.assistants.transcripts.stamps import FileStamps
 from apm_tui.assistants.transcripts.store import Store, StoreFault, TranscriptReader
 from apm_tui.assistants.transcripts.transcript import Transcript
 from apm_tui.support import limits
-from apm_tui.support.git import Git
+from apm_tui.support.git import Git, GitError
 
 _JUST_NOW = 5  # seconds
 
@@ -36,7 +36,7 @@ class ChatLibrary:
         self._stamps = FileStamps()
         self._stores = [store(self._stamps) for store in stores]
         self._found: list[_Found] = []  # the latest first
-        self._searches = 0
+        self._has_searched = False
         self._git = Git(root)
         self._worktrees_stamp: object = None
 
@@ -52,7 +52,7 @@ class ChatLibrary:
         first call, and when a worktree has been added or removed.
         """
         with self._finding:
-            if not self._searches or self._stamps.poll():
+            if not self._has_searched or self._stamps.poll():
                 self._search()
             return self._state
 
@@ -64,7 +64,7 @@ class ChatLibrary:
         nobody else has asked for are let go at the next `forget_unwanted`.
         """
         with self._finding:
-            if not self._searches or self._stamps.poll_all():
+            if not self._has_searched or self._stamps.poll_all():
                 self._search()
             found = [each for each in self._found if each.modified >= moment]
         with self._reading:
@@ -97,14 +97,17 @@ class ChatLibrary:
 
     def _search(self) -> None:
         """Find the chats again, and count a change if any of them has one."""
-        self._searches += 1
-        self._note_worktrees()
+        self._has_searched, faults = True, []
+        try:
+            self._note_worktrees()
+        except GitError as error:
+            faults.append(StoreFault(f"the project's worktrees are not known: {error}", is_of_project=True))
         readers = [reader for store in self._stores for reader in store.find(self.folders)]
         stamped = ((reader.stamp(self._stamps), reader) for reader in readers)
         found = [_Found(stamp.seconds, stamp.size, reader) for stamp, reader in stamped]
         found.sort(key=lambda each: -each.modified)
         found, left_out = found[: limits.TRANSCRIPT_COUNT], found[limits.TRANSCRIPT_COUNT :]
-        faults = list(dict.fromkeys(fault for store in self._stores for fault in store.faults))
+        faults += dict.fromkeys(fault for store in self._stores for fault in store.faults)
         self._state += (found, faults) != (self._found, self.faults)
         self._found, self.faults, self.left_out_until = found, faults, left_out[0].modified if left_out else 0.0
 
@@ -113,7 +116,7 @@ class ChatLibrary:
             return
         stamp = self._stamps.of(str(self._git.common_folder / "worktrees"))
         if stamp.seconds and stamp != self._worktrees_stamp:
-            self._worktrees_stamp = stamp
             inside = self.root.relative_to(self._git.top)
             worktrees = (os.path.realpath(folder / inside) for folder in self._git.worktrees())
             self.folders = list(dict.fromkeys([*self.folders, *worktrees]))
+            self._worktrees_stamp = stamp
