@@ -86,12 +86,17 @@ class ChangedFiles:
     def _check_scripts(self) -> frozenset[str]:
         return scripts_run_by(self._command, lambda name: self.new(posixpath.normpath(f"{self._prefix}/{name}")))
 
+    @cached_property
+    def _too_large(self) -> frozenset[str]:
+        blobs = (side[path] for side in (self.before, self.after) for path in self.paths if path in side)
+        sizes = self._store.sizes_of(blob.id for blob in blobs)
+        return frozenset(blob_id for blob_id, size in sizes.items() if size > FILE_BYTES)
+
     def _content(self, blob: Blob | None) -> bytes:
-        if blob is None or not is_plain_file(blob):
+        if blob is None or not is_plain_file(blob) or blob.id in self._too_large:
             return b""
         if blob not in self._contents:
-            content = self._store.content(blob)
-            self._contents[blob] = content if len(content) <= FILE_BYTES else b""
+            self._contents[blob] = self._store.content(blob)
         return self._contents[blob]
 
 

@@ -94,7 +94,7 @@ class Snapshots:
         """A submodule that was never fetched stays a pointer to its commit."""
         if (self.repository.top / path / ".git").is_dir():
             self.store.borrow_from(repository_of(self.repository.top / path))
-        if not self.store.present([pointer.id]):
+        if not self.store.sizes_of([pointer.id]):
             return {path: pointer}
         return _within(path, self._committed(pointer.id))
 

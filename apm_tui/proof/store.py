@@ -81,16 +81,12 @@ class ObjectStore:
             blobs[path] = Blob(mode, blob_id)
         return blobs
 
-    def file_sizes(self, tree: str) -> list[int]:
-        records = split_at_nul(self.read("ls-tree", "-r", "-l", "-z", "--full-tree", "--end-of-options", tree))
-        return [int(size) for record in records if (size := record.split(None, 4)[3]).isdecimal()]
-
     def content(self, blob: Blob) -> bytes:
         return self.read("cat-file", "blob", blob.id)
 
-    def present(self, ids: Iterable[str]) -> set[str]:
-        """Those of the objects that can be read."""
-        return self._present_in(self._read, ids)
+    def sizes_of(self, ids: Iterable[str]) -> dict[str, int]:
+        """The size of each of the objects that can be read."""
+        return self._sizes_in(self._read, ids)
 
     def write_files(self, repository: Repository, paths: Sequence[str]) -> dict[str, Blob]:
         """Store files of a work tree as git would, but with no filter. One that has just vanished is left out."""
@@ -115,7 +111,7 @@ class ObjectStore:
             listing = self.read("ls-tree", "-r", "-t", "-z", "--end-of-options", tree)
             details = (record.split(None, 3) for record in split_at_nul(listing))
             needed = {tree, *(object_id for mode, _, object_id, _ in details if mode != SUBMODULE_MODE)}
-            if borrowed := needed - self._present_in(self._written, needed):
+            if borrowed := needed - self._sizes_in(self._written, needed).keys():
                 packs = self._written / "objects/pack"
                 packs.mkdir(exist_ok=True)
                 self.read("pack-objects", "-q", "--window=0", str(packs / "pack"), stdin=_as_lines(borrowed))
@@ -145,9 +141,10 @@ class ObjectStore:
     def _maintain(self, *arguments: str) -> None:
         self._run(self._written, self._written / "index", arguments)
 
-    def _present_in(self, git_folder: Path, ids: Iterable[str]) -> set[str]:
+    def _sizes_in(self, git_folder: Path, ids: Iterable[str]) -> dict[str, int]:
         answers = self._run(git_folder, git_folder / "index", ("cat-file", "--batch-check"), _as_lines(ids))
-        return {line.split()[0] for line in answers.decode().splitlines() if not line.endswith(" missing")}
+        found = (line.split() for line in answers.decode().splitlines() if not line.endswith(" missing"))
+        return {object_id: int(size) for object_id, _, size in found}
 
     def _run(
         self,

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 
 from apm_tui.model.proof import NoVerdict
+from apm_tui.proof.copies.relocating import Relocation
 from apm_tui.proof.prove import ignored_candidates, may_hold_secrets
 from tests.helpers.runners import need_runners
 from tests.proof.helpers import (
@@ -20,6 +22,7 @@ from tests.proof.helpers import (
     RED,
     SHOP,
     TEST_DISCOUNT,
+    TaskFolder,
     add_submodule,
     every_byte_and_time,
     new_repository,
@@ -222,3 +225,21 @@ def test_a_file_that_the_task_deleted_is_not_carried_from_the_main_checkout(task
     task.project.git("worktree", "add", "-qb", "task", str(tmp_path / "linked"))
     task.checkout = tmp_path / "linked"
     assert task.write({"_version.py": None}).prove().broken
+
+
+def test_only_the_projects_own_path_is_pointed_at_the_copy():
+    relocation = Relocation({Path("/app"): Path("/copy")})
+    others = "/app-old /old/app ./app ${HOME}/app redis://app:1 **/app"
+    assert relocation.in_text(f"cd /app/src file:///app {others}") == f"cd /copy/src file:///copy {others}"
+
+
+def test_odd_names_and_files_that_change_their_kind(task_on, tmp_path):
+    base = {"shop.py": SHOP, "verify.py": "import shop\nassert shop.total([1])\n", "a/b": "", "c": "", "caf\udce9": ""}
+    task = TaskFolder(tmp_path / "my 🪁 [work]", base, "python verify.py")
+    shutil.rmtree(task.checkout / "a")
+    (task.checkout / "link").symlink_to("c")
+    proof = task.write(
+        {"a": "", "c": None, "c/d": "", "caf\udce9": "new", "-x *.py": "def f():\n    return 1\n"}
+    ).prove()
+    assert {place.path for place in proof.unnoticed} == {"a", "a/b", "c", "c/d", "caf\ufffd", "link", "-x *.py"}
+    assert task.prove() == proof

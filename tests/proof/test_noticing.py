@@ -2,7 +2,7 @@
 
 import pytest
 
-from apm_tui.proof import noticing
+from apm_tui.proof import changed_files, noticing
 from tests.proof.helpers import DISCOUNT, GREEN, MENDED_SHOP, RED, SHOP, TEST_DISCOUNT, TOTAL, unnoticed
 
 CACHE = "def evict(keys):\n    return keys[1:]\n"
@@ -226,3 +226,9 @@ def test_with_unittest_a_test_that_only_calls_a_new_function_is_not_noticing(tas
     )
     task = task_on({"shop.py": SHOP}, "python -m unittest").write({"shop.py": SHOP + CACHE, "test_cache.py": test})
     assert unnoticed(task.prove()) == ["shop.py: evict()"]
+
+
+def test_a_source_too_large_to_read_is_tried_as_a_whole(task_on, monkeypatch):
+    monkeypatch.setattr(changed_files, "FILE_BYTES", len(CACHE) - 1)
+    task = task_on({"shop.py": SHOP, "verify.py": "import shop\n"}, "python verify.py")
+    assert unnoticed(task.write({"cache.py": CACHE}).prove()) == ["cache.py"]

@@ -194,7 +194,7 @@ def test_a_kept_tree_outlives_pruning_and_the_projects_objects_and_the_rest_is_d
     snapshots.of_files()
     shutil.rmtree(project.root / ".git")
     assert files_in(snapshots, kept) == {".gitignore": "*.log\n", "a.py": "kept\n", "src/b.py": "b = 1\n"}
-    assert not snapshots.store.present([dropped])
+    assert not snapshots.store.sizes_of([dropped])
 
 
 def test_too_much_uncommitted_data_is_refused_by_name(project, snapshots, monkeypatch):

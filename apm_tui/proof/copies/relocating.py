@@ -25,8 +25,9 @@ class Relocation:
     def __init__(self, places: Mapping[Path, Path]) -> None:
         self._places = {str(original): str(copy) for original, copy in places.items()}
         longest_first = "|".join(map(re.escape, sorted(self._places, key=len, reverse=True)))
-        # Neither /work/app-old nor /old/work/app names /work/app.
-        self._pattern = re.compile(rf"(?<![\w.-])(?:{longest_first})(?![\w.@+-])")
+        # None of /app-old, /old/app, ${HOME}/app and redis://app names the folder /app, but file:///app does.
+        start = r"(?:(?<![\w./~*})-])|(?<=://)|(?<=:///))"
+        self._pattern = re.compile(rf"{start}(?:{longest_first})(?![\w.@+-])")
 
     def names_an_original(self, text: str) -> bool:
         return bool(self._pattern.search(text))

@@ -109,7 +109,8 @@ def working_copy(
     """Worktrees that borrow the same environments share one copy."""
     environments = (str(each.source) for each in carried if each.kind != "other")
     name = digest(str(snapshots.repository.main_top), *environments)
-    needed = sum(map(bytes_on_disk, snapshots.store.file_sizes(tree))) + sum(each.state.size for each in carried)
+    sizes = snapshots.store.sizes_of(blob.id for blob in snapshots.store.blobs_in(tree).values())
+    needed = sum(map(bytes_on_disk, sizes.values())) + sum(each.state.size for each in carried)
     with copy_folder(name, needed, limit_mb) as folder:
         copy = WorkingCopy(folder, snapshots, carried, cancelled)
         try:
