@@ -40,7 +40,8 @@ def worker_of(run: RunView, action: ActionView) -> str:
 
 def return_text(run: RunView, action: ActionView, assistant_id: str, comments: str = "") -> str:
     """The message, with a look-alike for each character that would act in this assistant's chat."""
-    return safe_note("\n".join(filter(None, [_message(run, action), comments])), assistant_id)
+    text = safe_note("\n".join(filter(None, [_message(run, action), comments])), assistant_id)
+    return text.replace("！=", "!=")  # failing tests are full of it, and it is only rewritten in a command's arguments
 
 
 def _message(run: RunView, action: ActionView) -> str:

@@ -10,6 +10,7 @@ from apm_tui.demo.chats import PretendChats
 from apm_tui.engine.engine import Engine
 from apm_tui.journal import Journal
 from apm_tui.model import Evidence
+from apm_tui.model.evidence import Pending
 from tests.helpers.others import gem_plan
 from tests.helpers.terminal import states_of
 
@@ -152,12 +153,12 @@ def bound_to(post, assistant):
     return post
 
 
-def test_the_sigil_follows_the_bound_assistant(apm):
+def test_the_prefix_follows_the_bound_assistant(apm):
     apm.finish("1.2")
     apm.dispatch("1.3")
     bound_to(Post(apm), "codex")
     report, prompt = apm.run().actions
-    assert (report.text[0], report.objection[0], prompt.text[0]) == ("$", "$", "/")
+    assert (report.text[0], report.request_opening[0], prompt.text[0]) == ("$", "$", "/")
 
 
 def test_a_command_that_would_reach_the_model_as_a_bare_name_is_asked_about(apm):
@@ -185,7 +186,7 @@ def test_without_tmux_nothing_is_sent(apm):
     apm.dispatch("1.2")
     post = Post(apm)
     with pytest.raises(NotBoundError, match="no tmux"):
-        Deliverer(post.project, post.deliverer.reading, None).send(post.delivery)
+        Deliverer(post.project, post.deliverer.current_view, None).send(post.delivery)
 
 
 def test_a_command_that_the_chat_rejects_is_not_marked_and_the_way_to_install_it_is_told(apm):
@@ -223,7 +224,7 @@ def test_a_command_of_the_palette_goes_though_it_is_nobodys_turn(apm):
 def test_an_approval_asks_about_slow_work_that_is_still_going_on(apm):
     apm.finish("1.2")
     post = Post(apm)
-    run = post.run.model_copy(update={"evidence": {"our check": {"1.2": Evidence("pending", "running make")}}})
+    run = post.run.model_copy(update={"evidence": {"1.2": Evidence(check=Pending(doing="running make"))}})
     (concern,) = post.deliverer.concerns(Delivery(run, post.delivery.action, is_approval=True))
     assert concern.detail == "We are still running make."
 

@@ -15,7 +15,8 @@ def test_work_goes_back_with_the_check_and_the_failing_test_and_on_to_the_manage
     copy = unattended()
     (returned,) = copy.step(6)
     assert copy.chats.said[copy.chats.pane_of["api-agent"]] and copy.chats.pane_of["manager"] not in copy.chats.said
-    assert all(text in returned for text in ("Task 1.2", "-m unittest", "test_total", "90 != 100", "Partial or Failed"))
+    for text in ("Task 1.2", "-m unittest", "test_total", "90 != 100", "Partial or Failed"):
+        assert text in returned
     assert copy.holds == [("it is back with api-agent", False)]
     mends(apm)
     assert copy.step(4) == [returned, REPORT]
