@@ -112,7 +112,8 @@ class VerdictMaker:
         base = earlier or (self._run_base(launcher) if request.base_tree else None)
         found = blame(task, base, files)
         # The base may have passed while a service was up that is down now.
-        if earlier and (found.broken or found.gone):
+        is_newly_skipped = any(name in task.tests for name in found.gone)
+        if earlier and (found.broken or is_newly_skipped):
             base = self._run_base(launcher)
             found = blame(task, base, files)
         _refuse_if_no_test_ran(task, base)
