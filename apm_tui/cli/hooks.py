@@ -43,7 +43,7 @@ def _install(chosen: list[StopHook], is_confirmed: bool) -> int:
         _say_notes(HookFile(hook))
     if edited:
         say("Restart the open chats. The hook acts only in a project where you have accepted a check.")
-    return int(len(edits) < len(chosen) or len(edited) < len(_changing(edits)))
+    return _exit_status(chosen, edits, edited)
 
 
 def _remove(chosen: list[StopHook], is_confirmed: bool) -> int:
@@ -51,30 +51,39 @@ def _remove(chosen: list[StopHook], is_confirmed: bool) -> int:
     edited = _carry_out(edits, is_confirmed)
     for hook in edited:
         say(f"{_name(hook)}: removed")
-    return int(len(edits) < len(chosen) or len(edited) < len(_changing(edits)))
+    return _exit_status(chosen, edits, edited)
+
+
+def _exit_status(chosen: list[StopHook], edits: dict[StopHook, FileEdit], edited: list[StopHook]) -> int:
+    is_all_planned, is_all_made = len(edits) == len(chosen), edited == _changing(edits)
+    return 0 if is_all_planned and is_all_made else 1
 
 
 def _show(chosen: list[StopHook]) -> int:
     status, seconds = 0, _seconds_for_a_hook()
     for hook in chosen:
         try:
-            file = HookFile(hook)
+            _describe(HookFile(hook), HookCommand(this_program(), hook.assistant, seconds))
         except HookFileError as error:
             say(f"{_name(hook)}: can't tell from {hook.path()}: {error}")
             status = 1
-            continue
-        if not file.commands:
-            say(f"{_name(hook)}: no hook" + ("" if _is_assistant_installed(hook) else ", and it is not on PATH"))
-            continue
-        say(f"{_name(hook)}: installed in {hook.path()}")
-        for line in file.commands:
-            say(f"  {line}")
-        if not all(shutil.which(program_in(line, hook.assistant)) for line in file.commands):
-            say("  That program is gone, so the hook does nothing. Run `apm-tui hooks install`.")
-        elif _changing({hook: file.installation(HookCommand(this_program(), hook.assistant, seconds))}):
-            say("  `apm-tui hooks install` would write it differently now.")
-        _say_notes(file)
     return status
+
+
+def _describe(file: HookFile, wanted: HookCommand) -> None:
+    hook = file.hook
+    if not file.commands:
+        say(f"{_name(hook)}: no hook" + ("" if _is_assistant_installed(hook) else ", and it is not on PATH"))
+        return
+    say(f"{_name(hook)}: installed in {hook.path()}")
+    for line in file.commands:
+        say(f"  {line}")
+    edit = file.installation(wanted)
+    if not all(shutil.which(program_in(line, hook.assistant)) for line in file.commands):
+        say("  That program is gone, so the hook does nothing. Run `apm-tui hooks install`.")
+    elif edit.before != edit.after:
+        say("  `apm-tui hooks install` would write it differently now.")
+    _say_notes(file)
 
 
 def _planned(

@@ -25,5 +25,5 @@ HOOK = StopHook(
     path=lambda: folder_from("XDG_CONFIG_HOME", ".config") / "opencode/plugins/apm-tui.js",
     form=OwnFile(_text, _command_in),
     default_seconds=600,
-    note="OpenCode 1 looks idle during the check, and gets the message as a new prompt; `opencode run` does not wait.",
+    note="OpenCode 1 looks idle during the check, and gets the message as a new prompt; its `run` does not wait.",
 )

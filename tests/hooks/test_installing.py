@@ -246,6 +246,18 @@ def test_a_key_in_the_settings_is_neither_shown_nor_kept(for_claude, claude_file
     assert secret not in receipt.read_text() and secret.encode().hex() not in receipt.read_text()
 
 
+def test_show_names_a_file_that_it_cannot_read(for_claude, claude_file):
+    claude_file.write_text("{")
+    status, output, _ = for_claude("show")
+    assert (status, "it is not JSON" in output) == (1, True)
+
+
+def test_a_program_whose_path_is_no_text_is_refused(for_claude, claude_file, monkeypatch):
+    run_from(monkeypatch, os.fsdecode(b"/caf\xe9/apm-tui"))
+    status, _, error = for_claude("install")
+    assert (status, "not UTF-8" in error, claude_file.exists()) == (1, True, False)
+
+
 def test_show_says_why_an_installed_hook_would_not_work(for_claude, claude_file, monkeypatch, settings_file):
     for_claude("install")
     assert len(for_claude("show")[1].splitlines()) == 2
