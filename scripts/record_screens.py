@@ -43,6 +43,7 @@ class Recorder:
 
     def enter(self, chat, text):
         Tmux().paste(chat.pane, text)
+        eventually(lambda: self.stage.read(chat.pane, self.name).draft)
         time.sleep(1)
         self.stage.tmux.press(chat.pane, "Enter")
         time.sleep(3)

@@ -32,6 +32,7 @@ class Signs(NamedTuple):
     popup_below: str = NEVER
     dialog: str = NEVER  # beside the signs that all share; tried only where there is no input line
     trouble: str = NEVER  # the rows above the input line, if they end on its report of an error, which starts in red
+    trouble_dialog: str = NEVER  # the last rows, where a dialog about a usage limit has replaced the input line
     rejection: str = NEVER  # its answer to an unknown command; with none, it passes one to the model as plain text
 
 

@@ -25,6 +25,8 @@ def read_chat(pane: Pane, assistant_id: str, pasted: str = "") -> Chat:
     find_input = signs.find_input or (lambda lines, cursor_row: _input_after_prompt(lines, cursor_row, signs.prompt))
     if (box := find_input(lines, screen.cursor_row)) is None:
         recent = [line for line in lines if line][-_DIALOG_ROWS:]
+        if limit := re.search(signs.trouble_dialog, "\n".join(recent)):
+            return Chat("needs you", trouble=one_line(limit[1]))
         is_asking = any(re.search(f"{DIALOG}|{signs.dialog}", line, re.I) for line in recent)
         return Chat("needs you") if is_asking else Chat("unknown", lines[screen.cursor_row].strip())
     above = [line for line in lines[: box.rows.start] if line and not _RULE.match(line)]

@@ -39,9 +39,7 @@ class LiveChat:
         self.stage.await_state(self.pane, self.name, "idle")
         self.model.steps.clear()
         self.model.will(*steps)
-        # On a busy machine OpenCode draws its input line before it takes Enter. Sending again only presses that.
-        results = (self.sender.send("chat", text, insist=True).result for _ in range(3))
-        assert next((result for result in results if result != "not submitted"), None) in ("sent", "queued")
+        assert self.sender.send("chat", text, insist=True).result in ("sent", "queued")
 
     def transcripts(self):
         with self.library.since(0) as found:
@@ -102,7 +100,7 @@ def test_turns_returns_a_permission_and_trouble(stage, name):
     stage.tmux.press(live.pane, "Escape")
     assert live.until(lambda chat: chat.turn == "interrupted").prompts[-1].text == "Make a file"
 
-    # Gemini CLI tries again for minutes after a 429 or a 500.
+    # After a 500 Gemini CLI tries again without end, and after a 429 it asks. It records neither.
     for status in (400,) if name == "gemini" else (429, 500):
         live.say(f"Answer number {status}", Refuse(status))
         chat = live.until(lambda chat, status=status: chat.turn == "failed" and str(status) in chat.prompts[-1].text)
@@ -111,6 +109,9 @@ def test_turns_returns_a_permission_and_trouble(stage, name):
     live.say("Once more", "Back.")
     assert live.until(lambda chat: chat.answer == "Back.").trouble == ""
     eventually(lambda: not stage.read(live.pane, name).trouble)
+    if name == "gemini":
+        live.say("And again", Refuse(429))
+        eventually(lambda: "limit" in stage.read(live.pane, name).trouble, lambda: stage.tmux.screen(live.pane))
 
 
 def test_claude_code_in_a_folder_with_an_emoji_runs_a_workflow(stage):

@@ -76,7 +76,7 @@ def test_real_screens(assistant, scene, width, has_title):
     pane = REAL[assistant, scene, width]
     chat = read_chat(pane if has_title else pane._replace(title=""), id_of(assistant))
     assert (chat.state, chat.at_shell, chat.has_popup) == (
-        STATES.get(scene, "idle"),
+        "needs you" if (assistant, scene) == ("gemini", "limit") else STATES.get(scene, "idle"),
         scene == "shell",
         scene == "popup",
     )
@@ -106,3 +106,9 @@ def test_every_frame_of_claudes_spinner(spinner):
 def test_codex_on_a_shaded_background_with_stars():
     screen = "  ⠈   ⢀\n›⠁Ask Codex to do anything  ⠈\n     ⠠\n  model · folder"
     assert read_chat(Pane("%1", "", screen=screen, cursor_row=1), "codex")[:2] == ("idle", "")
+
+
+@pytest.mark.parametrize(("mode", "state"), [("", "unknown"), ("Build", "unknown"), ("Build · a model", "idle")])
+def test_opencode_is_not_ready_until_it_names_its_model(mode, state):
+    screen = f"  ┃\n  ┃\n  ┃\n  ┃  {mode}\n  ╹{'▀' * 40}"
+    assert read_chat(Pane("%1", "", screen=screen, cursor_row=1), "opencode").state == state

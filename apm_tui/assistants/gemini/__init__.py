@@ -19,6 +19,7 @@ ASSISTANT = Assistant(
         popup_below=r"^ (?!workspace)[\w:.-]+  +[A-Z]",
         dialog=r"do you trust|allow execution|press esc to close",
         trouble=r"^✕ (.*(?:\n  .*)*)(?:\nℹ This request failed.*(?:\n  .*)*)?(?:\n (?!>).*)*\Z",
+        trouble_dialog=r"(?m)^│ (Usage limit reached[^│]*)│(?:\n│.*)*\n│ . 1\. Keep trying",
     ),
     unsafe=(MENTION, (r"\s*\n\s*", " ¶ "), (r"  +", " ")),  # it runs a command's arguments together
     queues_commands=False,

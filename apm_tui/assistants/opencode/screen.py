@@ -20,5 +20,9 @@ def find_input(lines: list[str], cursor_row: int) -> InputBox | None:
     top = cursor_row
     while top and lines[top - 1][left : left + 3].rstrip() == "┃":
         top -= 1
-    mode_row = row - 1  # names the agent and the model
+    mode_row = row - 1
+    # Until this row names the agent and the model, OpenCode is still starting, and drops an Enter.
+    mode = lines[mode_row][left + 1 : right].split()
+    if len(mode) < 2 and mode != ["Shell"]:
+        return None
     return InputBox(range(top, mode_row), slice(left + 1, right)) if cursor_row < mode_row else None
