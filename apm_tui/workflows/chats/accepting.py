@@ -38,6 +38,7 @@ class Acceptance:
             chat_ids=log.chat_ids,
             since=log.since,
             answer=log.page.text[:_LONGEST_TEXT],
+            report=(log.prose or "")[:_LONGEST_TEXT],
             answered_at=log.modified,
             status=log.status,
             claim=log.claim,

@@ -1,11 +1,11 @@
-"""What a chat's answer says of the work: that it is done, that some is left, a question, or nothing."""
+"""What a chat's answer says of the work: that it is done, that some is left, a question, a plan, or nothing."""
 
 import re
 from typing import Literal
 
 from apm_tui.support.plain import unmarked
 
-AnswerKind = Literal["done", "partial", "asks", "nothing"]
+AnswerKind = Literal["done", "partial", "asks", "plan", "talk"]
 
 _READ_AT_EACH_END = 10_000  # characters
 _OPENING_SENTENCES = 3
@@ -72,13 +72,13 @@ def kind_of_answer(answer: str, has_edited: bool) -> AnswerKind:
     opening, closing = sentences[:_OPENING_SENTENCES], sentences[-2:]
     reports_work = any(map(_OPENS_WITH_WORK.search, opening)) or any(map(_REPORTS_WORK.search, sentences))
     if any(_ADMITS.search(sentence) and not _EXCUSES.search(sentence) for sentence in sentences):
-        return "partial" if has_edited or reports_work or _ADMITS.search(sentences[0]) else "nothing"
+        return "partial"
     questions = [each for each in closing if each.endswith(("?", "？")) or _ASKS_WITHOUT_A_MARK.search(each)]
     if questions and not _are_offers(questions, reports_work, has_edited):
         return "asks"
     if any(map(_IS_A_PLAN.search, opening)):
-        return "nothing"
-    return "done" if has_edited or reports_work else "nothing"
+        return "plan"
+    return "done" if has_edited or reports_work else "talk"
 
 
 def gist_of(answer: str) -> str:

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from math import inf
 from typing import NamedTuple
 
-from apm_tui.assistants.transcripts.transcript import Prompt, ShellCall, Transcript, TurnState, cleaned
+from apm_tui.assistants.transcripts.transcript import Prompt, Reply, ShellCall, Transcript, TurnState, cleaned
 from apm_tui.support.plain import digest, one_line
 from apm_tui.workflows.chats.answers import AnswerKind, kind_of_answer
 
@@ -50,6 +50,7 @@ class PlainChat:
     commands: tuple[CommandSpan, ...]
     turn: TurnState
     answer: str
+    replies: tuple[Reply, ...]  # of its last few turns
     trouble: str
     ended_at: float
     active_at: float
@@ -60,8 +61,7 @@ class PlainChat:
 
     @cached_property
     def answer_kind(self) -> AnswerKind:
-        start = self.start_of_turn(self.active_at)
-        return kind_of_answer(self.answer, has_edited=any(edit.at >= start for edit in self.edits))
+        return kind_of_answer(self.answer, self.has_edited_in_turn(self.active_at, self.edits))
 
     @property
     def is_in_turn(self) -> bool:
@@ -76,6 +76,10 @@ class PlainChat:
         """When the turn began that was under way at a moment."""
         index = bisect_right(self.turn_starts, moment)
         return self.turn_starts[index - 1] if index else moment
+
+    def has_edited_in_turn(self, end: float, edits: Sequence[FileEdit]) -> bool:
+        start = self.start_of_turn(end)
+        return any(start <= edit.at <= end for edit in edits)
 
     def first_work_after(self, moment: float) -> float | None:
         """When it first edited a file or ran a command after a moment."""
@@ -121,6 +125,7 @@ def chat_of(transcript: Transcript, subagents: Sequence[Transcript]) -> PlainCha
         commands=tuple(_span(call, transcript, turn_starts) for each in family for call in each.commands.values()),
         turn=transcript.turn,
         answer=transcript.answer,
+        replies=tuple(transcript.replies),
         trouble=transcript.trouble,
         ended_at=transcript.ended_at,
         active_at=max(each.latest for each in family),

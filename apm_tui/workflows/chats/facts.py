@@ -35,6 +35,7 @@ class AcceptedChange(Frozen):
     chat_ids: tuple[str, ...]
     since: float
     answer: str
+    report: str = ""  # the start of `answer`, where only that makes the claim
     answered_at: float
     status: str
     claim: Claim

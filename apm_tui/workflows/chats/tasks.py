@@ -5,20 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apm_tui.assistants.transcripts.transcript import Prompt
-from apm_tui.model import Action, Claim, Log, Page, Task
+from apm_tui.model import Action, Log, Page, Task
 from apm_tui.support.plain import count, digest
 from apm_tui.workflows.chats.answers import gist_of
 from apm_tui.workflows.chats.changes import CheckoutReading, OpenChange
-from apm_tui.workflows.chats.chat import PlainChat
+from apm_tui.workflows.chats.claims import ChatClaim, claim_of
 from apm_tui.workflows.chats.facts import AcceptedChange
 
 _MOST_REQUESTS = 20
-_CLAIMS: dict[str, tuple[Claim, str]] = {
-    "done": ("success", "Done"),
-    "partial": ("partial", "Work is left"),
-    "asks": ("none", "Asks you"),
-    "nothing": ("none", "No claim"),
-}
 
 
 class TaskParts(NamedTuple):
@@ -39,11 +33,12 @@ def requests_of(prompts: Sequence[Prompt]) -> str:
 def open_task(checkout: CheckoutReading, change: OpenChange) -> TaskParts:
     """There is nothing to judge or to accept while an author is at work, or git is in the middle of something."""
     first = change.authors[0]
-    chats = sorted((work.chat for work in change.authors), key=lambda chat: (chat.is_in_turn, chat.ended_at))
-    last = chats[-1]
+    authors = sorted(change.authors, key=lambda work: (work.chat.is_in_turn, work.chat.ended_at))
+    last = authors[-1].chat
     asked = (each for work in change.authors for each in work.chat.prompts if each.at > work.accepted_at)
     prompts = sorted(asked, key=lambda prompt: prompt.at) or first.chat.prompts[-1:]
-    claim, status = _claim_of(last)
+    claim = claim_of(last, authors[-1].began, authors[-1].edits)
+    status = claim.status
     if checkout.unfinished_operation and not last.is_in_turn:
         status = f"A {checkout.unfinished_operation} is in progress"
     objective = requests_of(prompts)
@@ -63,7 +58,7 @@ def open_task(checkout: CheckoutReading, change: OpenChange) -> TaskParts:
     )
     if task.state != "review":
         return TaskParts(task)
-    log = _log(task, last.answer, claim, last.ended_at, tuple(chat.id for chat in chats), first.began)
+    log = _log(task, claim, last.ended_at, tuple(work.chat.id for work in authors), first.began)
     action = Action(
         kind="accept",
         agent=last.name,
@@ -93,28 +88,22 @@ def accepted_task(change: AcceptedChange, top: Path) -> TaskParts:
         base_tree=change.base_tree,
         final_tree=change.final_tree,
     )
-    return TaskParts(task, _log(task, change.answer, change.claim, change.answered_at, change.chat_ids, change.since))
+    claim = ChatClaim(change.claim, change.status, change.answer, change.report)
+    return TaskParts(task, _log(task, claim, change.answered_at, change.chat_ids, change.since))
 
 
-def _claim_of(chat: PlainChat) -> tuple[Claim, str]:
-    if chat.is_in_turn:
-        return "none", "Working"
-    if chat.turn == "ended":
-        return _CLAIMS["done" if chat.answer_kind == "nothing" else chat.answer_kind]
-    return "none", f"Stopped: {chat.trouble}" if chat.trouble else "Interrupted"
-
-
-def _log(task: Task, answer: str, claim: Claim, at: float, chat_ids: tuple[str, ...], since: float) -> Log:
+def _log(task: Task, claim: ChatClaim, at: float, chat_ids: tuple[str, ...], since: float) -> Log:
     """It has no path, since no file holds it. Evidence is filed under its task's key."""
     return Log(
-        page=Page(label="Answer", text=answer),
+        page=Page(label="Answer", text=claim.text),
+        prose=claim.report or None,
         task=task.id,
         task_key=task.key,
         title=task.title,
         agent=task.agent,
         status=task.status,
-        claim=claim,
-        validation=gist_of(answer),
+        claim=claim.claim,
+        validation=gist_of(claim.report or claim.text),
         modified=at,
         chat_ids=chat_ids,
         since=since,
