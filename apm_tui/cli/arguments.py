@@ -39,7 +39,8 @@ def _add_project_list_arguments(command: argparse.ArgumentParser) -> None:
 def build() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="apm-tui",
-        usage="apm-tui [PATH] [--auto] [--poll] [--run ID]\n       apm-tui --all [--forget PATH]\n       apm-tui COMMAND ...",
+        usage="apm-tui [PATH] [--auto] [--poll] [--run ID]\n"
+        "       apm-tui --all [--forget PATH]\n       apm-tui COMMAND ...",
         description="A dashboard for the person who carries messages between AI coding chats. Without a command it "
         "opens on the project at PATH; --poll is for mounts that give no file events. --all lists every project "
         "that you have opened. New here? Try: apm-tui demo",
@@ -63,7 +64,8 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
     dashboard.add_argument("--auto", action="store_true", help="carry prompts and backed reports without a key")
     dashboard.add_argument("--from-list", action="store_true", help=argparse.SUPPRESS)
     _add_project_list_arguments(dashboard)
-    add("demo", "the dashboard on a temporary project with scripted agents", path=False)
+    demo = add("demo", "the dashboard on a temporary project with scripted agents", path=False)
+    demo.add_argument("--chats", action="store_true", help="chats with no framework, in a plain repository")
     status = add("status", "print the whole state", run=True)
     _add_project_list_arguments(status)
     form = status.add_mutually_exclusive_group()

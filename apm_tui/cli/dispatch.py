@@ -6,8 +6,10 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from apm_tui.cli.arguments import parse
+from apm_tui.cli.known_projects import forget_projects, options_passed_on
 from apm_tui.cli.output import CommandError, warn
 from apm_tui.support import crash, debug_log, garbage
+from apm_tui.ui.projects import BACK_TO_LIST, OUR_COMMAND
 
 
 def run_command(arguments: list[str]) -> int:
@@ -15,8 +17,11 @@ def run_command(arguments: list[str]) -> int:
     try:
         if options.log:
             debug_log.start(options.log)
-        status = _handler_of(options.subcommand)(options)
+        status = _handler_of(options)(options)
         sys.stdout.flush()
+        if status == BACK_TO_LIST and options.subcommand == "open" and not options.from_list:
+            # A new program, so that nothing of the dashboard is left.
+            os.execv(OUR_COMMAND[0], [*OUR_COMMAND, "--all", *options_passed_on(options)])
         return status
     except CommandError as error:
         warn(str(error))
@@ -37,8 +42,16 @@ def run_command(arguments: list[str]) -> int:
         return 70
 
 
-def _handler_of(command: str) -> Callable[[Namespace], int]:
+def _handler_of(options: Namespace) -> Callable[[Namespace], int]:
     """The dashboard does not wait for the other commands' imports, and those never import Textual."""
+    command = options.subcommand
+    if options.forget:
+        return forget_projects
+    if command == "open" and options.all_projects:
+        garbage.collect_no_garbage()
+        from apm_tui.cli.project_list import open_list
+
+        return open_list
     if command == "open":
         garbage.collect_no_garbage()
         from apm_tui.cli.dashboard import open_dashboard

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from apm_tui.cli import carry, check, digest, doctor, hooks, lifecycle, relay, status, trace, verify
+from apm_tui.cli import all_projects, carry, check, digest, doctor, hooks, lifecycle, relay, status, trace, verify
 
 HANDLERS: dict[str, Callable[[Namespace], int]] = {
-    "status": status.status,
+    "status": lambda options: (all_projects.status_of_all if options.all_projects else status.status)(options),
     "next": carry.next_action,
     "bind": carry.bind,
     "check": check.check,

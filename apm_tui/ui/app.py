@@ -40,7 +40,8 @@ class ApmApp(ThemedApp, inherit_bindings=False):
         self._run_id, self._polls, self._starts_relay = run_id, poll, auto
         super().__init__(project.settings, project.root.name)
         self.board = Dashboard(with_overrides(self.settings.keys), coach)
-        self.is_from_list = is_from_list
+        if is_from_list:
+            self.board.footer.lasting_hints = {"projects": "projects"}
 
     @cached_property
     def session(self) -> "Session":

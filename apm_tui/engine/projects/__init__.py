@@ -1,0 +1,1 @@
+"""Follows every known project at once, for `--all`. It runs no check, asks no model and touches no pane."""
