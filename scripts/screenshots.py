@@ -1,34 +1,36 @@
-"""Regenerate screenshots/: the key screens, and a recording of the demo. Run: make screenshots"""
+"""Regenerate screenshots/: the key screens, and a recording of the demo.
+
+Run `make screenshots`, or `python -m scripts.screenshots NAME...` for some of them.
+"""
 
 import asyncio
 import os
 import re
+import sys
 import tempfile
 from pathlib import Path
 
 from apm_tui.config.settings import Settings
 from apm_tui.demo import Demo
 from tests.helpers.apm import Folder
-from tests.helpers.scenes import SCENES, fixed_clock
+from tests.helpers.scenes import SCENES, same_on_every_run
 from tests.helpers.screen import using
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 FRAME_SECONDS = 3
 # What to wait for on screen, and the keys to press after the frame is taken.
 DEMO = [
-    ("Press a to approve", "a"),
-    ("wrote a prompt", "s"),
-    ("with data-agent", ""),
-    ("but is it?", "f enter"),
-    ("assert not True", "escape j enter"),
-    ("next hunk", "r"),
-    ("Request changes", "enter"),
-    ("wrote a follow-up", "s"),
-    ("Press a to approve", "a"),
-    ("S sends both", "S"),
-    ("Send 2 messages?", "y"),
-    ("has handed off", "t"),
-    ("Waiting on you", ""),
+    ("Y accepts the check", ["Y"]),
+    ("Press a to approve", ["a"]),
+    ("wrote a prompt", ["s"]),
+    ("R sends it back", [">", ">"]),
+    ("tidepool/tables.py", ["R"]),
+    ("is mending it", []),
+    ("it is mended", ["a"]),
+    ("S sends both", ["S"]),
+    ("Send 2 messages?", ["y"]),
+    ("has handed off", ["t"]),
+    ("Waiting on you", []),
 ]
 
 
@@ -49,12 +51,12 @@ async def still(name: str, folder: Path) -> None:
 async def recording() -> None:
     frames = []
     with Demo(Settings()) as demo:
-        async with using(demo.project, (110, 28), demo.chats, coach=demo.coach) as user:
+        async with using(demo.project, (120, 32), demo.chats, coach=demo.coach) as user:
             for sign, keys in DEMO:
                 await user.sees(sign)
                 await user.settled()
                 frames.append(picture(user.app))
-                await user.press(*keys.split())
+                await user.press(*keys)
     share, total = 100 / len(frames), FRAME_SECONDS * len(frames)
     style = f".frame{{opacity:0;animation:show {total}s step-end infinite}}"
     style += f"@keyframes show{{0%{{opacity:1}}{share:.2f}%,100%{{opacity:0}}}}"
@@ -67,12 +69,11 @@ async def recording() -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, fixed_clock():
+    with tempfile.TemporaryDirectory() as folder, same_on_every_run():
         os.environ |= {"HOME": folder, "XDG_STATE_HOME": folder, "SSH_TTY": "none", "TMUX": ""}
         os.environ.pop("NO_COLOR", None)
-        for name in SCENES:
-            asyncio.run(still(name, Path(folder)))
-        asyncio.run(recording())
+        for name in sys.argv[1:] or [*SCENES, "demo"]:
+            asyncio.run(recording() if name == "demo" else still(name, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -94,7 +94,7 @@ async def test_a_place_that_no_test_noticed_is_named_calmly_and_stands_at_its_li
         await user.sees("○ Untested")
         assert "would pass without the change too" in words(user) and "⚑" not in user.screen
         assert "? not noticed cache.py: evict() can be" in words(user)
-        await user.press("enter", "j", "j", "enter")
+        await user.press("enter", "enter")
         await user.sees("▌ 14 + def evict(name):")
         assert "? evict() can be emptied, and no test fails" in user.line_after("def evict(name):")
 

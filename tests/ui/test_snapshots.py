@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers.scenes import SCENES, fixed_clock
+from tests.helpers.scenes import SCENES, same_on_every_run
 
 STILL = [name for name, scene in SCENES.items() if not scene.has_panes]  # a countdown moves
 
@@ -8,5 +8,5 @@ STILL = [name for name, scene in SCENES.items() if not scene.has_panes]  # a cou
 @pytest.mark.parametrize("name", STILL)
 def test_key_screen(snap_compare, folder, name):
     scene = SCENES[name]
-    with fixed_clock():
+    with same_on_every_run():
         assert snap_compare(scene.app(folder), terminal_size=scene.size, run_before=scene.play)

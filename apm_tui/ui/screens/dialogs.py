@@ -17,7 +17,7 @@ from apm_tui.support.plain import one_line
 from apm_tui.ui.widgets.canvas import Label, joined
 from apm_tui.ui.widgets.entry_view import EntryView
 from apm_tui.ui.widgets.inline import styled_inline
-from apm_tui.ui.widgets.look import LOOKS, Look
+from apm_tui.ui.widgets.look import Look, look_of
 from apm_tui.ui.widgets.rows import movement
 from apm_tui.ui.widgets.text_view import TOP, Preface
 
@@ -37,7 +37,7 @@ class Dialog(ModalScreen[T | None], Generic[T], inherit_bindings=False):
 
     @property
     def look(self) -> Look:
-        return LOOKS[self.app.theme.removeprefix("apm-")]
+        return look_of(self.app)
 
     def box(self, hint: str = "") -> Vertical:
         box = Vertical(id="box")

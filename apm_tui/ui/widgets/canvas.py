@@ -13,7 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from apm_tui.support.plain import printable
-from apm_tui.ui.widgets.look import LOOKS, Look
+from apm_tui.ui.widgets.look import Look, look_of
 
 _CONSOLE = Console(width=10_000, color_system="truecolor")
 
@@ -54,7 +54,7 @@ class Canvas(Widget):
 
     @property
     def look(self) -> Look:
-        return LOOKS[self.app.theme.removeprefix("apm-")]
+        return look_of(self.app)
 
     def draw(self, width: int, height: int) -> list[Text]:
         raise NotImplementedError

@@ -65,7 +65,10 @@ class EntryView(TextView):
         if index != self.cursor or not self.shows_cursor or not (entry := self.entry):
             return super()._piece(index)
         selected = entry._replace(background=self.look.selected)
-        return self._entry_rows(selected, Text("▌", self.look.accent), is_unfolded=self.has_moved)
+        rows = self._entry_rows(selected, Text("▌", self.look.accent), is_unfolded=self.has_moved)
+        for row in rows:
+            row.stylize("not dim")  # in reverse video, dim text would be a dark patch
+        return rows
 
     def select_row(self, row: int) -> bool:
         """Select the entry in a row of the view, as a click does. Returns True if it was selected already."""

@@ -1,10 +1,11 @@
 """Colours and glyphs. Every state has a glyph or a word, so colour is never the only sign."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.segment import Segment
 from rich.text import Text
+from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme
@@ -48,6 +49,8 @@ class Look(NamedTuple):
     added_word: str  # the part of an added line that differs from the line it replaces
     removed_word: str
     band: str  # the background of a file's heading
+    added_margin: str = ""  # the background of an added line's number and sign, where the line itself has none
+    removed_margin: str = ""
 
     def state(self, state: State) -> str:
         """The colour of a task's state. No state is green, which is kept for backed claims."""
@@ -117,7 +120,6 @@ class Look(NamedTuple):
         )
 
 
-# Each background of a diff still differs from its neighbours once it is rounded to 256 colours.
 _DARK = Look(
     name="dark",
     text="#d5dae5",
@@ -165,7 +167,7 @@ _TERMINAL = Look(
     warn="yellow",
     bad="red",
     code="cyan",
-    selected="reverse",
+    selected="reverse not dim",
     background="default",
     frame="bright_black",
     keyword="magenta",
@@ -176,6 +178,24 @@ _TERMINAL = Look(
     band="underline",
 )
 LOOKS = {look.name: look for look in (_DARK, _LIGHT, _TERMINAL)}
+
+# The 256 colours have no dark tints. Rounded to them, a tint would be too bright to read code on.
+_DARK_IN_256_COLOURS = _DARK._replace(
+    muted="#9e9e9e",
+    selected="on #3a3a3a",
+    added="",
+    removed="",
+    added_margin="on #005f00",
+    removed_margin="on #5f0000",
+    added_word="bold #ffffff on #005f00",
+    removed_word="bold #ffffff on #870000",
+)
+
+
+def look_of(app: App[Any]) -> Look:
+    look = LOOKS[app.theme.removeprefix("apm-")]
+    has_256_colours = not app.is_headless and app.console.color_system == "256"
+    return _DARK_IN_256_COLOURS if look is _DARK and has_256_colours else look
 
 
 class AsciiFilter(LineFilter):

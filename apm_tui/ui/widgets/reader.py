@@ -8,15 +8,17 @@ from textual import events
 from apm_tui.config.keymap import first_key
 from apm_tui.model import FlagView, Page, RunView, Task
 from apm_tui.model.changes import Changes
+from apm_tui.model.proof import Proof
 from apm_tui.support.plain import one_line
 from apm_tui.ui.widgets.canvas import joined, wrapped
 from apm_tui.ui.widgets.commands import command_entries
 from apm_tui.ui.widgets.diff.file_section import FileSection
 from apm_tui.ui.widgets.diff.layout import DiffLayout, reviewed_changes
-from apm_tui.ui.widgets.diff.notes import place_of
+from apm_tui.ui.widgets.diff.notes import PlaceInDiff, place_of
 from apm_tui.ui.widgets.diff.view import DiffView
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.evidence import evidence, remarks_on
+from apm_tui.ui.widgets.review.rows import RunningCheck
 from apm_tui.ui.widgets.review.summary import ReviewSummary
 from apm_tui.ui.widgets.sections import EntrySection, Section, Sections
 from apm_tui.ui.widgets.subject import CHAT, DIFF, REVIEW, Subject, holds
@@ -191,6 +193,8 @@ class ReaderPane(DiffView):
         likely = (
             self._first_above_diff(lambda entry: entry.flag and entry.flag.open and entry.flag.severity == "error"),
             self._first_above_diff(lambda entry: entry.flag and entry.flag.open),
+            self._first_above_diff(lambda entry: isinstance(entry.opens, PlaceInDiff)),
+            self._first_above_diff(lambda entry: isinstance(entry.opens, Proof | RunningCheck)),
             self._first_above_diff(lambda entry: not isinstance(entry.opens, Page)),
             self.next_stop(0),
         )

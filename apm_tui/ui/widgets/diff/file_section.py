@@ -161,10 +161,10 @@ def _why_no_lines(request: PatchRequest) -> str:
 def _row_entry(row: PatchRow, colours: RowColours, digits: int, look: Look) -> Entry:
     if row.sign == HUNK:
         return Entry(Text(f"{'⋯':>{digits}}   ", look.muted), Text(row.text, f"italic {look.muted}"), most_rows=1)
-    colour, background, changed = {
-        "+": (look.good, look.added, look.added_word),
-        "-": (look.bad, look.removed, look.removed_word),
-    }.get(row.sign, (look.muted, "", ""))
+    colour, margin, background, changed = {
+        "+": (look.good, look.added_margin, look.added, look.added_word),
+        "-": (look.bad, look.removed_margin, look.removed, look.removed_word),
+    }.get(row.sign, (look.muted, "", "", ""))
     styles = {
         "comment": look.muted,
         "keyword": look.keyword,
@@ -176,5 +176,6 @@ def _row_entry(row: PatchRow, colours: RowColours, digits: int, look: Look) -> E
     code = Text(row.text)
     for start, end, role in colours:
         code.stylize(styles[role], start, end)
-    lead = Text.assemble((f"{row.number:>{digits}} ", colour), (f"{row.sign} ", f"bold {colour}"))
+    lead = Text.assemble(f"{row.number:>{digits}} ", (row.sign, "bold"), " ")
+    lead.stylize(f"{colour} {margin}", 0, -1)
     return Entry(lead, code, most_rows=_ROWS_OF_A_LINE, background=background)

@@ -34,7 +34,7 @@ def label(name: str, look: Look, sign: str = "", style: str = "") -> Text:
 
 def sub_label(sign: str, name: str, style: str) -> Text:
     """The lead of a row that belongs to the one above, such as "broken"."""
-    return Text(f"  {sign} {name:<{LABEL_WIDTH - 1}} ", style)
+    return Text(f"  {sign} {name:<{LABEL_WIDTH}} ", style)
 
 
 def sign_of(flag: FlagView) -> str:
