@@ -34,7 +34,7 @@ def next_flag(context: ActionContext) -> None:
 
 
 def _kind_of(flag: FlagView) -> str:
-    """Each kind is counted apart, as in the header."""
+    """The name under which a flag is counted. Urgent and quiet ones are counted apart, as in the header."""
     if flag.urgent:
         return "Flag"
     if flag.dismissed:
@@ -65,7 +65,7 @@ def open_at_its_line(context: ActionContext, flag: FlagView) -> None:
 
 
 def _about(run: RunView, flag: FlagView, page: Page) -> Subject:
-    """A file that is no page of the flag's task, such as the tracker."""
+    """The reader's subject for a file that is no page of the flag's task, such as the tracker."""
     latest = next((each for each in run.documents if each.path == page.path and each.line == 1), page)
     found = subject.of_page(run, replace(page, text=latest.text))
     return Subject(found.key, found.title, found.pages, flags=tuple(each for each in run.flags if each.key == flag.key))

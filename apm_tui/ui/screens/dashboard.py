@@ -17,10 +17,11 @@ from apm_tui.ui.screens import pane_heights
 from apm_tui.ui.screens.welcome import welcome_lines
 from apm_tui.ui.widgets import subject
 from apm_tui.ui.widgets.bars import Footer, Header
+from apm_tui.ui.widgets.bus_list import BusList
 from apm_tui.ui.widgets.canvas import Canvas, Label, joined
 from apm_tui.ui.widgets.chat_list import ChatList
 from apm_tui.ui.widgets.hints import WELCOME_HINTS, hints_for
-from apm_tui.ui.widgets.lists import BusList, LogList, RunRows, TrackerList
+from apm_tui.ui.widgets.lists import LogList, RunRows, TrackerList
 from apm_tui.ui.widgets.next import Next
 from apm_tui.ui.widgets.reader import ReaderPane
 from apm_tui.ui.widgets.subject import Subject
@@ -66,7 +67,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     @property
     def page_in_focus(self) -> Page:
-        """The reader's; or the next action's, where a narrow window hides the reader."""
+        """The page in the reader; or the next action's, where a narrow window hides the reader."""
         action = self.next.current
         if self.is_narrow and not self.is_reading and action and action.material:
             return action.material[0]
@@ -98,7 +99,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.activate()
 
     def painted(self) -> None:
-        """The first frame does not wait for the reader."""
+        """Fill the reader, now that the first frame is drawn."""
         self._is_painted = True
         self.read()
 
@@ -213,7 +214,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.advise()
 
     def advise(self) -> None:
-        """The footer and the coach speak of the highlighted action, since that is what the keys act on."""
+        """Update the footer and the demo's coach for the highlighted action, which is what the keys act on."""
         if self.run and not self._is_empty:
             self.footer.hints = hints_for(self.run, self.next.current, self.reader, self.is_reading)
             self.footer.redraw()
@@ -236,7 +237,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         return self.chats if self.chats.go_to(key) else self.tracker
 
     def selected(self) -> None:
-        """The reader and the highlight follow the cursor."""
+        """Have the reader and Next's highlight follow the cursor of the active list."""
         self.pinned, self.is_carrying = None, False
         self.read(afresh=True)
         task, bus = self.reader.subject.task, self.buses.current if self.listing is self.buses else None

@@ -30,7 +30,7 @@ class Graph(Dialog[str]):
             yield self.facts
 
     def on_mount(self) -> None:
-        """On the selected task, unless that is over and there is work in hand."""
+        """Open on the selected task, unless that is over and there is work in hand."""
         tasks = self.graph.tasks
         in_hand = [key for states in _IN_HAND for key, task in tasks.items() if task.state in states]
         self._go_to([self.start] if self.start and self.graph.is_open(self.start) else in_hand)

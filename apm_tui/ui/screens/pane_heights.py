@@ -42,7 +42,7 @@ def share_wide(top: RunRows[Any], middle: RunRows[Any], logs: RunRows[Any], heig
 
 
 def share_narrow(listing: RunRows[Any], column: Widget, height: int) -> bool:
-    """Whether the list leaves room for the start of the reader below it."""
+    """Size the one list of a narrow window. Returns whether it leaves room for the start of the reader below."""
     rows = listing.wanted_rows + _BORDER
     has_room = height - rows >= _LEAST_FOR_READER
     _limit(listing, None)
@@ -55,7 +55,7 @@ def release(column: Widget) -> None:
 
 
 def _limit(widget: Widget, rows: int | None) -> None:
-    """Only on a change, since each one lays the screen out again."""
+    """Set a widget's greatest height, but only if it differs, since each change lays the screen out again."""
     limit = widget.styles.inline.max_height
     if (limit.cells if limit else None) != rows:
         widget.styles.max_height = rows

@@ -42,10 +42,14 @@ def command_entries(title: str, found: Answer | None, is_unfolded: bool, look: L
     attempt = found.attempt
     others = [ran for ran in attempt.commands if not ran.checks]
     name = ASSISTANTS[attempt.assistant].name if attempt.assistant in ASSISTANTS else attempt.assistant
-    partial = "" if attempt.is_whole else "part of the work is not on record"
+    missing = "; ".join([*attempt.unrecorded, *attempt.skipped]) or "part of the work is not on record"
+    partial = "" if attempt.is_whole else missing
     heading = listed(title, f"{count(len(attempt.checks), 'check')} in {name}", partial)
     entries = [Entry(Text(), Text(heading, look.muted), is_heading=bool(title))]
     entries += [_entry(ran, look) for ran in attempt.checks]
+    if attempt.left_out_commands:
+        said = f"{count(attempt.left_out_commands, 'other command')}, which apm-tui trace --task lists"
+        entries.append(Entry(Text(), Text(said, look.muted), is_heading=True))
     if others:
         fold = Text(count(len(others), "other command"), look.muted)
         entries.append(Entry(Text("▾ " if is_unfolded else "▸ ", look.muted), fold, OTHER_COMMANDS, is_heading=True))

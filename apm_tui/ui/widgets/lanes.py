@@ -14,7 +14,7 @@ class Cell(NamedTuple):
 
 
 def in_order(keys: list[str], graph: Dependencies) -> list[str]:
-    """As planned, but with each task after those of the list that it needs."""
+    """The tasks in their planned order, but with each after those of the list that it needs."""
     left, ordered = dict.fromkeys(keys), []
     while left:
         ordered.append(
@@ -33,7 +33,7 @@ def _joint(is_outermost: bool, ends: bool, is_left: bool) -> str:
 
 
 def lay_out(keys: list[str], graph: Dependencies, most_lanes: int = 10**6) -> dict[str, list[Cell]] | None:
-    """Two cells a lane. None if it takes more lanes than allowed."""
+    """Draw the edges beside each task, two cells a lane. Returns None if that takes more lanes than allowed."""
     position = {key: index for index, key in enumerate(keys)}
     lanes: list[str] = []
     waiting: dict[str, set[str]] = {}

@@ -84,7 +84,7 @@ class Look(NamedTuple):
         return self.bad if flag.severity == "error" else self.warn
 
     def badge(self, flags: Sequence[FlagView]) -> Text:
-        """Urgent flags are filled; those on accepted work or an earlier attempt are hollow."""
+        """A count of open flags: filled for urgent ones, hollow for those on accepted work or an earlier attempt."""
         urgent, quiet = sum(flag.urgent for flag in flags), sum(flag.open and not flag.urgent for flag in flags)
         parts = [Text(f"⚑ {urgent}", f"bold {self.bad}")] if urgent else []
         if quiet:

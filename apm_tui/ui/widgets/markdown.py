@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from itertools import takewhile
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -21,7 +20,6 @@ _TABLE_ROWS = 60
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _FIELD = re.compile(r"([\w -]{1,40}):(?: +(.*))?")
 _ITEM = re.compile(r"(\s*)(?:(?P<bullet>[-*+])|(?P<number>\d{1,4}[.)])|>)\s(?:\[(?P<tick>[ xX])\] )?(?P<text>.*)")
-_GIT_HEADER = ("index ", "--- ", "+++ ", "new file mode")
 
 InlineStyler = Callable[[str, Look], Text]
 
@@ -55,7 +53,7 @@ class PageLines:
     def draw(self, index: int, width: int, look: Look) -> list[Text]:
         source = self.texts[index]
         if self.page.syntax == "diff":
-            return self._diff_line(source, index, width, look)
+            return wrapped(Text(source, _diff_style(source, look)), width)
         if not self.is_markdown:
             number = f"{self.numbers[index]:>{len(str(self.numbers[-1]))}} " if self.page.path else ""
             return wrapped(Text(source), width, Text(number, look.muted))
@@ -66,14 +64,6 @@ class PageLines:
         if self._is_fenced(index):
             return wrapped(Text(source, look.code), width, Text("  "))
         return self._prose(index, source, width, look)
-
-    def _diff_line(self, source: str, index: int, width: int, look: Look) -> list[Text]:
-        """Of git's header for a file, only the name is of use."""
-        above = takewhile(lambda line: not line.startswith("@@"), reversed(self.texts[max(0, index - 6) : index]))
-        if source.startswith(_GIT_HEADER) and any(line.startswith("diff --git ") for line in above):
-            return []
-        shown = source.rpartition(" b/")[2] if source.startswith("diff --git ") else source
-        return wrapped(Text(shown, _diff_style(source, look)), width)
 
     def _fields(self, width: int, look: Look) -> list[Text]:
         """The front matter in words, with a row for each item of a list. What is false or empty is left out."""
@@ -153,6 +143,6 @@ def _item_mark(item: re.Match[str]) -> str:
 
 
 def _diff_style(line: str, look: Look) -> str:
-    if line.startswith(("diff ", "commit ", "+++", "---")):
+    if line.startswith(("+++", "---")):
         return "bold"
     return {"+": look.good, "-": look.bad, "@": look.accent}.get(line[:1], "")

@@ -26,7 +26,7 @@ class Next(Canvas):
         self._row_actions: list[ActionView] = []
 
     def show(self, run: RunView) -> None:
-        """The highlight stays, unless its action has gone, or is with a chat while another has arrived."""
+        """Show a run's actions. The highlight moves only if its action has gone, or is delivered and another came."""
         before = {action.key for action in self.run.actions} if self.run else set()
         old, self.run = self.current, run
         same = [action for action in run.actions if old and action.key == old.key]

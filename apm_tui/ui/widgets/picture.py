@@ -69,7 +69,7 @@ class Picture(Rows[GraphRow]):
         return super().draw(width, height)
 
     def _relation(self, key: str) -> tuple[str, str]:
-        """To the selected task: a word, and its style."""
+        """How a task is related to the selected one: a word, and its style."""
         selected = self.current.task if self.current else None
         if selected and key in self.graph.needs[selected.key]:
             return "needed", f"bold {self.look.code}"

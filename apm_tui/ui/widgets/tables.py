@@ -13,7 +13,7 @@ _LONGEST_NAME = 16
 
 
 def column_widths(natural: list[int], width: int) -> list[int] | None:
-    """The widest columns give way. None where they would be too narrow to read."""
+    """Widths that fit a row, with the widest columns giving way. None if they would be too narrow to read."""
     room = width - len(_GAP) * (len(natural) - 1)
     for widest in range(width, min(width, _NARROWEST) - 1, -1):
         if sum(widths := [min(each, widest) for each in natural]) <= room:

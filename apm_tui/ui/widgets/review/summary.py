@@ -108,7 +108,7 @@ class ReviewSummary:
             when = Text(clock(last.at), look.muted)
             yield Entry(lead, Text(shown_command(last.command)), last, when, aside=result, most_rows=2)
         else:
-            yield Entry(lead, Text(f"no check, among {count(len(attempt.commands), 'command')}", look.muted))
+            yield Entry(lead, Text(f"no check, among {count(attempt.command_count, 'command')}", look.muted))
         commands = {command.id: command for command in attempt.commands} if attempt and flags else {}
         for flag in flags:
             yield self._transcript_flag(flag, commands.get(flag.command_id))
