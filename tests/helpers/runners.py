@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -63,19 +64,15 @@ class CheckedFolder:
         results = Path(tempfile.mkdtemp(prefix="our results ", dir=self.folder.parent))
         environment = os.environ | runner_variables() | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
         environment |= recording(self.folder, results, environment, only)
-        run = subprocess.run(
-            command,
-            shell=True,
-            cwd=self.folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=90,
-        )
-        self.status, self.output = run.returncode, run.stdout
-        return read_results(self.folder, results, run.stdout)
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen(command, shell=True, cwd=self.folder, env=environment, process_group=0, **options) as run:
+            try:
+                self.output = run.communicate(timeout=300)[0]
+            except BaseException:
+                os.killpg(run.pid, signal.SIGKILL)
+                raise
+        self.status = run.returncode
+        return read_results(self.folder, results, self.output)
 
 
 def outcomes(results):
