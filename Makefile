@@ -13,14 +13,14 @@ test: $(VENV)/.test
 
 # The real assistants, at the versions that their folders name as tested. Without them, `make test` skips their tests.
 assistants: $(VENV)/.run
-	npm install --silent --prefix $(OUTSIDE)/pinned $$($(BIN)/python -m scripts.assistant_packages)
+	$(BIN)/python -m scripts.assistant_packages $(OUTSIDE)/pinned
 
 # The test runners that our tests drive, pinned. Go and cargo come from the system. Without them, their tests skip.
 runners:
 	scripts/runners.sh
 
 test-newest: $(VENV)/.test
-	npm install --silent --prefix $(OUTSIDE)/newest $$($(BIN)/python -m scripts.assistant_packages latest)
+	$(BIN)/python -m scripts.assistant_packages $(OUTSIDE)/newest latest
 	REAL_ASSISTANTS=$(OUTSIDE)/newest NO_SKIPS=1 $(BIN)/pytest -n 2 -m real
 
 screens: $(VENV)/.test assistants

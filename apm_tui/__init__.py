@@ -1,3 +1,3 @@
-"""A terminal dashboard for the person who carries messages between AI coding chats."""
+"""A terminal dashboard that checks what your AI coding chats call done."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -31,9 +31,9 @@ _PRESSES = 40
 
 def diff_keys() -> Iterator[Row]:
     for files, lines in ((5, 2_000), (5, 20_000), (400, 20_000), (50, 200_000)):
-        with tempfile.TemporaryDirectory() as folder:
-            with mock.patch.dict(os.environ, {"HOME": folder, "XDG_STATE_HOME": folder, "TMUX": ""}):
-                result = asyncio.run(_measure(_project(Path(folder, "project"), files, lines)))
+        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ):
+            os.environ |= {"HOME": folder, "XDG_STATE_HOME": folder, "TMUX": ""}
+            result = asyncio.run(_measure(_project(Path(folder, "project"), files, lines)))
         yield f"A diff of {lines:,} lines in {files} files", result
 
 

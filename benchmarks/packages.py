@@ -1,6 +1,6 @@
 """Our own run on real packages: each upgrade is a task. Run: python -m benchmarks.packages FOLDER
 
-It needs uv, npm, go, cargo and Debian's apt. It downloads the releases in packages.toml into FOLDER, and runs their tests.
+It downloads the releases in packages.toml into FOLDER, and runs their tests. It needs uv, npm, go, cargo and apt.
 """
 
 import json
@@ -44,7 +44,9 @@ class PackageTask:
         started = time.monotonic()
         command = ["timeout", str(seconds), "sh", "-c", self.command]
         environment = os.environ | {"GOFLAGS": "-count=1"}
-        done = subprocess.run(command, cwd=self.checkout, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(
+            command, cwd=self.checkout, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+        )
         return done.returncode == 0, time.monotonic() - started
 
     def verdict(self) -> tuple[Proof | NoVerdict, float]:

@@ -41,10 +41,10 @@ def build() -> tuple[argparse.ArgumentParser, list[str]]:
         prog="apm-tui",
         usage="apm-tui [PATH] [--auto] [--poll] [--run ID]\n"
         "       apm-tui --all [--forget PATH]\n       apm-tui COMMAND ...",
-        description="A dashboard for the person who carries messages between AI coding chats. Without a command it "
-        "opens on the project at PATH; --poll is for mounts that give no file events. --all lists every project "
-        "that you have opened. New here? Try: apm-tui demo",
-        epilog="Reads APM, Gem Team, APEX and KnowzCode. In the dashboard, ? lists the keys.",
+        description="Checks what your AI coding chats call done, by running your tests on a copy of their code. "
+        "Without a command it opens the dashboard on the repository at PATH; --poll is for mounts that give no file "
+        "events. --all lists every project that you have opened. New here? Try: apm-tui demo --chats",
+        epilog="Reads plain chats, APM, Gem Team, APEX and KnowzCode. In the dashboard, ? lists the keys.",
     )
     parser.add_argument("--version", action="version", version=f"apm-tui {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="apm-tui")

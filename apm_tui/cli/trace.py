@@ -55,7 +55,7 @@ def _of_file(path: Path) -> _Trace:
 
 
 def _of_task(options: Namespace) -> _Trace:
-    project = project_at(None)
+    project = project_at(None, options.run)
     if not project.settings.transcripts.read:
         raise CommandError("transcripts are turned off in your settings", 2)
     reading = project.read()

@@ -32,10 +32,11 @@ def weighed(flags: Sequence[Flag], evidence: Mapping[str, Evidence]) -> list[Fla
 
 
 def _is_told_by_the_diff(gone: Flag, flags: Sequence[Flag]) -> bool:
-    """Whether the diff has a flag for each test that is gone. Runners put a test's file into its name."""
+    """Whether the diff has a flag for each test that is gone. A test's name starts with its file, or its module."""
     removals = (flag for flag in flags if flag.owner == gone.owner and flag.rule in ("tests-removed", "tests-skipped"))
     files = [flag.file for flag in removals if flag.file]
-    return len(files) >= len(gone.tests) and all(name.startswith(tuple(files)) for name in gone.tests)
+    modules = [f"{file.removesuffix('.py').replace('/', '.')}." for file in files]
+    return len(files) >= len(gone.tests) and all(name.startswith((*files, *modules)) for name in gone.tests)
 
 
 def _weighed(flag: Flag, evidence: Evidence) -> Flag:

@@ -17,7 +17,6 @@ _SHOWN_WHOLE = 10  # of a run's accepted tasks, the newest keep their other comm
 
 class TranscriptSource(Source):
     name = "transcript"
-    longest_pause = 0.7  # so that an ended turn shows within a second
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__(context)
