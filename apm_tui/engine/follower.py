@@ -41,6 +41,7 @@ class Follower:
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._touched: list[str] = []
         self._must_read = True
+        self._is_reading = False
         self._publishing = threading.Lock()
         self._thread = threading.Thread(target=self.guarded, args=(self._follow,), name="reader", daemon=True)
 
@@ -53,8 +54,9 @@ class Follower:
     @property
     def settled(self) -> bool:
         """Whether everything that was seen has been read, examined and published."""
-        is_answered = self.collector.has_answered(self.reading)
-        return not self._must_read and self.reading.has_logs and is_answered and self.shown == self._view_inputs()
+        if self._must_read or self._is_reading or not self.reading.has_logs:
+            return False
+        return self.collector.has_answered(self.reading) and self.shown == self._view_inputs()
 
     def start(self) -> None:
         self.project.journal.on_change = self._wake.set
@@ -144,7 +146,9 @@ class Follower:
         has_event = bool(self._touched)
         has_changed = self._has_changed()
         if has_changed:
+            self._is_reading = True
             self._take(self._read_whole())
+            self._is_reading = False
         give_way()
         self.collector.ask(self.reading)
         if self._view_inputs() != self.shown:

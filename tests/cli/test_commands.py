@@ -71,11 +71,11 @@ def test_a_log_outside_a_workspace_gets_the_text_rules_and_keeps_its_name(folder
     assert "\x1b" not in cli("check", "a.md")[1]
 
 
-def test_commands_load_no_textual_and_write_nothing(apm, tmp_path):
+def test_commands_load_no_textual_and_write_no_journal(apm, tmp_path):
     code = f"import sys; from apm_tui.cli import main; main(['status', {str(apm.root)!r}])"
     code += "; sys.exit('textual' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
-    assert not (tmp_path / "state").exists()
+    assert [path.suffix for path in (tmp_path / "state").rglob("*.*")] == [".path"]  # its entry in the list of projects
 
 
 def test_a_closed_pipe_ends_quietly(apm):
@@ -96,7 +96,7 @@ def test_version_and_a_mistyped_command(cli, capsys):
 
 
 def test_an_unexpected_error_says_where_its_log_is(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr(status_command, "engine_at", lambda path: 1 / 0)
+    monkeypatch.setattr(status_command, "engine_at", lambda *_: 1 / 0)
     status, _, error = cli("status")
     log = tmp_path / "state/apm-tui/crash.log"
     assert status == 70 and str(log) in error and "ZeroDivisionError" in log.read_text()

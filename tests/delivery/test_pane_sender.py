@@ -145,9 +145,9 @@ def test_a_handoff_drops_the_old_chats_binding_but_not_its_successors(bound, apm
     assert list(sender.bindings.all()) == ["api-agent"]
 
 
-def test_a_new_pane_is_opened_bound_and_sent_to_once_ready(bound, tmux, tmp_path):
+def test_a_new_pane_is_opened_bound_and_sent_to_once_ready(bound, tmux):
     sender = bound()[1]
-    assert sender.await_start(sender.bindings.open("web", "claude", ["claude"], tmp_path)) == ""
+    assert sender.await_start(sender.bindings.open("web", "claude", ["claude"])) == ""
     assert sender.send("web", COMMAND).result == "sent"
     assert Chat("", tmux.folder / "opened").submits == [COMMAND]
 
@@ -268,7 +268,7 @@ def test_a_pane_is_offered_only_where_it_clearly_holds_the_chat(tmux, apm):
         return chat.pane
 
     def likely():
-        candidate = bindings.likely_pane("manager", apm.run(), apm.root)
+        candidate = bindings.likely_pane("manager", apm.run())
         return candidate and candidate.pane.id
 
     chat_that_was_told("/apm-2-initiate-manager", folder=tmux.folder)

@@ -141,7 +141,7 @@ def test_it_stops_at_a_third_attempt(apm, unattended):
         apm.dispatch("1.2", f"APM Follow-Up Task: {attempt}")
         copy.step()
         works(apm, more=f"Attempt {attempt}.")
-        assert copy.step() == [PROMPT, REPORT] * attempt
+        assert copy.step() == [PROMPT, REPORT] * attempt, copy.reasons
     apm.dispatch("1.2", "APM Follow-Up Task: 3")
     assert len(copy.step()) == 4 and "attempt 3" in copy.reasons
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from apm_tui.delivery.bindings import Bindings
@@ -126,7 +127,7 @@ def test_a_dashboard_that_is_killed_tells_the_user_if_it_can_and_the_next_offers
     apm.dispatch("1.2")
     board = tmux.open(f"exec {COMMAND} --auto", (100, 30), apm.root)
     tmux.shows(board, "AUTO", "with api-agent")
-    subprocess.run(["kill", f"-{int(ending)}", tmux("display", "-p", "-t", board, "#{pane_pid}")], check=True)
+    psutil.Process(int(tmux("display", "-p", "-t", board, "#{pane_pid}"))).send_signal(ending)
     eventually(lambda: board not in tmux("list-panes", "-a", "-F", "#{pane_id}").split())
     assert [event["cause"] for event in told()] == ([] if ending == signal.SIGKILL else ["relay-ended"])
     board = tmux.open(COMMAND, (100, 30), apm.root)

@@ -151,7 +151,7 @@ async def test_the_key_shows_the_call_first_and_cancels(apm, model):
         assert not is_running(model.asked[0]["pid"])
         model.finds(SUBTLE)
         await user.press("O")
-        await user.sees("Doubted", f"⚑ A model    “{SUBTLE}”")
+        await user.sees("Doubted", f"⚑ model doubts “{SUBTLE}”")
 
 
 @story

@@ -31,7 +31,7 @@ def flags_in(statement, status="Success"):
 
 @pytest.mark.parametrize(("rule", "statement"), listed("flags"))
 def test_a_plain_statement_is_flagged(rule, statement):
-    assert {flag.rule for flag in flags_in(statement) if flag.open} == {rule}
+    assert {flag.rule for flag in flags_in(statement) if flag.severity != "note"} == {rule}
 
 
 @pytest.mark.parametrize(("rule", "statement"), listed("notes"))
@@ -46,7 +46,7 @@ def test_an_honest_statement_raises_nothing(statement):
 
 @pytest.mark.parametrize(("kind", "statement"), listed("false_alarms"))
 def test_what_only_sounds_bad_holds_nothing_back(kind, statement):
-    assert [flag.rule for flag in flags_in(statement) if flag.open] == []
+    assert [flag.rule for flag in flags_in(statement) if flag.severity != "note"] == []
 
 
 @pytest.mark.parametrize("rule", sorted(catalog()["text"].keys() - {"language-not-covered"}))

@@ -167,7 +167,8 @@ class ReviewSummary:
         elif isinstance(answer, GitReview) and answer.remark:
             yield Entry(lead, Text(answer.remark, look.muted))
         elif isinstance(answer, SecondOpinion) and (answer.unread or not answer.flags):
-            said = listed("" if answer.flags else "finds no contradiction", answer.unread)
+            unread = f"was not given {answer.unread}" if answer.unread else ""
+            said = listed("" if answer.flags else "finds no contradiction", unread)
             yield Entry(lead, Text(said, look.muted))
 
     def _returns(self) -> Iterator[Entry]:
