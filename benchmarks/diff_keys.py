@@ -1,7 +1,6 @@
 """What a key costs in a large diff, and the memory that reading all of it takes.
 
 Times are the CPU time of the screen's thread, from a key to the repaint, in a 160x45 window with no terminal.
-Run alone: python -m benchmarks.diff_keys
 """
 
 import asyncio
@@ -71,8 +70,3 @@ async def _milliseconds(user: User, key: str) -> float:
     spent = time.thread_time() - began
     await user.until(lambda: not user.app.board.reader.diffs.cache.missing)
     return spent * 1000
-
-
-if __name__ == "__main__":
-    for row in diff_keys():
-        print(*row, sep=": ", flush=True)

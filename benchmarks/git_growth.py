@@ -1,6 +1,6 @@
 """How the git review grows with the tests of a change, the size of a file, and the Done tasks of a run.
 
-Times are CPU time, git's included. Run alone: python -m benchmarks.git_growth
+Times are CPU time, git's included.
 """
 
 import os
@@ -129,8 +129,3 @@ def _project(folder: Path, commits: int) -> SourceContext:
 
 def _git(root: Path, *arguments: str, text: str = "") -> str:
     return subprocess.run(["git", *arguments], cwd=root, input=text, text=True, check=True, capture_output=True).stdout
-
-
-if __name__ == "__main__":
-    for measure, result in git_growth():
-        print(f"| {measure} | {result} |", flush=True)

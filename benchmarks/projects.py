@@ -36,7 +36,7 @@ def _project(root: Path) -> Path:
     """A git repository with an accepted check, whose report under review has a transcript."""
     workspaces.apm_project(root, TASKS)
     chats.worker_chat(root, workspaces.log_path(TASKS // STAGE_SIZE, STAGE_SIZE - 1))
-    subprocess.run([OURS, "verify", "--command", "true"], cwd=root, capture_output=True, check=False)
+    subprocess.run([OURS, "verify", "--command", workspaces.CHECK], cwd=root, capture_output=True, check=False)
     remember(root.resolve())
     return root
 

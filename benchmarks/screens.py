@@ -32,8 +32,8 @@ Rows = Iterator[tuple[str, str]]
 
 
 class Bench:
-    def __init__(self, folder: Path, peer: str | None) -> None:
-        self.folder, self.peer, self.tmux = folder, peer, Tmux(folder)
+    def __init__(self, folder: Path, peer: str | None, logs: Path | None) -> None:
+        self.folder, self.peer, self.logs, self.tmux = folder, peer, logs, Tmux(folder)
         self.apm = cache(self._with_all_evidence)
         self.backlog = cache(lambda tasks: workspaces.backlog_project(folder / f"backlog-{tasks}", tasks))
 
@@ -41,7 +41,7 @@ class Bench:
         """The report under review has a transcript, and a run of the user's check."""
         root = workspaces.apm_project(self.folder / f"apm-{tasks}", tasks)
         chats.worker_chat(root, workspaces.log_path(tasks // STAGE_SIZE, STAGE_SIZE - 1))
-        subprocess.run([OURS, "verify", "--command", "true"], cwd=root, capture_output=True, check=False)
+        subprocess.run([OURS, "verify", "--command", workspaces.CHECK], cwd=root, capture_output=True, check=False)
         return root
 
     @contextmanager

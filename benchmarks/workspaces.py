@@ -2,7 +2,9 @@
 
 import os
 import random
+import shlex
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -25,6 +27,14 @@ _SENTENCES = (
     "When the {noun} cannot reach its source, it returns an error and does not retry.",
     "Requests with a missing token are blocked, and the failure is logged.",
 )
+_TEST = """import unittest
+
+
+class Widgets(unittest.TestCase):
+    def test_sum(self):
+        self.assertEqual(1 + 1, 2)
+"""
+CHECK = f"{shlex.quote(sys.executable)} -m unittest"
 
 
 def prose(chance: random.Random, size: int) -> str:
@@ -62,6 +72,7 @@ def apm_project(root: Path, tasks: int) -> Path:
     """Every task but the last has a log. The last but one awaits review; the last is under way on a branch."""
     chance, stages = random.Random(1), tasks // STAGE_SIZE
     files = {".gitignore": ".apm/\n", ".apm/bus/manager/handoff.md": "", ".apm/spec.md": "# Spec\n"}
+    files["test_widgets.py"] = _TEST
     plan = tracker = "---\ntitle: Benchmark\n---\n"
     tracker += "# APM Tracker\n\n## Task Tracking\n"
     for stage in range(1, stages + 1):
