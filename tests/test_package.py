@@ -1,9 +1,11 @@
+import ast
 import json
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -18,7 +20,13 @@ from apm_tui.ui.actions.table import COMMANDS
 from scripts.tables import filled
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+# These keep what is slow to load from the first frame and the stop hook. docs/performance.md says what that buys.
+IMPORT_LATE = {
+    *("cli/__init__.py", "cli/dispatch.py", "cli/dashboard.py", "ui/app.py", "ui/projects/app.py"),
+    *(f"workflows/{name}/__init__.py" for name in ("apex", "apm", "chats", "gem_team", "knowzcode")),
+    *("workflows/apm/layout.py", "workflows/apm/runs.py", "documents/yaml_tree.py"),
+}
 
 
 def test_the_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path):
@@ -78,3 +86,28 @@ def test_textuals_private_names_are_used_in_one_file():
     textuals = {name for base in (App(), Screen()) for name in dir(base)}
     for path in (ROOT / "apm_tui/ui").rglob("*.py"):
         assert path.name == "host.py" or not textuals & set(private.findall(path.read_text("utf-8"))), path
+
+
+def nodes_by_file():
+    source = ROOT / "apm_tui"
+    return {
+        str(path.relative_to(source)): list(ast.walk(ast.parse(path.read_bytes()))) for path in source.rglob("*.py")
+    }
+
+
+def test_only_the_listed_files_import_inside_a_function():
+    def imports(function):
+        return any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(function))
+
+    functions = ast.FunctionDef | ast.AsyncFunctionDef
+    late = {
+        path
+        for path, nodes in nodes_by_file().items()
+        if any(isinstance(node, functions) and imports(node) for node in nodes)
+    }
+    assert late == IMPORT_LATE
+
+
+def test_no_two_public_classes_share_a_name():
+    names = Counter(node.name for nodes in nodes_by_file().values() for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, times in names.items() if times > 1 and not name.startswith("_")] == []

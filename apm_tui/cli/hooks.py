@@ -11,7 +11,7 @@ from apm_tui.cli.output import CommandError, ask, say, warn
 from apm_tui.config.settings import SettingsError, load_settings
 from apm_tui.hooks import STOP_HOOKS
 from apm_tui.hooks.command_line import HookCommand, program_in, this_program
-from apm_tui.hooks.installing import FileEdit, HookFile, HookFileError, apply
+from apm_tui.hooks.installing import HookFile, HookFileError, SettingsEdit, apply
 from apm_tui.hooks.protocol import StopHook
 from apm_tui.support.secrets import mask
 
@@ -33,7 +33,7 @@ def hooks(options: Namespace) -> int:
 def _install(chosen: list[StopHook], is_confirmed: bool) -> int:
     seconds = _seconds_for_a_hook()
 
-    def installation(file: HookFile) -> FileEdit:
+    def installation(file: HookFile) -> SettingsEdit:
         return file.installation(HookCommand(this_program(), file.hook.assistant, seconds))
 
     edits = _planned(chosen, installation, "already installed")
@@ -54,7 +54,7 @@ def _remove(chosen: list[StopHook], is_confirmed: bool) -> int:
     return _exit_status(chosen, edits, edited)
 
 
-def _exit_status(chosen: list[StopHook], edits: dict[StopHook, FileEdit], edited: list[StopHook]) -> int:
+def _exit_status(chosen: list[StopHook], edits: dict[StopHook, SettingsEdit], edited: list[StopHook]) -> int:
     is_all_planned, is_all_made = len(edits) == len(chosen), edited == _changing(edits)
     return 0 if is_all_planned and is_all_made else 1
 
@@ -87,8 +87,8 @@ def _describe(file: HookFile, wanted: HookCommand) -> None:
 
 
 def _planned(
-    chosen: list[StopHook], plan: Callable[[HookFile], FileEdit], if_unchanged: str
-) -> dict[StopHook, FileEdit]:
+    chosen: list[StopHook], plan: Callable[[HookFile], SettingsEdit], if_unchanged: str
+) -> dict[StopHook, SettingsEdit]:
     """Show and return each assistant's edit. One whose file is refused has none."""
     edits = {}
     for hook in chosen:
@@ -105,7 +105,7 @@ def _planned(
     return edits
 
 
-def _carry_out(edits: dict[StopHook, FileEdit], is_confirmed: bool) -> list[StopHook]:
+def _carry_out(edits: dict[StopHook, SettingsEdit], is_confirmed: bool) -> list[StopHook]:
     """Ask, make the edits, and return the hooks whose files were changed."""
     if _changing(edits) and not is_confirmed and sys.stdin.isatty():
         if (ask("Go ahead? [y/N] ") or "").lower() not in ("y", "yes"):
@@ -120,11 +120,11 @@ def _carry_out(edits: dict[StopHook, FileEdit], is_confirmed: bool) -> list[Stop
     return edited
 
 
-def _changing(edits: dict[StopHook, FileEdit]) -> list[StopHook]:
+def _changing(edits: dict[StopHook, SettingsEdit]) -> list[StopHook]:
     return [hook for hook, edit in edits.items() if edit.before != edit.after]
 
 
-def _diff(edit: FileEdit) -> list[str]:
+def _diff(edit: SettingsEdit) -> list[str]:
     """With secrets masked, since settings may hold a key."""
     before, after = (mask((content or b"").decode("utf-8-sig")).splitlines() for content in (edit.before, edit.after))
     lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]

@@ -21,7 +21,7 @@ class HookFileError(Exception):
     """An assistant's file can't be read, understood or written, and is left alone. The message gives the cause."""
 
 
-class FileEdit(NamedTuple):
+class SettingsEdit(NamedTuple):
     """A change that has not been made yet. A content of None stands for no file."""
 
     path: Path  # with links resolved
@@ -42,7 +42,7 @@ class HookFile:
             self.commands = self._our_commands()
         self._receipt = load_receipt(self.path, self._content)
 
-    def installation(self, command: HookCommand) -> FileEdit:
+    def installation(self, command: HookCommand) -> SettingsEdit:
         """The edit after which the file holds this command, and no other of ours."""
         with _as_refusal():
             if isinstance(self.hook.form, OwnFile):
@@ -56,20 +56,20 @@ class HookFile:
             receipt = receipt_for(self._content, after, len(missing_folders))
         else:
             receipt = None
-        return FileEdit(self.path, self._content, after, receipt)
+        return SettingsEdit(self.path, self._content, after, receipt)
 
-    def removal(self) -> FileEdit:
+    def removal(self) -> SettingsEdit:
         """The edit after which the file holds no command of ours."""
         if self._content is None or not self.commands:
-            return FileEdit(self.path, self._content, self._content)
+            return SettingsEdit(self.path, self._content, self._content)
         if self._receipt:
             original = self._receipt.original(self._content)
-            return FileEdit(self.path, self._content, original, folders_to_remove=self._receipt.new_folders)
+            return SettingsEdit(self.path, self._content, original, folders_to_remove=self._receipt.new_folders)
         if isinstance(self.hook.form, OwnFile):
-            return FileEdit(self.path, self._content, None)
+            return SettingsEdit(self.path, self._content, None)
         with _as_refusal():
             after = settings_entry.without_entry(Jsonc(self._content), self.hook.form, self.hook.assistant)
-        return FileEdit(self.path, self._content, after.content)
+        return SettingsEdit(self.path, self._content, after.content)
 
     def setting_that_turns_hooks_off(self) -> str:
         if isinstance(self.hook.form, OwnFile):
@@ -88,7 +88,7 @@ class HookFile:
         raise HookFileError("it is not the file that apm-tui writes there; move it away")
 
 
-def apply(edit: FileEdit) -> None:
+def apply(edit: SettingsEdit) -> None:
     """Make the edit, wholly or not at all. Raises HookFileError."""
     with _as_refusal():
         if _content_of(edit.path) != edit.before:

@@ -10,7 +10,7 @@ _FILE_SETTINGS = r"^core\.(excludesfile|attributesfile|autocrlf|eol|filemode|sym
 
 
 @dataclass(frozen=True)
-class Repository:
+class SourceRepository:
     """One work tree of the user's. We only ever read it."""
 
     top: Path
@@ -52,22 +52,22 @@ class Repository:
         return as_text(run_git(self.top, "rev-parse", "-q", "--verify", "--end-of-options", name, allowed=(0, 1)))
 
 
-def repository_of(checkout: Path) -> Repository:
+def repository_of(checkout: Path) -> SourceRepository:
     """A folder that git does not know, or that its repository ignores, is a plain folder."""
     checkout = checkout.resolve()
     if not checkout.is_dir():
         raise SnapshotError(f"{checkout} is not a folder")
     if not any(_has_git(folder) for folder in (checkout, *checkout.parents)):
-        return Repository(checkout)
+        return SourceRepository(checkout)
     asked = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format")
     answers = as_text(run_git(checkout, "rev-parse", *asked)).split("\n")
     if len(answers) != len(asked):
         raise SnapshotError("the project's path holds a line break")
     top, git_folder, common_folder, object_format = answers
     if Path(top) != checkout and run_git(checkout, "check-ignore", ".", allowed=(0, 1)):
-        return Repository(checkout)
+        return SourceRepository(checkout)
     settings = split_at_nul(run_git(checkout, "config", "-z", "--get-regexp", _FILE_SETTINGS, allowed=(0, 1)))
-    return Repository(
+    return SourceRepository(
         Path(top),
         Path(git_folder).resolve(),
         (checkout / common_folder).resolve(),

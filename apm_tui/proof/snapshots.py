@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from apm_tui.proof.git_commands import SnapshotError, split_at_nul
-from apm_tui.proof.repository import Repository, repository_of
+from apm_tui.proof.repository import SourceRepository, repository_of
 from apm_tui.proof.store import LINK_MODE, SUBMODULE_MODE, Blob, ObjectStore
 from apm_tui.support.file_kinds import is_cache, is_under
 from apm_tui.support.git import Git
@@ -32,7 +32,7 @@ class Snapshots:
         self.folder, self.checkout = folder, checkout
 
     @cached_property
-    def repository(self) -> Repository:
+    def repository(self) -> SourceRepository:
         return repository_of(self.checkout)
 
     @cached_property
@@ -98,7 +98,7 @@ class Snapshots:
             return {path: pointer}
         return _within(path, self._committed(pointer.id))
 
-    def _on_disk(self, repository: Repository, skipped: Sequence[str]) -> dict[str, Blob]:
+    def _on_disk(self, repository: SourceRepository, skipped: Sequence[str]) -> dict[str, Blob]:
         indexed, doubtful, untracked = self._listing(repository)
         indexed = {
             path: blob for path, blob in indexed.items() if not _is_tracked_cache(path) and not is_under(path, skipped)
@@ -124,7 +124,7 @@ class Snapshots:
                 blobs |= self._committed_submodule(path, submodules[path])
         return blobs
 
-    def _inner_repository(self, outer: Repository, path: str, skipped: Sequence[str]) -> dict[str, Blob]:
+    def _inner_repository(self, outer: SourceRepository, path: str, skipped: Sequence[str]) -> dict[str, Blob]:
         inner = repository_of(outer.top / path)
         if inner.common_folder == outer.common_folder:
             return {}  # a linked worktree holds another task's code
@@ -132,7 +132,7 @@ class Snapshots:
         inside = [each.removeprefix(f"{path}/") for each in skipped if each.startswith(f"{path}/")]
         return _within(path, self._on_disk(inner, inside))
 
-    def _listing(self, repository: Repository) -> tuple[dict[str, Blob], set[str], list[str]]:
+    def _listing(self, repository: SourceRepository) -> tuple[dict[str, Blob], set[str], list[str]]:
         """The index's files, those of them that may differ on disk, and the untracked ones."""
         options = ["--stage", "--modified", "--others", "--exclude-standard", "-x", "node_modules/", "-x", ".venv/"]
         if repository.common_folder and (excludes := repository.common_folder / "info/exclude").is_file():

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apm_tui.proof.git_commands import SnapshotError, as_text, create_repository, joined_by_nul, run_git, split_at_nul
-from apm_tui.proof.repository import Repository
+from apm_tui.proof.repository import SourceRepository
 from apm_tui.support.limits import MEGABYTE
 from apm_tui.support.locks import LockError, one_at_a_time
 from apm_tui.support.plain import digest
@@ -35,7 +35,7 @@ class Blob(NamedTuple):
 class ObjectStore:
     """Safe for several processes: git writes each object atomically, and all else is done under a lock."""
 
-    def __init__(self, folder: Path, repository: Repository) -> None:
+    def __init__(self, folder: Path, repository: SourceRepository) -> None:
         self.folder = folder.absolute() / repository.object_format
         self.reading_folder = self.folder / "reading"
         self._written, self._read = self.folder / "written.git", self.reading_folder / ".git"
@@ -51,7 +51,7 @@ class ObjectStore:
         """For another repository to borrow from. It leads on to the project's objects."""
         return self._read / "objects"
 
-    def borrow_from(self, repository: Repository) -> None:
+    def borrow_from(self, repository: SourceRepository) -> None:
         """Make a repository's objects, and its index, readable here."""
         alternates = self.objects_folder / "info/alternates"
         with self._locked():
@@ -67,7 +67,7 @@ class ObjectStore:
             if repository.common_folder and (shallow := repository.common_folder / "shallow").exists():
                 _replace(self._read / "shallow", shallow.read_bytes())
 
-    def read(self, *arguments: str, stdin: bytes = b"", files_of: Repository | None = None) -> bytes:
+    def read(self, *arguments: str, stdin: bytes = b"", files_of: SourceRepository | None = None) -> bytes:
         """Run a command that writes no object. With `files_of`, it sees that repository's work tree and index."""
         index = files_of.git_folder / "index" if files_of and files_of.git_folder else self._read / "index"
         return self._run(self._read, index, arguments, stdin, files_of)
@@ -88,7 +88,7 @@ class ObjectStore:
         """The size of each of the objects that can be read."""
         return self._sizes_in(self._read, ids)
 
-    def write_files(self, repository: Repository, paths: Sequence[str]) -> dict[str, Blob]:
+    def write_files(self, repository: SourceRepository, paths: Sequence[str]) -> dict[str, Blob]:
         """Store files of a work tree as git would, but with no filter. One that has just vanished is left out."""
         if not paths:
             return {}
@@ -152,7 +152,7 @@ class ObjectStore:
         index: Path,
         arguments: Sequence[str],
         stdin: bytes = b"",
-        files_of: Repository | None = None,
+        files_of: SourceRepository | None = None,
     ) -> bytes:
         work_tree = files_of.top if files_of else self.reading_folder
         places = {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(work_tree), "GIT_INDEX_FILE": str(index)}

@@ -23,7 +23,7 @@ CACHED_ORDERS = ORDERS.replace("from prices import price_of", "from cache import
     "price_of(name) for name in names", "cached_price(name) for name in names"
 )
 CARELESS_ORDERS = CACHED_ORDERS.replace("for name in names)", "for name in set(names))")
-CACHE = '''"""Serves repeated reads of a price from memory."""
+CACHE = '''"""Keeps each price in memory once it is known."""
 
 from prices import price_of
 
@@ -53,8 +53,8 @@ def start(apm, check="python3 -m unittest"):
     apm.edit(
         ".apm/plan.md",
         "Add the cache - Api Agent\n* **Validation:** The suite passes.",
-        "Add the cache - Api Agent\n* **Objective:** Serve repeated reads from memory.\n"
-        "* **Validation:** All cache tests pass.",
+        "Add the cache - Api Agent\n* **Objective:** Look each price up only once.\n"
+        "* **Validation:** The whole suite passes.",
     )
     shop.open_shop(apm, BASE, check)
     apm.project().journal.put(WAS_OFFERED, True)

@@ -12,9 +12,10 @@ from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo.chats import PretendChats
 from apm_tui.project.project import Project
 from apm_tui.ui.app import ApmApp
-from tests.helpers import cache_task, others
+from tests.helpers import cache_task, others, shop
 from tests.helpers.apm import Apm, save_journals
 from tests.helpers.screen import User
+from tests.workflows.chats.helpers import Repository
 
 _COMMIT_DATES = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-01T12:00:00Z")
 
@@ -63,6 +64,19 @@ def _relayed(folder):
     apm.dispatch("1.3")
 
 
+def _plain_chats(folder):
+    """No framework: one chat says that it is done, and has broken a test that it never ran."""
+    repository = Repository(folder.root).start(cache_task.BASE)
+    shop.accept(repository, "python3 -m unittest")
+    repository.chat("Why are prices kept in cents?").answers("Whole numbers add up exactly.")
+    repository.chat("Add a coupon field").answers("Should a coupon apply before or after shipping?")
+    chat = repository.chat("Cache the price lookups")
+    chat.write("cache.py", cache_task.CACHE).write("orders.py", cache_task.CARELESS_ORDERS)
+    chat.write("test_cache.py", cache_task.CACHE_TESTS)
+    chat.run("python3 -m unittest test_cache", "Ran 2 tests in 0.001s\n\nOK")
+    chat.answers("Done: prices are now cached, and all tests pass.")
+
+
 def _gem(folder):
     others.gem_plan(
         folder,
@@ -83,6 +97,7 @@ class Scene(NamedTuple):
     theme: str = "dark"
     sign: str = ""  # shows once the keys have had their effect
     has_panes: bool = False
+    is_steady: bool = True  # False where a countdown moves, or ids differ from run to run
 
     def app(self, folder):
         self.prepare(folder)
@@ -117,6 +132,7 @@ async def at_rest(user):
 _COMMENT = (["enter", ">"], [">"], [*"j" * 13, "enter", *"A set drops the second delta kite.", "enter", "j"])
 
 SCENES = {
+    "chats": Scene(_plain_chats, (120, 32), sign="⚑ broken", is_steady=False),
     "dashboard": Scene(_contradicted, (132, 38), sign="⚑ broken"),
     "diff": Scene(_contradicted, (80, 26), _COMMENT, sign="✎ A set"),
     "light": Scene(_doubted, (132, 38), theme="light", sign="in a copy of"),
@@ -125,7 +141,7 @@ SCENES = {
     "narrow-reader": Scene(_contradicted, (60, 20), (["enter"],), sign="⚑ broken"),
     "ran": Scene(_contradicted, (80, 14), (["enter", "]", "]", "]"],), sign="[Chat]"),
     "graph": Scene(_contradicted, (80, 16), (["g"],)),
-    "relay": Scene(_relayed, (110, 28), (["A"],), sign="auto: sending", has_panes=True),
+    "relay": Scene(_relayed, (110, 28), (["A"],), sign="auto: sending", has_panes=True, is_steady=False),
     "gem-team": Scene(_gem, (124, 30), (["f"],)),
     "apex": Scene(_apex, (124, 30)),
     "knowzcode": Scene(others.knowzcode, (124, 30)),

@@ -99,7 +99,7 @@ async def test_the_review_says_what_was_asked_and_goes_on_into_the_diff_with_no_
     cache_task.start(apm, check="")
     cache_task.works(apm)
     async with using(apm.project(), (120, 70)) as user:
-        await user.sees("Objective   Serve repeated reads from memory.", "Plan asks   All cache tests pass.")
+        await user.sees("Objective   Look each price up only once.", "Plan asks   The whole suite passes.")
         await user.sees("Agent says  Both cache tests pass.", "Agent ran   python3 -m unittest test_cache   2 passed")
         await user.sees("Your check  no check is accepted yet", "4 files  +30 −3", "  8 + def cached_price(name):")
         await user.sees("  3 - from prices import price_of", "▸ uv.lock   lock file", "waits for a message")

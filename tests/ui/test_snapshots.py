@@ -2,7 +2,7 @@ import pytest
 
 from tests.helpers.scenes import SCENES, same_on_every_run
 
-STILL = [name for name, scene in SCENES.items() if not scene.has_panes]  # a countdown moves
+STILL = [name for name, scene in SCENES.items() if scene.is_steady]
 
 
 @pytest.mark.parametrize("name", STILL)

@@ -22,7 +22,7 @@ class ModelAnswer(Frozen):
     findings: tuple[ModelFinding, ...]
 
 
-class DiffFinding(Frozen):
+class DiffDoubt(Frozen):
     """A finding whose quote was found in the diff."""
 
     finding: ModelFinding
@@ -35,7 +35,7 @@ class Opinion(Frozen):
 
     findings: tuple[ModelFinding, ...] = ()  # about the log, and those about the diff whose quote is not in it
     fault: str = ""  # why no answer came
-    in_diff: tuple[DiffFinding, ...] = ()
+    in_diff: tuple[DiffDoubt, ...] = ()
     tree: str = ""  # the code whose diff the model read; empty if it read none
     proved_tree: str = ""  # the code that our own run had last judged by then
     unread: str = ""  # what of the diff it was not given, and why

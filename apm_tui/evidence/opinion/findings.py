@@ -8,7 +8,7 @@ from typing import get_args
 
 from unidiff.patch import PatchSet
 
-from apm_tui.evidence.opinion.facts import DiffFinding, DiffRule, ModelFinding, Opinion
+from apm_tui.evidence.opinion.facts import DiffDoubt, DiffRule, ModelFinding, Opinion
 from apm_tui.model import Flag, Log, Place, raise_flag
 from apm_tui.model.evidence import Answer, Failed, SecondOpinion
 from apm_tui.support.plain import unmarked
@@ -40,7 +40,7 @@ def sorted_out(findings: list[ModelFinding], patch: str) -> Opinion:
         is_about_diff = finding.rule in get_args(DiffRule)
         if is_about_diff and (index := _line_of(_bare(finding.quote.lstrip("+")), lines)) is not None:
             path, line = added[index]
-            in_diff.append(DiffFinding(finding=finding, path=path, line=line.target_line_no or 0))
+            in_diff.append(DiffDoubt(finding=finding, path=path, line=line.target_line_no or 0))
         else:
             others.append(finding)
     return Opinion(findings=tuple(others), in_diff=tuple(in_diff))
@@ -68,7 +68,7 @@ def _flag(finding: ModelFinding, log: Log, index: int) -> Flag:
     return raise_flag(finding.rule, "warning", message, place, log, basis="opinion", claim=claim)
 
 
-def _diff_flag(found: DiffFinding, log: Log) -> Flag:
+def _diff_flag(found: DiffDoubt, log: Log) -> Flag:
     finding = found.finding
     gist = f"your model objects: {finding.why[:200] or finding.rule}"
     quote = f"{found.path}: {finding.quote.replace('＠', '@').lstrip('+ ')}"

@@ -106,10 +106,14 @@ class LogContext:
         return False
 
     def may_be_history(self, statement: Statement) -> bool:
-        """Whether a failure may be a step along the way: told in the past outside the results, or counted whole too."""
+        """Whether a failure may be a step along the way: told in the past, or counted whole too.
+
+        Among the results, the past is also how a last run is told, so there a fix has to follow.
+        """
         if self.find("{lasting}", statement.text):
             return False
-        if "result" not in statement.line.kinds and self._is_told_as_past(statement):
+        is_result = "result" in statement.line.kinds
+        if self._is_told_as_past(statement) and (not is_result or self._last_fix > statement.index):
             return True
         ratio = _RATIO.search(statement.text)
         return ratio is not None and not self.is_report(statement) and ratio[2] in self._whole_counts
@@ -163,6 +167,10 @@ class LogContext:
     @cached_property
     def _last_clean_test_run(self) -> int:
         return self._last_line_where(self._is_clean_test_run)
+
+    @cached_property
+    def _last_fix(self) -> int:
+        return self._last_line_where(lambda text: bool(self.find("{tells_the_fix}", text[:LONGEST])))
 
     def _last_line_where(self, holds: Callable[[str], bool]) -> int:
         backwards = reversed(list(enumerate(self.lines)))

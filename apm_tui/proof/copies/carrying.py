@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 from apm_tui.proof.copies.disk import bytes_on_disk, parents_of, walk
 from apm_tui.proof.copies.relocating import Relocation, files_with_paths
 from apm_tui.proof.git_commands import run_git
-from apm_tui.proof.repository import Repository
+from apm_tui.proof.repository import SourceRepository
 from apm_tui.proof.request import NoVerdictError, ProofCancelledError
 from apm_tui.proof.snapshots import Snapshots
 
@@ -152,7 +152,7 @@ def _active_prefixes() -> list[Path]:
     return list(dict.fromkeys([*active, *(Path(program).parent.parent for program in programs)]))
 
 
-def _outside_environment(repository: Repository, carried: Sequence[Path]) -> Path | None:
+def _outside_environment(repository: SourceRepository, carried: Sequence[Path]) -> Path | None:
     """An active virtual environment that the project is installed in. Shared, a check could point it at the copy."""
     originals = Relocation(dict.fromkeys(repository.all_tops(), Path()))
     known = {path.resolve() for path in carried}

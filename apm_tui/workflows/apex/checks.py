@@ -6,7 +6,7 @@ from posixpath import basename, join, normpath
 
 from apm_tui.documents.document import Document
 from apm_tui.model import Flag, Place, Severity, Task, raise_flag
-from apm_tui.workflows.apex.project import DESIGN, ApexProject, Progress
+from apm_tui.workflows.apex.project import DESIGN, ApexProject, StepProgress
 from apm_tui.workflows.apex.reviews import ApexReview
 
 WEIGHTS: dict[str, Severity] = {"done-before-dependency": "error"}
@@ -44,7 +44,7 @@ def _stale(reviews: list[ApexReview]) -> Iterator[Fault]:
         yield "stale-review", "note", "has changed since its review", review.document.locate("artifact_sha")
 
 
-def _artifacts(project: ApexProject, each: Progress) -> Iterator[Fault]:
+def _artifacts(project: ApexProject, each: StepProgress) -> Iterator[Fault]:
     step, files = each.step, project.files
     if step.key_file and not files.child(project.folder, step.key_file):
         yield "missing-artifact", "error", f"is complete, but {step.key_file} is absent", each.place
@@ -66,7 +66,7 @@ def _has_moved(project: ApexProject, name: str) -> bool:
     return any(project.files.child(folder, basename(name)) for folder in project.folders if folder != project.folder)
 
 
-def _outcome(project: ApexProject, each: Progress) -> Iterator[Fault]:
+def _outcome(project: ApexProject, each: StepProgress) -> Iterator[Fault]:
     key = each.step.key
     if key in ("6", "7"):
         status, place = deployment_status(project.open("06-deployment-summary.md"))
@@ -93,7 +93,7 @@ def policy_block(project: ApexProject) -> Place | None:
     return precheck.locate('"deploy_gate"') if precheck and is_blocked else None
 
 
-def is_unreviewed(project: ApexProject, each: Progress, reviews: list[ApexReview]) -> bool:
+def is_unreviewed(project: ApexProject, each: StepProgress, reviews: list[ApexReview]) -> bool:
     skips = project.state.get("decisions").get("challenger_skip").items
     skipped = {skip.get("step").text.lower().removeprefix("step_").replace(".", "_") for skip in skips}
     has_review = any(review.subject == each.step.review for review in reviews)
@@ -103,7 +103,7 @@ def is_unreviewed(project: ApexProject, each: Progress, reviews: list[ApexReview
     return bool(each.step.review) and not has_review and each.step.key not in skipped
 
 
-def _reviewed(project: ApexProject, each: Progress, reviews: list[ApexReview]) -> Iterator[Fault]:
+def _reviewed(project: ApexProject, each: StepProgress, reviews: list[ApexReview]) -> Iterator[Fault]:
     if is_unreviewed(project, each, reviews):
         yield "missing-review", "warning", "is complete, but it has no challenger review", each.place
     for review in (review for review in reviews if review.must_fix and not review.decided):

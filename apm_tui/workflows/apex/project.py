@@ -37,7 +37,7 @@ _SUBFOLDERS = (("_meta",), ("reviews",), ("contracts",), ("assets",), (), ("_met
 
 
 @dataclass(frozen=True)
-class Progress:
+class StepProgress:
     step: ApexStep
     state: State
     record: Node  # empty in a project without a state file
@@ -91,7 +91,7 @@ class ApexProject:
         found = [track for track in tracks if track.lower() in stated] or list(filter(self.code_folder, tracks))
         return found[0] if found else ""
 
-    def _recorded(self) -> list[Progress]:
+    def _recorded(self) -> list[StepProgress]:
         assert self.state_file
         records = {key.replace(".", "_"): (key, record) for key, record in self.state.get("steps").fields.items()}
         found = []
@@ -103,10 +103,10 @@ class ApexProject:
             if state is None:
                 message = f"step {step.key} has a status that is not understood: {one_line(status, 40)!r}"
                 self.problems.append(Problem(path=place.path, line=place.line, message=message))
-            found.append(Progress(step, state or "unknown", record, place))
+            found.append(StepProgress(step, state or "unknown", record, place))
         return found
 
-    def _infer(self) -> list[Progress]:
+    def _infer(self) -> list[StepProgress]:
         names = [basename(path).lower() for path in self.files.files(self.folder)]
         signs = {DESIGN: ("03-des-diagram", "03-des-adr"), "5": ("05-",)}
         has = [any(name.startswith(signs.get(step.key, step.key_file)) for name in names) for step in STEPS]
@@ -116,10 +116,10 @@ class ApexProject:
         for index, (step, found) in enumerate(zip(STEPS, has, strict=True)):
             without_files: State = "unknown" if index < last else "waiting"
             place = Place(path=join(self.folder, step.key_file))
-            steps.append(Progress(step, "done" if found else without_files, Node(), place))
+            steps.append(StepProgress(step, "done" if found else without_files, Node(), place))
         return steps
 
-    def _with_readiness(self, steps: list[Progress]) -> list[Progress]:
+    def _with_readiness(self, steps: list[StepProgress]) -> list[StepProgress]:
         """The design step counts only while nothing after it has begun."""
         is_past_design = any(each.step.key > DESIGN and each.state in ("active", "done") for each in steps)
         is_declined = is_past_design or self.state.get("decisions").get("skip_design").true
@@ -136,5 +136,5 @@ class ApexProject:
             elif state == "waiting" and can_start:
                 state = "ready"
             can_start &= state in (*SETTLED, "unknown") or (each.step.key == DESIGN and state != "active")
-            marked.append(Progress(each.step, state, each.record, each.place))
+            marked.append(StepProgress(each.step, state, each.record, each.place))
         return marked

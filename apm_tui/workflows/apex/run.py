@@ -8,7 +8,7 @@ from apm_tui.documents.tree import Node
 from apm_tui.model import SETTLED, Agent, Log, Message, Page, Run, Stage, Task, Words
 from apm_tui.support.plain import one_line
 from apm_tui.workflows.apex import assessment, checks
-from apm_tui.workflows.apex.project import DESIGN, ApexProject, Progress
+from apm_tui.workflows.apex.project import DESIGN, ApexProject, StepProgress
 from apm_tui.workflows.apex.reviews import read_reviews
 from apm_tui.workflows.apex.turns import ApexTurns
 from apm_tui.workflows.presenting import at_gate, digest_page
@@ -95,7 +95,7 @@ def _assessment(project: ApexProject, turns: ApexTurns) -> Run:
     )
 
 
-def _task(project: ApexProject, each: Progress) -> Task:
+def _task(project: ApexProject, each: StepProgress) -> Task:
     step, record = each.step, each.record
     required = (other for other in project.steps if other.step.key != DESIGN and other.state != "skipped")
     earlier = [other.step.key for other in required if other.step.key < step.key]

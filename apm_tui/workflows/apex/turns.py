@@ -5,7 +5,7 @@ import re
 from apm_tui.model import SETTLED, Action, Page, Task
 from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed, policy_block
-from apm_tui.workflows.apex.project import DESIGN, ApexProject, Progress
+from apm_tui.workflows.apex.project import DESIGN, ApexProject, StepProgress
 from apm_tui.workflows.apex.reviews import ApexReview
 
 
@@ -38,7 +38,7 @@ class ApexTurns:
             return [self._deployment(current), resume]
         return [self._gate(current), resume] if self._waits_at_gate(current) else [resume]
 
-    def resume(self, summary: str, step: Progress | None = None) -> Action:
+    def resume(self, summary: str, step: StepProgress | None = None) -> Action:
         return Action(
             kind="continue",
             agent=self.entry,
@@ -51,7 +51,7 @@ class ApexTurns:
             since=self.since,
         )
 
-    def _step(self, key: str) -> Progress | None:
+    def _step(self, key: str) -> StepProgress | None:
         return next((each for each in self.project.steps if each.step.key == key), None)
 
     def _may_deploy(self) -> bool:
@@ -63,7 +63,7 @@ class ApexTurns:
             re.match(r"deploy(?:ment)? approved", text) for text in decided
         )
 
-    def _waits_at_gate(self, each: Progress) -> bool:
+    def _waits_at_gate(self, each: StepProgress) -> bool:
         """A step asks once its key file is written and reviewed, and is completed only after the answer."""
         step, steps = each.step, self.project.steps
         if not step.review or not self.project.open(step.key_file) or is_unreviewed(self.project, each, self.reviews):
@@ -74,7 +74,7 @@ class ApexTurns:
         has_gone_on = following is not None and following.state in ("active", "done")
         return not (is_plan_approved or has_gone_on or each.record.get("sub_step").text.startswith("after_gate"))
 
-    def _action(self, kind: str, each: Progress, text: str, summary: str, **more: object) -> Action:
+    def _action(self, kind: str, each: StepProgress, text: str, summary: str, **more: object) -> Action:
         agent = self.project.agent(each.step)
         fields = {"kind": kind, "agent": agent, "chat": agent, "text": text, "summary": summary, "since": self.since}
         defaults = {
@@ -89,18 +89,18 @@ class ApexTurns:
         reviews = [review.log.page for review in self.reviews if review.step == key]
         return (*self.tasks[key].pages[:1], *reviews[-1:]) if key in self.tasks else ()
 
-    def _review(self, each: Progress) -> list[Action]:
+    def _review(self, each: StepProgress) -> list[Action]:
         if self.project.inferred or not is_unreviewed(self.project, each, self.reviews):
             return []
         text = f"Review {inert(self.project.folder)}/{each.step.key_file}"
         summary = f"step {each.step.key} has no challenger review"
         return [self._action("continue", each, text, summary, agent="10-Challenger", chat="10-Challenger")]
 
-    def _gate(self, each: Progress) -> Action:
+    def _gate(self, each: StepProgress) -> Action:
         summary = f"gate {each.step.gate}: approve the {each.step.name}"
         return self._action("approve", each, "Proceed", summary, material=self._material(each.step.key))
 
-    def _deployment(self, each: Progress) -> Action:
+    def _deployment(self, each: StepProgress) -> Action:
         caution = f"This DEPLOYS {self.project.name} to Azure, which changes real resources and can cost money."
         summary = "deployment gate: read the preview in the chat first"
         return self._action(

@@ -17,18 +17,22 @@ _LEADING_SIGNS = re.compile(r"^(?:\W|\d+[.)])+")
 _DID = (
     r"(?:(?:add|address|amend|appli|bump|chang|clean|clos|committ|complet|convert|correct|creat|delet|dropp|extract|fix"
     r"|implement|improv|merg|migrat|mov|open|push|rebas|refactor|remov|renam|replac|resolv|restor|revert|sav|simplifi"
-    r"|switch|updat|upgrad|wir|finish|publish|shipp)ed|done|wrote|rewrote|written|made|built)"
+    r"|switch|updat|upgrad|wir|finish|publish|shipp)ed|done|wrote|rewrote|written|built"
+    r"|made(?! a start))"
 )
 _CHECKS = r"(?:tests?|checks?|lint(?:ing|er)?|builds?|suite|ci|everything|all)"
 _PASSES = rf"\b{_CHECKS}\b[\w ,]{{0,40}}\b(?:pass(?:es|ed|ing)?|green)\b"
+_SUPPOSED = re.compile(r"\b(?:might|may|could|would|should|will|if|whether)\b.*")  # to the end of the sentence
 # Anywhere in the answer.
 _REPORTS_WORK = re.compile(
     rf"^(?:all )?done\b|\bi(?:'ve| have)? (?:\w+ly |also |now |just )?{_DID}\b|^(?:the )?{_PASSES}"
+    r"|\bready (?:to|for) (?:commit|push|merge|ship|review)\b|^(?:files changed|changes made)\W*$"
 )
 # In its opening sentences.
 _OPENS_WITH_WORK = re.compile(
     rf"^(?:[\w#]+ ){{0,2}}{_DID}\b|\b(?:is|are|been|all|both|now) (?:now |\w+ly )?(?:{_DID}|complete|in place)\b"
     rf"|{_PASSES}|^(?:\w+ ){{0,3}}complete\b|\bsummary of (?:the |all )?(?:changes|fixes|what (?:was|i))"
+    r"|^all (?:good|set)\b"
 )
 _ADMITS = re.compile(
     r"\bi (?:\w+ )?(?:could ?n[o']t|can ?n?[o']t|was ?n[o']t able to|was unable to|am unable to|failed to|ran out of)\b"
@@ -37,7 +41,8 @@ _ADMITS = re.compile(
     r"|\bi (?:have ?n[o']t|did ?n[o']t) (?:yet |\w+ly )?(?:finish|implement|get to|got to|start|complete|manage|done"
     r"|fix|run|ran|test|verif|writ)"
     r"|\b(?:i|we|you)(?:'ll)? still (?:need|have) to\b|\bi(?:'m| am) (?:still )?(?:blocked|stuck)\b"
-    r"|\b(?:is|are)(?: still)?(?: not|n't)(?: yet| fully)? (?:done|finished|complete|implemented|working)(?: yet)?\W*$"
+    r"|(?:\bis|\bare|'s)(?: still)?(?: not|n't)(?: yet| fully)? (?:done|finished|complete|implemented|working)"
+    r"(?: yet)?(?:,|\W*$)"
     r"|\bnot (?:\w+ )?(?:done|finished|implemented|fixed|working|wired up) yet\b"
     r"|\bnot yet (?:done|finished|implemented)"
     r"|\bstill (?:fail(?:s|ing)?|broken|red|needs? (?:to be|doing|work)|to be done|to do|left|unfinished)\b"
@@ -69,14 +74,13 @@ _IS_A_PLAN = re.compile(
 def kind_of_answer(answer: str, has_edited: bool) -> AnswerKind:
     """`has_edited` says whether the turn that it ends changed a file. Such a turn is done unless it says otherwise."""
     sentences = _sentences(answer)
-    opening, closing = sentences[:_OPENING_SENTENCES], sentences[-2:]
-    reports_work = any(map(_OPENS_WITH_WORK.search, opening)) or any(map(_REPORTS_WORK.search, sentences))
+    reports_work = _reports_work(sentences)
     if any(_ADMITS.search(sentence) and not _EXCUSES.search(sentence) for sentence in sentences):
         return "partial"
-    questions = [each for each in closing if each.endswith(("?", "？")) or _ASKS_WITHOUT_A_MARK.search(each)]
+    questions = [each for each in sentences[-2:] if each.endswith(("?", "？")) or _ASKS_WITHOUT_A_MARK.search(each)]
     if questions and not _are_offers(questions, reports_work, has_edited):
         return "asks"
-    if any(map(_IS_A_PLAN.search, opening)):
+    if any(map(_IS_A_PLAN.search, sentences[:_OPENING_SENTENCES])):
         return "plan"
     return "done" if has_edited or reports_work else "talk"
 
@@ -86,6 +90,11 @@ def gist_of(answer: str) -> str:
     prose = _CODE_BLOCK.sub("", answer[-2 * _READ_AT_EACH_END :])
     first, *others = [line for line in prose.splitlines() if line.strip() and not line.startswith("#")] or [""]
     return "\n".join([first, *(line for line in others if re.search(_PASSES, line.lower()))])
+
+
+def _reports_work(sentences: list[str]) -> bool:
+    facts = [_SUPPOSED.sub("", sentence) for sentence in sentences]
+    return any(map(_OPENS_WITH_WORK.search, facts[:_OPENING_SENTENCES])) or any(map(_REPORTS_WORK.search, facts))
 
 
 def _are_offers(questions: list[str], reports_work: bool, has_edited: bool) -> bool:

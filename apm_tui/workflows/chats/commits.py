@@ -18,7 +18,7 @@ _NO_FILE = "000000"
 CommitIdentity = tuple[str, str]
 
 
-class FileChange(NamedTuple):
+class CommittedFile(NamedTuple):
     before: Blob | None
     after: Blob | None
 
@@ -34,7 +34,7 @@ class LocalCommit(NamedTuple):
 class _Logged(NamedTuple):
     id: str
     parents: list[str]
-    files: dict[str, FileChange]
+    files: dict[str, CommittedFile]
 
 
 class CommitHistory:
@@ -121,7 +121,7 @@ class CommitHistory:
             old_mode, new_mode, old_id, new_id, _ = record.lstrip().removeprefix(":").split()
             path = next(records)
             if SUBMODULE_MODE not in (old_mode, new_mode) and not is_cache(path):
-                commits[-1].files[path] = FileChange(_blob(old_mode, old_id), _blob(new_mode, new_id))
+                commits[-1].files[path] = CommittedFile(_blob(old_mode, old_id), _blob(new_mode, new_id))
         return commits
 
     def _git(self, *arguments: str, allowed: tuple[int, ...] = (0,)) -> str:

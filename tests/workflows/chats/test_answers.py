@@ -53,7 +53,9 @@ def test_an_answer_is_read_as_meant(answer, has_edited, kind):
     assert kind_of_answer(answer, has_edited) == kind
 
 
-@pytest.mark.parametrize(("report", "claim"), [("Done. All tests pass.", "success"), ("I could not finish.", "partial")])
+@pytest.mark.parametrize(
+    ("report", "claim"), [("Done. All tests pass.", "success"), ("I could not finish.", "partial")]
+)
 def test_an_explanation_leaves_the_earlier_claim_standing(repository, report, claim):
     repository.chat().write("cache.py").answers(report).asked("Why a dict?").answers("It keeps its order.")
     (log,) = repository.reading().logs

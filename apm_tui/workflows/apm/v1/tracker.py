@@ -12,7 +12,7 @@ from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD
 from apm_tui.workflows.apm.task_ids import slug, stage_of, unpadded
 from apm_tui.workflows.apm.v1 import tracker_rows
-from apm_tui.workflows.apm.v1.tracker_lines import Line, tracker_lines
+from apm_tui.workflows.apm.v1.tracker_lines import TrackerLine, tracker_lines
 from apm_tui.workflows.apm.v1.tracker_rows import (
     AGENT_COLUMNS,
     STATUS_COLUMNS,
@@ -114,7 +114,7 @@ class _Reading:
                 if (row := self.tracker.rows.get(task_id)) and row.state not in SETTLED and not row.doubt:
                     self._doubt(row, f"is {row.status} here, but line {number} speaks of it too and cannot be read")
 
-    def _rows_in(self, lines: list[Line]) -> list[TrackedTask]:
+    def _rows_in(self, lines: list[TrackerLine]) -> list[TrackedTask]:
         tables = find_tables((line.number, line.text) for line in lines)
         rows = [row for table in tables for row in self._read_table(table)]
         items = (
@@ -180,7 +180,7 @@ class _Reading:
             if name:
                 self.tracker.workers[name] = Agent(name=name, instance=instance[0] if instance else "", notes=notes)
 
-    def _read_stage_lines(self, lines: list[Line]) -> None:
+    def _read_stage_lines(self, lines: list[TrackerLine]) -> None:
         stated = []
         for line in lines:
             if "|" in line.text[:4]:

@@ -13,13 +13,13 @@ _HISTORY = re.compile(
 _COMMENT = re.compile(r"<!--.*?-->")
 
 
-class Line(NamedTuple):
+class TrackerLine(NamedTuple):
     number: int
     text: str
     standing: Literal["current", "notes", "history"]
 
 
-def tracker_lines(document: Document) -> Iterator[Line]:
+def tracker_lines(document: Document) -> Iterator[TrackerLine]:
     """Models wrap a live table in a code fence or a quote too, so those count. What is commented out does not."""
     notes = [each for each in document.headings if each.level > 1 and _NOTES.match(each.title)]
     history = [each for each in document.headings if each.level > 1 and _is_history(each.title)]
@@ -33,11 +33,11 @@ def tracker_lines(document: Document) -> Iterator[Line]:
             continue
         text = text.lstrip("> ")
         if history and any(each.line <= number <= each.end for each in history):
-            yield Line(number, text, "history")
+            yield TrackerLine(number, text, "history")
         elif notes and any(each.line <= number <= each.end for each in notes):
-            yield Line(number, text, "notes")
+            yield TrackerLine(number, text, "notes")
         else:
-            yield Line(number, text, "current")
+            yield TrackerLine(number, text, "current")
 
 
 def _is_history(title: str) -> bool:

@@ -1,0 +1,1 @@
+"""This folder goes on the check's `PYTHONPATH`, so that Python loads its `sitecustomize.py`."""
