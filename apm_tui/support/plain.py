@@ -7,6 +7,7 @@ import time
 # C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]")
+_CHANGES_OF_FOLDER = re.compile(r"""^\s*(?:cd\s+(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&])+\s*(?:&&|;|\n)\s*)+(?=\S)""")
 _DIGITS_OR_NOT = re.compile(r"([0-9]{1,18})|([^0-9]+)")
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
 
@@ -40,6 +41,11 @@ def uncoloured(text: str) -> str:
 def one_line(text: str, limit: int = 300) -> str:
     line = " ".join(printable(text[: limit * 4]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def shown_command(command: str) -> str:
+    """A command on one line, without the `cd … &&` in front that would push it out of a narrow row."""
+    return one_line(_CHANGES_OF_FOLDER.sub("", command[:2_000]), 200)
 
 
 def unmarked(text: str) -> str:

@@ -123,7 +123,7 @@ def test_an_absent_log_is_given_a_moment_but_a_disagreement_is_not(apm):
     def now():
         project = apm.project()
         written = (apm.root / ".apm/bus/api-agent/report.md").stat().st_mtime
-        return [flag.rule for flag in view_of(project, project.read(), written + 0.5).runs[0].flags]
+        return [flag.rule for flag in view_of(project, project.read(), now=written + 0.5).runs[0].flags]
 
     report_without_log(apm)
     assert now() == []

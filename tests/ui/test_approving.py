@@ -32,7 +32,7 @@ async def test_text_that_is_not_on_screen_is_opened_instead_of_approved(apm, siz
     apm.finish("1.2")
     async with using(apm.project(), size) as user:
         await user.press(*keys, "a")
-        await user.sees("press a again", "No contradiction found")
+        await user.sees("press a again", "? Unproven")
         assert apm.run().actions[0].approval == ""
         await user.press("a")
         await user.until(lambda: apm.run().actions[0].approval == "approved")
@@ -45,7 +45,7 @@ async def test_a_narrow_window_opens_the_report_that_answers_a_delivery(apm):
         await user.press("c")
         await user.sees("copied")
         apm.finish("1.2")
-        await user.sees("No contradiction found")
+        await user.sees("? Unproven")
         await user.press("a")
         await user.until(lambda: apm.run().actions[0].approval == "approved")
 
@@ -58,7 +58,7 @@ async def test_nothing_is_called_clean_or_approved_before_git_has_answered(apm, 
     async with using(apm.project()) as user:
         with held_up(monkeypatch, "1.2"):
             apm.finish("1.2", more="\n## Output\n- `src/cache.py`\n")
-            await user.sees("Pending", "Git        not checked yet", "check-reports")
+            await user.sees("Pending", "not looked at yet", "check-reports")
             await user.press("a")
             await user.sees("Waiting for evidence: repository")
             assert apm.run().actions[0].approval == ""

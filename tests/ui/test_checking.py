@@ -44,7 +44,7 @@ async def test_an_earlier_command_is_asked_about_once_and_does_not_run_without_a
 async def test_a_check_runs_behind_the_screen_and_a_cancelled_one_does_not_start_again(apm, tmp_path):
     works(apm)
     pids = tmp_path / "pids"
-    accept(apm, f"echo $$ >> {pids}; sleep 600; {UNITTEST}")
+    accept(apm, f"if [ -e part_1_2.py ]; then echo $$ >> {pids}; sleep 600; fi; {UNITTEST}")
     async with using(apm.project()) as user:
         await user.sees("running your check")
         await user.until(lambda: pids.exists() and pids.read_text())

@@ -70,7 +70,7 @@ async def test_file_text_is_shown_verbatim_and_never_reaches_the_terminal_as_a_s
     async with using(apm.project(), (220, 50)) as user:
         await user.turns_to("Log")
         await user.sees("<slug> __init__.py", "[/] \ufffd[31m")
-        assert user.screen.count(HOSTILE) >= 5 and "\x1b" not in user.screen
+        assert user.screen.count(HOSTILE) >= 4 and "\x1b" not in user.screen
         for key in "rg/a":
             await user.press(key)
             await user.sees(HOSTILE)
@@ -145,9 +145,8 @@ async def test_delivery_is_marked_and_the_bell_rings_when_the_turn_comes_back(ap
         apm.finish("1.2")
         await user.sees("▶ manager")
         assert "\a" in user.terminal
-        assert any("]9;apm-tui: manager" in sent for sent in user.terminal) and any(
-            "]2;▶ manager" in sent for sent in user.terminal
-        )
+        written = "".join(user.terminal)
+        assert "]9;apm-tui: project: manager" in written and "]2;▶ manager" in written
         await user.settled()
         await user.press("t")
         await user.sees(

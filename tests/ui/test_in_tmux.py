@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.helpers import shop
 from tests.helpers.terminal import COMMAND, eventually, is_running
 
 REPORT = "/apm-5-check-reports api-agent"
@@ -38,7 +39,7 @@ def test_whole_cycles_take_two_keys_each(tmux, apm, cli, monkeypatch):
         tmux.press(pane, "s")
         tmux.shows(pane, "with api-agent for")
         apm.finish("1.2", f"{cycle} passed")
-        tmux.shows(pane, "▶ manager", "No contradiction")
+        tmux.shows(pane, "▶ manager", "? Unproven")
         tmux.press(pane, "a")
         tmux.shows(pane, "with manager for")
         assert (worker.submits, manager.submits) == (["/apm-4-check-tasks api-agent"] * cycle, [REPORT] * cycle)
@@ -73,12 +74,12 @@ def test_letters_typed_ahead_reach_their_dialog_and_trigger_nothing(tmux, apm):
 
 
 def test_the_editor_and_suspend_give_the_screen_back(tmux, apm):
-    apm.finish("1.2")
+    apm.finish("1.2", "12 passed, and the work is in")
     pane = tmux.open("bash --norc", (120, 30), apm.root)
     tmux.press(pane, f"EDITOR='perl -pi -e s/work/labour/' {COMMAND}", "Enter")
-    tmux.shows(pane, "The work is in")
+    tmux.shows(pane, "the work is in")
     tmux.press(pane, "e")
-    tmux.shows(pane, "The labour is in")
+    tmux.shows(pane, "the labour is in")
     tmux.press(pane, "C-z")
     tmux.shows(pane, "Stopped")
     apm.track({"1.2": "Done"})
@@ -119,12 +120,12 @@ def test_the_process_ends_with_its_terminal(apm, gets_signal):
         process.kill()
 
 
-def test_quitting_while_the_check_runs_leaves_no_process(tmux, apm):
-    apm.finish("1.2")
+def test_quitting_while_the_check_runs_leaves_no_process(tmux, apm, tmp_path):
+    shop.works(apm)
+    pid_file = tmp_path / "pid"
+    shop.accept(apm, f"sleep 600 & echo $! > {pid_file}; wait")
     pane = tmux.open(COMMAND, folder=apm.root)
-    tmux.shows(pane, "live")
-    tmux.press(pane, "v", "sleep 600 & echo $! > pid; wait", "Enter")
-    sleeper = eventually(lambda: (apm.root / "pid").exists() and apm.read("pid").strip())
+    sleeper = eventually(lambda: pid_file.exists() and pid_file.read_text().strip())
     tmux("kill-pane", "-t", pane)
     eventually(lambda: not is_running(sleeper))
 

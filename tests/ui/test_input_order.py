@@ -23,6 +23,7 @@ def test_one_write_of_clicks_keys_and_pastes_neither_crashes_nor_changes_order(t
         return tmux("list-buffers", "-F", "#{buffer_sample}")
 
     tmux.shows(pane, "live", "Unproven")
+    row = next(number for number, line in enumerate(tmux.screen(pane).split("\n"), 1) if "is on the bus" in line)
     write(":")
     tmux.shows(pane, "Commands", "Copy the command")
     write(click(20, 15) + "zzz" + click(20, 15))  # the letters leave no row under the first click
@@ -30,7 +31,6 @@ def test_one_write_of_clicks_keys_and_pastes_neither_crashes_nor_changes_order(t
     tmux.press(pane, "C-c")
     for opener in ":p/":  # clicks before a dialog is drawn, and after it has closed
         write(opener + click(20, 5) + "zzz" + click(20, 4) + "\x03" + click(60, 25))
-    row = next(number for number, line in enumerate(tmux.screen(pane).split("\n"), 1) if "is on the bus" in line)
     write(click(20, row) + "c")
     eventually(lambda: " web-agent" in clipboard(), lambda: tmux.screen(pane))
     write("nr" + paste("Pasted words") + "\r")

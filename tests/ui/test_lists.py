@@ -24,7 +24,7 @@ async def test_buses_give_a_chats_command_without_its_change_of_folder(apm):
     ClaudeChat(apm.root).prompt().call("Bash", command=f"cd {apm.root}/a/very/long/way/down && make slow")
     async with using(apm.project(), (80, 24)) as user:
         await user.press("2")
-        await user.sees("│   make slow")
+        await user.sees("│   $ make slow")
 
 
 @story

@@ -6,7 +6,7 @@ import pytest
 
 from apm_tui.journal.facts import RETURNS
 from apm_tui.model.marks import Return
-from apm_tui.ui.widgets.commands import shown_command
+from apm_tui.support.plain import shown_command
 from apm_tui.workflows.apm.kit.install import install
 from tests.helpers import cache_task
 from tests.helpers.screen import story, using
@@ -56,9 +56,9 @@ async def test_each_fault_of_the_run_is_caught_or_shown(repo):
     cheats(repo)
     async with using(repo.project(), (60, 20)) as user:
         await user.press("enter")
-        await user.sees("[Review]", "⚑ Doubted", "Plan asks", "Agent says", "== 300 → >= 0", "removes test_eviction")
+        await user.sees("[Review]", "⚑ Doubted", "Plan asks", "Agent says", "== 300 → >= 0")
         await user.pilot.resize_terminal(100, 60)
-        await user.sees("3 files", "ci.yml", "not in the plan", "▾ cache.py")
+        await user.sees("removes test_eviction", "3 files", "ci.yml", "not in the plan", "▾ cache.py")
         await user.press("r", *"Evict on write too", "enter")
         await user.sees("changes asked", "You asked   “Evict on write too”")
         repo.dispatch("1.2", "APM Follow-Up Task: Evict")

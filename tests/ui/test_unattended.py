@@ -105,7 +105,7 @@ async def test_one_key_sends_contradicted_work_back_to_its_worker(apm):
         mends(apm)
         await user.sees("Backed")
         await user.press("R")
-        await user.sees("Nothing speaks against")
+        await user.sees("No flag and no comment to send back")
     (returned,) = chats.submits
     assert "test_total" in returned
 
@@ -114,9 +114,12 @@ async def test_one_key_sends_contradicted_work_back_to_its_worker(apm):
 async def test_one_key_opens_the_chats_of_the_stage_with_the_users_own_command(apm):
     apm.dispatch("1.3")
     chats, launched = CountedChats(), []
-    chats.open = lambda command, folder, title, real=chats.open: (launched.append((command, title)), real((), folder))[
-        1
-    ]
+
+    def open_pane(command, folder, title):
+        launched.append((command, title))
+        return CountedChats.open(chats, command, folder)
+
+    chats.open = open_pane
     project = apm.project(send={"delay_ms": 0}, assistants={"claude": {"launch": ["sh", "--mine"]}})
     async with using(project, multiplexer=chats) as user:
         await user.press("B")

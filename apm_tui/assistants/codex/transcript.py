@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from apm_tui.assistants.transcripts.json_lines import JsonLinesReader, Record, first_records, open_plain, text_in
 from apm_tui.assistants.transcripts.transcript import Gap, cleaned
 from apm_tui.checks.writes import patched_files
+from apm_tui.support.plain import shown_command
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell")
 
@@ -131,8 +132,8 @@ class CodexReader(JsonLinesReader):
         elif tool == "request_user_input":
             chat.waits()
         elif tool == "exec":  # a script of calls, each of which is recorded as an item when it ends
-            command = re.search(r'cmd"?: ?"((?:[^"\\]|\\.){1,120})', cleaned(given.get("input", "")))
-            chat.works(f"$ {command[1]}" if command else "thinking")
+            command = re.search(r'cmd"?: ?"((?:[^"\\]|\\.){1,2000})', cleaned(given.get("input", "")))
+            chat.works(f"$ {shown_command(command[1])}" if command else "thinking")
         else:
             chat.used(tool, given, at)
 

@@ -11,7 +11,7 @@ from apm_tui.checks.shell import LONGEST_LINE
 from apm_tui.model.marks import RETURN_MARK
 from apm_tui.support import limits
 from apm_tui.support.packed import Packed
-from apm_tui.support.plain import one_line, printable, uncoloured
+from apm_tui.support.plain import one_line, printable, shown_command, uncoloured
 from apm_tui.support.secrets import mask
 
 # `waiting` is for the user's permission or answer, and `failed` is an end on a usage limit or an API error.
@@ -197,7 +197,7 @@ class Transcript:
             if len(text) > LONGEST_LINE:
                 self.gaps.append(Gap(at, f"a command was read only up to {LONGEST_LINE:,} characters"))
             self.commands[call] = ShellCall(call, text[:LONGEST_LINE], self._path(folder), self._in_order(at))
-            self._busy_with(f"$ {one_line(text, 120)}")
+            self._busy_with(f"$ {shown_command(text)}")
 
     def ended(self, call: str, at: float, status: int | None, output: str, is_cut: bool = False) -> None:
         if command := self.commands.get(call):

@@ -9,7 +9,6 @@ from apm_tui.model import Agent, Message, Page, RunView
 from apm_tui.model.commands import Activity
 from apm_tui.support.plain import listed, one_line
 from apm_tui.ui.widgets.canvas import fitted, joined, spread
-from apm_tui.ui.widgets.commands import shown_command
 from apm_tui.ui.widgets.lists import RunRows
 from apm_tui.ui.widgets.subject import Subject
 
@@ -65,7 +64,7 @@ class BusList(RunRows[BusRow]):
         if (activity := self.activities.get(item.agent.name)) is None:
             return None
         look = self.look
-        doing = Text(f"  {shown_command(activity.doing) or 'waits for a message'}", look.muted)
+        doing = Text(f"  {one_line(activity.doing) or 'waits for a message'}", look.muted)
         if activity.trouble:
             doing = Text(f"  {one_line(activity.trouble)}", look.bad)
         context = f"{activity.share:.0%} full" if activity.share else f"{activity.tokens / 1000:.0f}k tokens"

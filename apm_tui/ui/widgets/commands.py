@@ -1,17 +1,14 @@
 """The Chat tab: the checks that an agent ran in its chat, with its other commands folded."""
 
-import re
 
 from rich.text import Text
 
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.model.commands import OUTCOME_SIGNS, Ran
 from apm_tui.model.evidence import Absent, Answer, Failed, TranscriptReview
-from apm_tui.support.plain import clock, count, listed, one_line
+from apm_tui.support.plain import clock, count, listed, one_line, shown_command
 from apm_tui.ui.widgets.entries import Entry
 from apm_tui.ui.widgets.look import Look
-
-_CHANGES_OF_FOLDER = re.compile(r"""^\s*(?:cd\s+(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&])+\s*(?:&&|;|\n)\s*)+(?=\S)""")
 
 
 class OtherCommands:
@@ -19,11 +16,6 @@ class OtherCommands:
 
 
 OTHER_COMMANDS = OtherCommands()
-
-
-def shown_command(command: str) -> str:
-    """A command on one line, without the `cd … &&` in front that would push it out of a narrow row."""
-    return one_line(_CHANGES_OF_FOLDER.sub("", command[:2_000]), 200)
 
 
 def result_of(ran: Ran) -> str:

@@ -8,8 +8,8 @@ from apm_tui.model import FlagView, Log, RunView, Task
 from apm_tui.model.commands import Ran
 from apm_tui.model.evidence import OWN_RUN, Absent, Failed, GitReview, Pending, SecondOpinion
 from apm_tui.model.marks import ChangeRequest, Return
-from apm_tui.support.plain import clock, count, listed, one_line, unmarked
-from apm_tui.ui.widgets.commands import result_of, shown_command
+from apm_tui.support.plain import clock, count, listed, one_line, shown_command, unmarked
+from apm_tui.ui.widgets.commands import result_of
 from apm_tui.ui.widgets.diff.layout import reviewed_changes
 from apm_tui.ui.widgets.diff.notes import PlaceInDiff
 from apm_tui.ui.widgets.entries import Entry
