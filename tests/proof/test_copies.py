@@ -215,9 +215,10 @@ def test_ignored_files_are_carried_only_on_request_and_a_set_up_command_runs_fir
     assert "can't be carried" in task.prove(carried=("../elsewhere",)).reason
 
 
-def test_a_generated_version_is_carried_and_other_ignored_code_is_not(task_on):
-    task = task_on(GREEN | {".gitignore": "_version.py\nlocal.py\n"}, "test ! -e local.py && cat _version.py && pytest")
-    assert task.write({"_version.py": "", "local.py": ""}).prove().passed == 1
+@pytest.mark.parametrize("name", ["_version.py", "shop.mo"])
+def test_what_an_install_generates_is_carried_and_other_ignored_code_is_not(task_on, name):
+    task = task_on(GREEN | {".gitignore": f"{name}\nlocal.py\n"}, f"test ! -e local.py && cat {name} && pytest")
+    assert task.write({name: "", "local.py": ""}).prove().passed == 1
 
 
 def test_a_file_that_the_task_deleted_is_not_carried_from_the_main_checkout(task_on, tmp_path):

@@ -60,7 +60,7 @@ async def test_nothing_is_called_clean_or_approved_before_git_has_answered(apm, 
             apm.finish("1.2", more="\n## Output\n- `src/cache.py`\n")
             await user.sees("Pending", "not looked at yet", "check-reports")
             await user.press("a")
-            await user.sees("Waiting for evidence: repository")
+            await user.sees("Waiting for evidence:", "repository")
             assert apm.run().actions[0].approval == ""
         await user.sees("Approve despite 1 flag?")
 

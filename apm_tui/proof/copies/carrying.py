@@ -28,7 +28,7 @@ CACHE_NAMES = frozenset(["__pycache__", ".cache", ".vite", ".vite-temp", ".vites
 _DEPENDENCY_FOLDERS = re.compile(r"node_modules|vendor|\.yarn|\.bundle|__pypackages__")
 # What an install leaves among the sources. Other ignored code is not carried: a fresh clone would lack it too.
 _INSTALLED_FILES = re.compile(
-    r".+\.(?:egg-info|so|pyd|dylib|node)|_?_?version_?_?\.py|\.pnp\..+|\.python-version|\.tool-versions"
+    r".+\.(?:egg-info|so|pyd|dylib|node|mo)|_?_?version_?_?\.py|\.pnp\..+|\.python-version|\.tool-versions"
     r"|(?:Cargo|Gemfile|composer|uv|poetry|pdm|yarn|bun)\.lock|package-lock\.json|pnpm-lock\.yaml|go\.work(?:\.sum)?"
 )
 
