@@ -149,8 +149,8 @@ def test_a_busy_chat_a_dialog_and_shell_mode(stage, name, tmp_path):
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
 def test_no_key_reaches_a_trust_dialog(stage, name, tmp_path):
     model, launch = stage.prepare(name, trusted=False, asks=True)
-    sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "j"), tmp_path), Send())
-    binding = sender.bindings.open("chat", name, launch, stage.root)
+    sender = PaneSender(Bindings(Tmux(), Journal(tmp_path / "j"), stage.root), Send())
+    binding = sender.bindings.open("chat", name, launch)
     fault = sender.await_start(binding) or sender.send("chat", "Hello").message
     assert "asking you something" in fault
     assert "trust" in stage.tmux.screen(binding.pane).lower() and model.requests == []

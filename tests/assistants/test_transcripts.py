@@ -120,6 +120,7 @@ def test_only_the_users_own_messages_are_prompts(tmp_path):
     chat.record("user", "For a subagent", isSidechain=True).record("user", "A peer", origin={"kind": "peer"})
     for text in ("<command-name>/model</command-name>", "<bash-input>ls</bash-input>", "[Request interrupted by user]"):
         chat.prompt(text)
+    chat.prompt(f'\n\n<pasted_content id="03a8">\n{RETURN_MARK} Mend it.\n</pasted_content id="03a8">\n')
     found = read(chat.prompt(f"{RETURN_MARK} Mend it."))
     assert [prompt.text for prompt in found.prompts] == [
         "# Plan",
@@ -129,7 +130,7 @@ def test_only_the_users_own_messages_are_prompts(tmp_path):
         "with a selection",
     ]
     assert [prompt.is_queued for prompt in found.prompts] == [False, True, False, False, False]
-    assert (len(found.returns), found.turn, found.gaps) == (1, "working", [])
+    assert (len(found.returns), found.turn, found.gaps) == (2, "working", [])
 
 
 def test_a_turn_of_an_older_claude_code_ends_at_its_hook_summary_unless_the_hook_blocked(tmp_path):

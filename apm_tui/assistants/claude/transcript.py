@@ -16,6 +16,7 @@ _KEPT_BY_CLAUDE = 29_900
 # One of Claude Code's own commands, such as /model, starts with its name. One that prompts the model does not.
 _NOT_A_PROMPT = ("<command-name>", "<local-command", "<bash-", "<task-notification>", "<teammate-message")
 _ADDED_TO_PROMPTS = ("<system-reminder>", "<ide_")
+_AROUND_A_PASTE = re.compile(r'</?pasted_content id="\w+">\n?')
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SUBAGENT_TOOLS = ("Task", "Agent", "Workflow")
 _QUESTION_TOOLS = ("AskUserQuestion", "ExitPlanMode")
@@ -37,7 +38,7 @@ def _typed(content: Any) -> str:
     text = "\n".join(part for part in parts if not part.startswith(_ADDED_TO_PROMPTS))
     if text.startswith("<command-message>"):
         return f"{_tag('command-name', text)} {_tag('command-args', text)}"
-    return "" if text.startswith(_NOT_A_PROMPT) else text
+    return "" if text.startswith(_NOT_A_PROMPT) else _AROUND_A_PASTE.sub("", text)
 
 
 class ClaudeReader(JsonLinesReader):
@@ -180,7 +181,7 @@ class ClaudeReader(JsonLinesReader):
         elif record.get("operation") == "enqueue" and (typed := _typed(text)):
             self.transcript.queued(typed, at)
         elif record.get("operation") == "popAll":
-            self.transcript.unqueued(text)
+            self.transcript.unqueued(_typed(text))
 
     def _results(self, record: Record, at: float) -> None:
         chat, details = self.transcript, record.get("toolUseResult")

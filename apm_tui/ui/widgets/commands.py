@@ -1,6 +1,5 @@
 """The Chat tab: the checks that an agent ran in its chat, with its other commands folded."""
 
-
 from rich.text import Text
 
 from apm_tui.assistants import ASSISTANTS
