@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OUTSIDE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/apm-tui-dev
 
-.PHONY: demo test assistants runners test-newest screens lint lowest docs screenshots benchmark fuzz
+.PHONY: demo test assistants runners test-newest screens lint lowest docs screenshots benchmark fuzz mutants
 
 demo: $(VENV)/.run
 	$(BIN)/apm-tui demo
@@ -52,6 +52,11 @@ benchmark: $(VENV)/.run
 fuzz: $(VENV)/.test
 	FUZZ=long $(BIN)/pytest -n auto tests/documents tests/workflows/apm/test_drift.py
 
+# Breaks the standing, masking, delivery and relay in small ways, and lists the breaks that no test notices.
+mutants: $(VENV)/.mutants
+	$(BIN)/mutmut run $(ARGS)
+	$(BIN)/mutmut results
+
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
@@ -59,6 +64,6 @@ $(VENV)/.run: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+$(VENV)/.test $(VENV)/.dev $(VENV)/.mutants: $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@

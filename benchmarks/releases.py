@@ -124,10 +124,10 @@ def _from_debian(name: str, suite: str, into: Path) -> Path:
     """Through lists of our own, which leave the system's as they are."""
     state = into.parent / f"apt-{suite}"
     options = [f"-oDir::Etc::sourcelist={state}/sources.list", "-oDir::Etc::sourceparts=-"]
-    options += [f"-oDir::State::lists={state}", f"-oDir::Cache={state}"]
+    options += [f"-oDir::State::lists={state}/lists", f"-oDir::Cache={state}"]
     if not state.exists():
         mirror = run(into, "apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[0]
-        (state / "partial").mkdir(parents=True)
+        (state / "lists/partial").mkdir(parents=True)
         (state / "sources.list").write_text(f"deb {mirror} {suite} main\n")
         run(into, "apt-get", *options, "update")
     run(into, "apt-get", *options, "download", f"{name}/{suite}")

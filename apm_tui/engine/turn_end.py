@@ -43,7 +43,10 @@ def on_turn_end(project: Project, turn: EndedTurn, seconds: float) -> str:
         run, action = claim
         record_answer(project, run, action, before=began)
         for task in (task for task in run.tasks_of(action) if task.key in run.judgements):
-            check_task(engine.context, run, task, check, job)
+            # The Worker may have mended what lies outside the code, such as a database that was down.
+            own_run = run.evidence_on(task.key).of_type(OwnRun)
+            is_same_failure = bool(own_run and own_run.proof.newly_failing and not own_run.is_outdated)
+            check_task(engine.context, run, task, check, job, afresh=is_same_failure and run.times_returned(action) > 0)
         with one_at_a_time(project.journal.lock_path("send"), job.cancelled):
             project.journal.catch_up(0)
             outcome = _hand_back(engine, run.name, action.key, turn)

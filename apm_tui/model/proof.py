@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from apm_tui.model.pages import Frozen
+from apm_tui.support.plain import digest
 
 # What showed that the check would fail without the change.
 Noticed = Literal[
@@ -23,6 +24,10 @@ class Check(Frozen):
     carried: tuple[str, ...] = ()  # ignored files and folders that the user asked to have in each copy
     in_place: bool = False  # run in the checkout itself, which is never altered to try the change
 
+    @property
+    def id(self) -> str:
+        return digest(self.model_dump_json())
+
 
 class Unnoticed(Frozen):
     """A changed place that was emptied or put back, and no test failed."""
@@ -40,6 +45,7 @@ class Proof(Frozen):
     """A verdict on one tree. All its text is masked and bounded."""
 
     command: str
+    check_id: str = ""  # `Check.id` of the check that gave it
     tree: str  # git's id of the code that was tested
     base_tree: str = ""  # empty where no base is known
     at: float
@@ -67,6 +73,7 @@ class Proof(Frozen):
     noticed_at: str = ""  # the label of the place that was emptied or put back
     unnoticed: tuple[Unnoticed, ...] = ()
     not_tried: str = ""  # why some or all changed places were not tried, such as the time limit
+    gaps: tuple[str, ...] = ()  # why it can't back a claim, though nothing new fails
 
     @property
     def newly_failing(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from apm_tui.model.commands import Ran
 from apm_tui.model.evidence import Evidence, OwnRun, SecondOpinion, TranscriptReview
 from apm_tui.model.flags import Flag
 
@@ -17,7 +18,7 @@ def weighed(flags: Sequence[Flag], evidence: Mapping[str, Evidence]) -> list[Fla
     in_diff = {(flag.owner, flag.file) for flag in flags if flag.rule in _TEST_CHANGES and flag.severity != "note"}
     kept = []
     for flag in flags:
-        # One cause gives one flag. That of the older source stands for both, so that its dismissal holds.
+        # One cause gives one flag. Always the same one stands for both, so that its dismissal holds.
         if flag.basis == "opinion" and not flag.file and (flag.owner, flag.line) in by_rule:
             continue
         if flag.rule == "count-differs" and flag.basis != "transcript" and flag.owner in miscounted:
@@ -41,10 +42,14 @@ def _is_told_by_the_diff(gone: Flag, flags: Sequence[Flag]) -> bool:
 
 def _weighed(flag: Flag, evidence: Evidence) -> Flag:
     own_run = evidence.of_type(OwnRun)
-    if own_run and not own_run.is_outdated and not own_run.proof.failures:
-        has_run_tests = own_run.proof.runners or own_run.proof.noticed
+    if own_run and not own_run.is_outdated and not own_run.proof.newly_failing:
+        # Failures that the base has too get a flag of their own, which the user can accept as known.
+        proof, old_failures = own_run.proof, len(own_run.proof.failures)
+        has_run_tests = proof.runners or proof.noticed
         if flag.rule in _ANSWERED_BY_A_PASS or (flag.is_about_failing_tests and has_run_tests):
-            return _as_note(flag, "your own check has passed since")
+            return _as_note(flag, f"your own check has {'found no new failure' if old_failures else 'passed'} since")
+        if flag.rule == "check-failed" and 0 < _failures_in(flag.command_id, evidence) <= old_failures:
+            return _as_note(flag, "your own check finds as many failures on the base")
     if flag.claimed_passes and _agent_saw(flag.claimed_passes, evidence):
         return _as_note(flag, "the agent's own runs did give that many")
     if flag.basis == "text" and (opinion := evidence.of_type(SecondOpinion)) and not opinion.has_unfounded_findings:
@@ -56,9 +61,17 @@ def _weighed(flag: Flag, evidence: Evidence) -> Flag:
 
 def _agent_saw(passes: int, evidence: Evidence) -> bool:
     """The agent may have run more suites than the user's check does."""
+    return sum(tally.passed for command in _agents_checks(evidence) for tally in command.tallies) >= passes
+
+
+def _failures_in(command_id: str, evidence: Evidence) -> int:
+    commands = (command for command in _agents_checks(evidence) if command.id == command_id)
+    return sum(tally.failed for command in commands for tally in command.tallies)
+
+
+def _agents_checks(evidence: Evidence) -> Sequence[Ran]:
     review = evidence.of_type(TranscriptReview)
-    commands = review.attempt.checks if review else []
-    return sum(tally.passed for command in commands for tally in command.tallies) >= passes
+    return review.attempt.checks if review else ()
 
 
 def _as_note(flag: Flag, because: str) -> Flag:

@@ -12,7 +12,7 @@ from apm_tui.support.file_kinds import is_under
 
 @dataclass
 class Blame:
-    """The fields mean what they do in `Proof`."""
+    """Each test's part in a change. `Proof` describes the fields."""
 
     failures: dict[str, str] = field(default_factory=dict)
     broken: list[str] = field(default_factory=list)

@@ -8,10 +8,10 @@ from apm_tui.model.proof import Noticed, Unnoticed
 from apm_tui.proof.blame import Blame
 from apm_tui.proof.changed_files import ChangedFiles, is_configuration
 from apm_tui.proof.failure_kinds import is_static_only
+from apm_tui.proof.passing_tests import PassingTests
 from apm_tui.proof.places import MOST_FILES, ChangedPlace, changed_places, changed_sources, with_functions_emptied
 from apm_tui.proof.running import CheckLauncher
 from apm_tui.proof.trials import Trial
-from apm_tui.proof.witnesses import Witnesses
 from apm_tui.support.plain import count
 
 _MOST_TRIES = 30
@@ -24,7 +24,7 @@ _CHEAP_RUN_SECONDS = 0.75
 
 @dataclass
 class Noticing:
-    """The fields mean what they do in `Proof`."""
+    """What came of taking a change away. `Proof` describes the fields."""
 
     noticed: Noticed | None = None
     noticed_by: list[str] = field(default_factory=list)
@@ -52,7 +52,7 @@ class ChangeRemover:
         self._request = launcher.request
         self._deadline = time.monotonic() + self._request.timeout_s
         self._found = Noticing()
-        self._witnesses = Witnesses(files, task, blame)
+        self._passing = PassingTests(files, task, blame)
         self._passes_on_old_code = False
 
     def find_out(self, base: Trial) -> Noticing:
@@ -64,7 +64,7 @@ class ChangeRemover:
         elif not self._task.results.runners and is_static_only(self._request.check.command):
             self._found.unnoticed = [place.as_unnoticed for place in changed_places(self._files)]
             self._found.not_tried.append("the check runs no test, only a linter, a type check or a build")
-        elif not self._witnesses.names:
+        elif not self._passing.names:
             self._found.not_tried.append("no test passes steadily")
         elif not self._try_old_code(base):
             self._try_places()
@@ -78,7 +78,7 @@ class ChangeRemover:
         tree = self._request.base_tree if is_the_base else self._files.tree_with_old(product)
         removal = Removal(tree, put_back=product)
         trial, noticing = self._try("running the tests on the old code", removal, base if is_the_base else None)
-        self._passes_on_old_code = self._witnesses.all_pass(trial)
+        self._passes_on_old_code = self._passing.all_pass(trial)
         if noticing:
             fixed = [name for name in noticing if name in self._blame.fixed]
             self._found.noticed, self._found.noticed_by = "fixed-test" if fixed else "new-test", fixed or noticing
@@ -97,7 +97,7 @@ class ChangeRemover:
             trial = self._try_together(group) if group[1:] else self._try_place(group[0])
             if self._found.noticed:
                 return
-            if self._witnesses.all_pass(trial):
+            if self._passing.all_pass(trial):
                 self._found.unnoticed += [place.as_unnoticed for place in group]
             elif half := len(group) // 2:
                 groups[:0] = [group[:half], group[half:]]
@@ -138,7 +138,7 @@ class ChangeRemover:
     def _try(self, step: str, removal: Removal, first: Trial | None = None) -> tuple[Trial, list[str]]:
         """The run on altered code, and the tests that noticed, twice. `first` is an earlier run on that very code."""
         trial = first or self._run(step, removal)
-        suspects = self._witnesses.who_noticed(trial, removal.put_back, removal.emptied)
+        suspects = self._passing.who_noticed(trial, removal.put_back, removal.emptied)
         if not suspects:
             self._found.has_shown_the_copy |= not first and bool(trial.results.load_errors.keys() - self._task.failed)
             return trial, []
@@ -148,7 +148,7 @@ class ChangeRemover:
         if self._was_narrowed(again) and not again.tests.keys() & suspects and not again.results.load_errors:
             again = self._run(step, removal)  # a command may stop at a runner that was left with no test
         self._name_as_flaky(again.passed.intersection(suspects))
-        noticed_again = self._witnesses.who_noticed(again, removal.put_back, removal.emptied)
+        noticed_again = self._passing.who_noticed(again, removal.put_back, removal.emptied)
         confirmed = [name for name in suspects if name in noticed_again]
         if confirmed and again.seconds <= self._task.seconds / 2 + _CHEAP_RUN_SECONDS:
             confirmed = self._still_passing(confirmed)
@@ -173,7 +173,7 @@ class ChangeRemover:
 
     def _name_as_flaky(self, names: frozenset[str]) -> None:
         self._found.flaky |= names
-        self._witnesses.names -= names
+        self._passing.names -= names
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()

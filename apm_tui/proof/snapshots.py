@@ -6,6 +6,7 @@ ordinary files. So compare a snapshot with `of_commit(commit)`, not with the com
 
 import os
 import posixpath
+import re
 import stat
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,6 +22,8 @@ from apm_tui.support.limits import MEGABYTE
 UNCOMMITTED_BYTES = 1024 * MEGABYTE
 # A folder that holds one of these is a virtual environment or a tool's cache, whatever its name.
 _GENERATED_FOLDER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
+# Left out even where it is committed: it is stale, or any run rewrites it. Other committed caches may be fixtures.
+_COMMITTED_LITTER = re.compile(r"(?:^|/)(?:(?:__pycache__|\.\w+_cache|\.venv)/|\.coverage$)|\.pyc$")
 # The letters that `git ls-files -v` puts before a path. Lower case means "assume unchanged".
 _UNTRACKED, _CLEAN, _SPARSE = "?", "H", "S"
 
@@ -86,7 +89,7 @@ class Snapshots:
         for path, blob in self.store.blobs_in(commit).items():
             if blob.mode == SUBMODULE_MODE:
                 blobs |= self._committed_submodule(path, blob)
-            elif not _is_tracked_cache(path):
+            elif not _COMMITTED_LITTER.search(path):
                 blobs[path] = blob
         return blobs
 
@@ -101,7 +104,9 @@ class Snapshots:
     def _on_disk(self, repository: SourceRepository, skipped: Sequence[str]) -> dict[str, Blob]:
         indexed, doubtful, untracked = self._listing(repository)
         indexed = {
-            path: blob for path, blob in indexed.items() if not _is_tracked_cache(path) and not is_under(path, skipped)
+            path: blob
+            for path, blob in indexed.items()
+            if not _COMMITTED_LITTER.search(path) and not is_under(path, skipped)
         }
         generated = {posixpath.dirname(path) for path in untracked if path.endswith(_GENERATED_FOLDER_MARKS)}
         untracked = [path for path in untracked if not is_cache(path) and not is_under(path, [*skipped, *generated])]
@@ -149,11 +154,6 @@ class Snapshots:
             if letter != _CLEAN and not is_outside_sparse_checkout:
                 doubtful.add(path)
         return indexed, doubtful, untracked
-
-
-def _is_tracked_cache(path: str) -> bool:
-    """A committed node_modules holds vendored code or a test's fixtures."""
-    return is_cache(path.replace("node_modules/", ""))
 
 
 def _within(folder: str, blobs: dict[str, Blob]) -> dict[str, Blob]:

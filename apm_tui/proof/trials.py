@@ -1,5 +1,6 @@
 """What the check did on one version of the code, from one run or from a run and its repeats."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from apm_tui.support.plain import one_line
 COMMAND = "the command"
 _COULD_NOT_START = (126, 127)
 _KILLED = (-9, -15, 137, 143)
-_FULL_DISK = ("No space left on device", "no space left on device", "ENOSPC", "Disk quota exceeded")
+_FULL_DISK = re.compile(r"[Nn]o space left on device|\bENOSPC\b|Disk quota exceeded")
 _KEPT_LINES = 200
 _LINE_CHARACTERS = 300
 
@@ -74,10 +75,13 @@ def trial_of(exit_status: int, seconds: float, output: str, results: Results) ->
             not_started = f"the command could not start (exit status {exit_status})"
     if exit_status in _KILLED:
         fault = "the check was killed, perhaps for want of memory"
-    if exit_status or has_failures:
-        said = "\n".join([*lines, *(test.why for test in results.tests.values()), *results.load_errors.values()])
-        if any(sign in said for sign in _FULL_DISK):
-            fault = "the disk is full: the check found no space left"
+    # A passing test may print anything, so the output counts only where no failing test says why.
+    reasons = [
+        *(test.why for test in results.tests.values() if test.outcome == "failed"),
+        *results.load_errors.values(),
+    ]
+    if any(map(_FULL_DISK.search, reasons if has_failures or not exit_status else lines)):
+        fault = "the disk is full: the check found no space left"
     return Trial(
         exit_status=exit_status,
         seconds=seconds,

@@ -10,6 +10,7 @@ from apm_tui.proof.blame import Blame, blame
 from apm_tui.proof.changed_files import ChangedFiles
 from apm_tui.proof.copies.carrying import find_carried, installed_outside
 from apm_tui.proof.copies.working_copy import path_with_environments, working_copy
+from apm_tui.proof.gaps import gaps_in_a_pass, refuse_if_a_file_is_not_carried
 from apm_tui.proof.noticing import ChangeRemover, Noticing
 from apm_tui.proof.request import NoTestsError, NoVerdictError, Progress, Request
 from apm_tui.proof.result_cache import ResultCache
@@ -117,6 +118,8 @@ class VerdictMaker:
             base = self._run_base(launcher)
             found = blame(task, base, files)
         _refuse_if_no_test_ran(task, base)
+        if not request.check.in_place:
+            refuse_if_a_file_is_not_carried(request, task, found)
 
         noticing = Noticing(not_tried=[] if base else ["no base is known"])
         if base and request.tries_without_change:
@@ -127,7 +130,8 @@ class VerdictMaker:
             confirm_that_the_copy_is_tested(launcher, files, task)
         if not request.check.in_place and not task.failed:
             self._cache.put(task, request.tree)  # it may be the next task's base
-        return self._proof(task, files, found, noticing)
+        gaps = gaps_in_a_pass(launcher, task, base, found) if base and not found.blames_the_change else ()
+        return self._proof(task, files, found, noticing).model_copy(update={"gaps": tuple(gaps)})
 
     def _changed_files(self, task: Trial) -> ChangedFiles:
         request = self._request
@@ -154,6 +158,7 @@ class VerdictMaker:
         not_tried = [*noticing.not_tried, *([f"{unlisted} more unnoticed places are not listed"] if unlisted else [])]
         return Proof(
             command=mask(self._request.check.command),
+            check_id=self._request.check.id,
             tree=self._request.tree,
             base_tree=self._request.base_tree,
             at=0,

@@ -16,7 +16,7 @@ _TEST = re.compile(
 )
 _CACHE = re.compile(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.cache|node_modules|\.venv|\.tox|\.nox|\.hypothesis|\.gradle|\.turbo|\.next"
-    r"|htmlcov|\.nyc_output|[\w.-]+\.egg-info)/|(?:^|/)\.coverage[.\w]*$|\.(?:pyc|tsbuildinfo)$|\.eslintcache$"
+    r"|htmlcov|\.nyc_output|[\w.-]+\.egg-info)/|(?:^|/)\.coverage(?:\.[\w.-]+)?$|\.(?:pyc|tsbuildinfo)$|\.eslintcache$"
 )
 _LOCK_FILE = re.compile(r"\.lock(?:b|file|\.json)?$|-lock\.(?:json|ya?ml)$|(?:^|/)(?:go\.sum|npm-shrinkwrap\.json)$")
 _GENERATED = re.compile(

@@ -21,6 +21,7 @@ from tests.helpers.shop import (
     works,
     worktree,
 )
+from tests.helpers.transcripts import ClaudeChat
 
 SIZE = "def size():\n    return 7\n"
 RED_BASE = BASE | {"test_old.py": suite("orders", old="fail('no network')")}
@@ -264,3 +265,50 @@ def test_a_secret_in_the_command_or_the_output_goes_no_further(apm, cli, verify)
 )
 def test_whether_the_plan_leaves_the_validation_to_the_user(criteria, is_left):
     assert leaves_validation_to_user(Task(key="1", id="1", title="", state="review", criteria=criteria)) == is_left
+
+
+def test_a_gap_in_a_pass_holds_back_green(apm, verify):
+    open_shop(apm, RED_BASE, f"{UNITTEST} && {UNITTEST} test_orders")
+    works(apm)
+    answer = verify("--accept-known")
+    assert answer["standing"] == "unproven" and "an old failure ends your check" in answer["because"]
+
+
+def test_a_verdict_does_not_outlive_a_change_to_how_the_check_is_run(apm, verify):
+    works(apm)
+    assert verify()["standing"] == "backed"
+    assert verify("--setup", "false")["status"] == 2 and standing(apm) == "unproven"
+
+
+@pytest.mark.parametrize("is_branch_deleted", [False, True])
+@pytest.mark.parametrize(("later_commit_on", "expected"), [("the branch", "unproven"), ("main", "backed")])
+def test_work_that_moved_on_unseen_before_it_was_accepted_is_not_backed(
+    apm, verify, later_commit_on, expected, is_branch_deleted
+):
+    works(apm)
+    assert verify()["standing"] == "backed"
+    checkout = worktree(apm, "1.2")
+    if later_commit_on == "main":
+        apm.commit({"notes.txt": "More"})
+        checkout.git("merge", "-q", "-m", "Catch up", "main")
+    else:
+        checkout.commit({"orders.py": BROKEN_ORDERS})
+    merges(apm, "1.2")
+    if is_branch_deleted:
+        apm.git("worktree", "remove", "--force", str(checkout.root))
+        apm.git("branch", "-qd", "feat/1.2")
+    assert standing(apm) == expected
+
+
+def test_an_agent_that_saw_only_a_known_failure_is_not_contradicted(apm, verify):
+    open_shop(apm, RED_BASE)
+    works(apm)
+    chat = ClaudeChat(apm.root).prompt()
+    chat.run(
+        "python3 -m unittest",
+        "FAIL: test_old (test_old.Suite.test_old)\nRan 3 tests in 0.001s\n\nFAILED (failures=1)",
+        1,
+    )
+    chat.log(apm, validation="The new test passes.")
+    assert standing(apm) == "contradicted"
+    assert verify()["standing"] == "doubted" and verify("--accept-known")["standing"] == "backed"

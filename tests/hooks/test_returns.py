@@ -66,6 +66,14 @@ def test_mended_work_may_stop_and_is_backed(apm, told):
     assert apm.run(git=True).standing_of_task("1.2") == "backed"
 
 
+def test_a_failure_that_was_mended_outside_the_code_is_not_handed_back_again(apm, tmp_path):
+    needs_service = shop.suite("os", service=f"assertTrue(path.exists('{tmp_path}/up'))")
+    shop.works(apm, files={"test_service.py": needs_service})
+    assert "test_service" in ends_turn(apm)
+    (tmp_path / "up").touch()
+    assert ends_turn(apm) == ""
+
+
 def test_work_that_turns_green_by_a_weakened_test_goes_to_the_user(apm, told):
     shop.breaks_a_test(apm)
     assert ends_turn(apm)
@@ -125,8 +133,8 @@ def test_relay_does_not_repeat_what_the_hook_has_handed_back(apm, unattended):
 
 
 def test_the_hook_does_not_repeat_what_relay_has_typed_during_its_check(apm, unattended, monkeypatch):
-    def check_while_relay_works(*arguments):
-        check_task(*arguments)
+    def check_while_relay_works(*arguments, **options):
+        check_task(*arguments, **options)
         relay.step(4)
 
     shop.breaks_a_test(apm)

@@ -17,7 +17,7 @@ from apm_tui.project.registry import known_roots, registry_folder
 from apm_tui.project.summary import ProjectSummary, by_urgency
 
 ROUND_SECONDS = 2.0
-_PATIENCE_SECONDS = 0.4  # for each project's look; one that takes longer goes on beside the next
+_WAIT_SECONDS = 0.4  # for each project's look; one that takes longer goes on beside the next
 _CLOSING_SECONDS = 0.5
 
 
@@ -52,7 +52,7 @@ class ProjectsMonitor:
         self._stopping.set()
         self._wake.set()
         if self._thread.is_alive():
-            self._thread.join(2 * _PATIENCE_SECONDS)
+            self._thread.join(2 * _WAIT_SECONDS)
         workers, deadline = list(self._workers.values()), time.monotonic() + _CLOSING_SECONDS
         for worker in workers:
             worker.stop()
@@ -108,7 +108,7 @@ class ProjectsMonitor:
         for worker in workers:
             if self._stopping.is_set():
                 return
-            worker.ask_to_look(_PATIENCE_SECONDS)
+            worker.ask_to_look(_WAIT_SECONDS)
             if self._wake.is_set():
                 self._publish()
 

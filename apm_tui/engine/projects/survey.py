@@ -12,7 +12,7 @@ from apm_tui.engine.projects.worker import Look, ProjectWorker
 from apm_tui.project.project import Project
 from apm_tui.project.summary import ProjectSummary, by_urgency
 
-_PATIENCE_SECONDS = 1.0  # for each project; one that takes longer goes on beside the next
+_WAIT_SECONDS = 1.0  # for each project; one that takes longer goes on beside the next
 _POLL_SECONDS = 0.05
 
 
@@ -24,7 +24,7 @@ def survey(roots: Sequence[Path], settings: Settings, with_all_runs: bool) -> li
 
     workers = [ProjectWorker(ProjectSummary(root=str(root)), settings, follow, lambda: None) for root in roots]
     for worker in workers:
-        worker.ask_to_look(_PATIENCE_SECONDS)
+        worker.ask_to_look(_WAIT_SECONDS)
         worker.stop()
     found = {}
     for worker in workers:

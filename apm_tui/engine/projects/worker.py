@@ -60,13 +60,13 @@ class ProjectWorker:
         problem = f"slow: it has not answered for over {SLOW_SECONDS:g} s"
         return Sighting(summary.model_copy(update={"problem": problem, "needs": (), "is_base_red": False}))
 
-    def ask_to_look(self, patience_seconds: float) -> None:
+    def ask_to_look(self, seconds: float) -> None:
         """Have it look, unless it is still doing so, and wait so long for the result."""
         if self._idle.is_set():
             self.note_progress()
             self._idle.clear()
             self._requests.put(True)
-            self.wait(patience_seconds)
+            self.wait(seconds)
 
     def wait(self, seconds: float) -> bool:
         """Returns whether the look that was asked for has ended."""

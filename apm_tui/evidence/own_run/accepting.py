@@ -15,7 +15,7 @@ WAS_OFFERED = Fact("check offered", bool)  # the user has seen the offer, and tu
 
 
 def check_to_offer(journal: Journal, root: Path, run: RunView | None) -> str:
-    """The command that the user gave before checks ran by themselves, else a likely one. Empty if there is none."""
+    """The user's command that may not yet run by itself, else a likely one. Empty if there is none."""
     attempts = (run.attempt(key) for key in run.awaiting_review) if run else ()
     commands_run = [ran.command for attempt in attempts if attempt for ran in attempt.checks]
     return journal.get(UNCONFIRMED_CHECK) or proposed_check(root, commands_run)

@@ -14,6 +14,7 @@ class LastRun(Frozen):
     inputs: str  # a hash of the code, the base and the check; it is not run by itself again on the same
     commit: str = ""
     is_outdated: bool = False  # as last seen while the task was open: once it is accepted, the code moves on
+    is_final: bool = False  # the task was seen to be done, so its code is not looked at again
     tests_changed: tuple[TestChange, ...] = ()  # since the work was sent back
     skipped: tuple[str, ...] = ()  # what could not be compared for that, and why
 

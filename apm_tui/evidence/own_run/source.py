@@ -11,12 +11,11 @@ from apm_tui.evidence.own_run.plan import leaves_validation_to_user, names_only_
 from apm_tui.evidence.own_run.running import check_task, inputs_of, job_name
 from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
-from apm_tui.evidence.repository.task_code import CodeNotFoundError, TaskCode, locate_code
+from apm_tui.evidence.repository.task_code import CodeNotFoundError, TaskCode, locate_code, tree_of_later_commits
 from apm_tui.journal.facts import CHECK, KNOWN_FAILURES
 from apm_tui.model import Flag, Log, Run, Task
 from apm_tui.model.evidence import OWN_RUN, Absent, Answer, Failed, OwnRun, Pending
-from apm_tui.model.proof import Check, Proof
-from apm_tui.support.secrets import mask
+from apm_tui.model.proof import Proof
 
 STILL_SECONDS = 1.5  # code that changes after a run has to stand still so long: its Worker may be mending it
 
@@ -78,12 +77,22 @@ class OwnRunSource(Source):
                 if not last_run.inputs or time.monotonic() >= located.since + STILL_SECONDS:
                     self.jobs.start(job_name(run, task), partial(check_task, self.context, run, task, check))
                 return Pending(doing="starting your check", flags=self._flags(proof, log, last_run, True))
-            last_run = self._note_if_outdated(run, task, last_run, proof, check, located.code)
+            if proof:
+                is_outdated = proof.tree != located.code.tree or bool(check and proof.check_id != check.id)
+                last_run = self._note(run, task, last_run, is_outdated=is_outdated, is_final=False)
+        elif proof and task.state == "done" and not last_run.is_final and not last_run.is_outdated:
+            try:
+                is_outdated = self._has_moved_on_unseen(run, task, last_run)
+            except OSError as error:
+                return Failed(reason=f"no verdict: {error}", flags=self._flags(proof, log, last_run, True))
+            last_run = self._note(run, task, last_run, is_outdated=is_outdated, is_final=True)
         return self._outcome(run, task, log, proof, last_run)
 
     def _outcome(self, run: Run, task: Task, log: Log, proof: Proof | None, last_run: LastRun) -> Answer:
         no_verdict = self.journal.get(NO_VERDICT, run.key, task.key)
-        if no_verdict and (proof is None or proof.tree != no_verdict.tree or proof.command != no_verdict.command):
+        # A run that was cancelled or cut short takes nothing from a verdict on the same code and check.
+        judged = (proof.tree, proof.command) if proof and not last_run.is_outdated else None
+        if no_verdict and judged != (no_verdict.tree, no_verdict.command):
             reason = "you cancelled your check" if no_verdict.is_cancelled else f"no verdict: {no_verdict.reason}"
             return Failed(reason=reason, output=no_verdict.output, flags=self._flags(proof, log, last_run, True))
         if proof is None:
@@ -93,7 +102,7 @@ class OwnRunSource(Source):
         return OwnRun(
             proof=proof,
             commit=last_run.commit,
-            skipped=last_run.skipped,
+            skipped=(*proof.gaps, *last_run.skipped),
             is_outdated=last_run.is_outdated,
             flags=self._flags(proof, log, last_run, last_run.is_outdated),
             plan_names_only_prose=names_only_prose(task),
@@ -116,14 +125,16 @@ class OwnRunSource(Source):
             known = self._located[name] = _Located(code, cache_key, since)
         return known
 
-    def _note_if_outdated(
-        self, run: Run, task: Task, last_run: LastRun, proof: Proof | None, check: Check | None, code: TaskCode
-    ) -> LastRun:
-        is_other_check = bool(proof and check and proof.command != mask(check.command))
-        is_outdated = proof is None or proof.tree != code.tree or is_other_check
-        if proof is None or is_outdated == last_run.is_outdated:
+    def _has_moved_on_unseen(self, run: Run, task: Task, last_run: LastRun) -> bool:
+        """Whether its branch gained commits between our run and its acceptance. They may be a later task's."""
+        commit = last_run.commit.removesuffix("+")
+        last_tree = tree_of_later_commits(self.context, run, task, commit) if commit else ""
+        return bool(last_tree) and all(each.tree != last_tree for each in self.journal.items(PROOF, run.key).values())
+
+    def _note(self, run: Run, task: Task, last_run: LastRun, **changes: bool) -> LastRun:
+        noted = last_run.model_copy(update=changes)
+        if noted == last_run:
             return last_run
-        noted = last_run.model_copy(update={"is_outdated": is_outdated})
         # Unless another run has ended meanwhile.
         self.journal.update(LAST_RUN, lambda kept: noted if kept == last_run else kept, run.key, task.key)
         return noted

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from apm_tui.evidence.protocol import SourceContext
 from apm_tui.evidence.repository.change import TreeDiff
 from apm_tui.evidence.repository.locating import CodeNotFoundError, WorkLocator
-from apm_tui.evidence.repository.repositories import repositories_of
+from apm_tui.evidence.repository.repositories import RepositoryState, repositories_of
 from apm_tui.evidence.repository.rules import review_diff
 from apm_tui.model import Run, Task
 from apm_tui.model.changes import TestChange
@@ -24,6 +24,7 @@ __all__ = [
     "base_branch",
     "locate_code",
     "test_changes_between",
+    "tree_of_later_commits",
 ]
 
 _SHORT_ID = 7
@@ -67,6 +68,29 @@ def locate_code(context: SourceContext, run: Run, task: Task) -> TaskCode:
         has_uncommitted_edits=bool(commit) and locator.tree_of(location.checkout, commit) != tree,
         is_on_disk=location.checkout.is_dir() and locator.tree_of(location.checkout) == tree,
     )
+
+
+def tree_of_later_commits(context: SourceContext, run: Run, task: Task, commit: str) -> str:
+    """The snapshot that a done task's branch ended with, if it gained commits of its own after `commit`."""
+    locator = WorkLocator(context, run)
+    span = locator.kept_span(task)
+    repository = locator.repositories.get(span.repository)
+    if not (repository and span.branch and (start := repository.git.commits_among([commit]).get(commit))):
+        return ""
+    tip = repository.branches.get(span.branch) or _merged_tip(repository, start)
+    own_commits = ("-1", "--no-merges", "--first-parent", "--ancestry-path", f"{start}..{tip}")
+    return locator.tree_of(repository.folder, tip) if tip and repository.git.ask("rev-list", *own_commits) else ""
+
+
+def _merged_tip(repository: RepositoryState, commit: str) -> str:
+    """Where a deleted branch stood when a merge first brought this commit of it into the base branch."""
+    descendants = {commit}
+    listing = ("--ancestry-path", "--topo-order", "--reverse", "--parents", *repository.base_tips[:1], f"^{commit}")
+    for descendant, first_parent, *other_parents in map(str.split, repository.git.lines("rev-list", *listing)):
+        if first_parent not in descendants:
+            return other_parents[0]
+        descendants.add(descendant)
+    return ""
 
 
 def base_branch(context: SourceContext, run: Run) -> BaseBranch | None:

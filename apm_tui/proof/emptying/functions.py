@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
+from apm_tui.support.syntax_nodes import text_of
+
 
 @dataclass(frozen=True)
 class Function:
@@ -34,10 +36,6 @@ class SourceLanguage:
     # Whether a node has no effect on the product: a docstring, or a test that stands in a source file.
     is_inert: Callable[[Node], bool]
     imports: tuple[str, ...]  # the types of the nodes that import
-
-
-def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
 
 
 def field_text(node: Node, field: str) -> str:

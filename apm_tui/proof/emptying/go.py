@@ -11,8 +11,8 @@ from apm_tui.proof.emptying.functions import (
     descendants,
     field_text,
     statements,
-    text_of,
 )
+from apm_tui.support.syntax_nodes import text_of
 
 _ZERO = r'(?:nil|0|false|"")'
 _DOES_NOTHING = re.compile(rf"\{{\s*(?:return(?: {_ZERO}(?:, {_ZERO})*)?)?\s*\}}")

@@ -10,9 +10,9 @@ from apm_tui.proof.emptying.functions import (
     descendants,
     field_text,
     statements,
-    text_of,
 )
 from apm_tui.support.plain import one_line
+from apm_tui.support.syntax_nodes import text_of
 
 FUNCTIONS = (
     "function_declaration", "generator_function_declaration", "method_definition", "function_expression",

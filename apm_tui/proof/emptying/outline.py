@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
-from apm_tui.proof.emptying.functions import SourceLanguage, text_of
+from apm_tui.proof.emptying.functions import SourceLanguage
+from apm_tui.support.syntax_nodes import text_of
 
 # Some of the text of these nodes is in none of their children.
 _WHOLE_WORDS = ("string_content", "format_specifier")

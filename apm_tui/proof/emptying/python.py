@@ -12,8 +12,8 @@ from apm_tui.proof.emptying.functions import (
     descendants,
     field_text,
     statements,
-    text_of,
 )
+from apm_tui.support.syntax_nodes import text_of
 
 _BY_TYPE = {
     "bool": "False", "int": "0", "float": "0.0", "str": '""', "bytes": 'b""', "list": "[]", "sequence": "[]",

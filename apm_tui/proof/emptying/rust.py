@@ -12,8 +12,8 @@ from apm_tui.proof.emptying.functions import (
     descendants,
     field_text,
     statements,
-    text_of,
 )
+from apm_tui.support.syntax_nodes import text_of
 
 _TEST_ATTRIBUTE = re.compile(r"#\[\s*(?:cfg\((?:all\()?\s*test\b|(?:\w+::)*(?:test|bench|rstest|test_case)\b)")
 _DEFAULT = "Default::default()"  # for any other type; if it has none, the emptied code does not compile

@@ -29,7 +29,7 @@ _STANDINGS: dict[Standing, str] = {
     "pending": "The evidence is still being gathered",
     "unproven": "Your check has no verdict on this code, or something was skipped; the review says why",
     "untested": "Your check passes, but would pass without the change too",
-    "backed": "Your check passes on exactly this code, and fails without the change",
+    "backed": "Your check passes on exactly this code, and a test notices when the change is taken away",
 }
 
 

@@ -38,7 +38,7 @@ def joined_id(stage: str, task: str) -> str:
 
 
 def joined_ids(stage: str, tasks: str) -> list[str]:
-    """The same, where `task` lists several: `1, 2`, `1-3` or `2.1 and 2.2`."""
+    """The ids of a stage's tasks, where `tasks` lists several: `1, 2`, `1-3` or `2.1 and 2.2`."""
     if span := re.fullmatch(r"(\d{1,2}) ?[-–] ?(\d{1,2})", tasks):
         parts = [str(number) for number in range(int(span[1]), int(span[2]) + 1)]
     else:

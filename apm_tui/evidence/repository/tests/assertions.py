@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apm_tui.evidence.repository.tests.syntax import Words, text_of, words_of
+from apm_tui.evidence.repository.tests.syntax import Words, words_of
 from apm_tui.support.plain import one_line
 from apm_tui.support.secrets import mask
+from apm_tui.support.syntax_nodes import text_of
 
 _CALLS = ("call", "call_expression", "method_invocation", "invocation_expression", "macro_invocation")
 _HANDLERS = ("except_clause", "catch_clause")

@@ -25,10 +25,10 @@ from apm_tui.evidence.repository.tests.syntax import (
     descendants,
     language_of,
     parsed,
-    text_of,
     words_of,
 )
 from apm_tui.support.file_kinds import is_test
+from apm_tui.support.syntax_nodes import text_of
 
 _QUOTED_BY_PATH = ("java", "rust", "csharp")
 

@@ -7,6 +7,8 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
+from apm_tui.support.syntax_nodes import text_of
+
 # By extension: the language, its grammar's module, and the function there.
 _JAVASCRIPT = ("js", "tree_sitter_javascript", "language")
 _TYPESCRIPT = ("js", "tree_sitter_typescript", "language_typescript")
@@ -46,10 +48,6 @@ def _grammar(extension: str) -> Language:
 
 def parsed(path: str, source: str) -> Node:
     return Parser(_grammar(posixpath.splitext(path)[1])).parse(source.encode(errors="replace")).root_node
-
-
-def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
 
 
 def descendants(node: Node) -> Iterator[Node]:

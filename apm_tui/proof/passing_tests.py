@@ -11,7 +11,7 @@ from apm_tui.proof.trials import COMMAND, Trial
 from apm_tui.support.file_kinds import is_code
 
 
-class Witnesses:
+class PassingTests:
     """The tests that pass steadily on the task's code."""
 
     def __init__(self, files: ChangedFiles, task: Trial, blame: Blame) -> None:
