@@ -54,7 +54,7 @@ fuzz: $(VENV)/.test
 
 # Breaks the standing, masking, delivery and relay in small ways, and lists the breaks that no test notices.
 mutants: $(VENV)/.mutants
-	$(BIN)/mutmut run $(ARGS)
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/mutmut run $(ARGS)
 	$(BIN)/mutmut results
 
 $(BIN)/pip:
