@@ -34,7 +34,7 @@ def status(options: Namespace) -> int:
 def _short(run: RunView) -> str:
     done, total = run.progress
     line = f"{done}/{total}"
-    if chats := dict.fromkeys(action.chat for action in run.actions if action.pending):
+    if chats := dict.fromkeys(action.turn for action in run.actions if action.pending):
         line += f" ▶ {', '.join(chats)}"
     if flags := sum(flag.urgent for flag in run.flags):
         line += f" ⚑ {flags}"

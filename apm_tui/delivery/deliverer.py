@@ -71,10 +71,13 @@ class AskFirstError(NotDeliveredError):
 
 def _concerns_of_action(delivery: Delivery) -> list[Concern]:
     run, action, found = delivery.run, delivery.action, []
+    verb = "accept" if action.kind == "accept" else "approve"
     if delivery.is_approval and (flags := run.urgent_flags_on(action)):
-        found.append(Concern("flags", f"Approve despite {count(len(flags), 'flag')}?", "", "approve", tuple(flags)))
+        found.append(Concern("flags", f"{verb.title()} despite {count(len(flags), 'flag')}?", "", verb, tuple(flags)))
     if delivery.is_approval and (slow := slow_work(run, action)):
-        found.append(Concern("unfinished", "Approve before the result is in?", f"We are still {slow[0]}.", "approve"))
+        found.append(
+            Concern("unfinished", f"{verb.title()} before the result is in?", f"We are still {slow[0]}.", verb)
+        )
     if not action.pending:
         reasons = {"delivered": f"It is already with {action.chat}.", "held": "You held it for changes."}
         reason = reasons.get(action.progress, f"{action.chat} has moved on, and may mistake what is meant.")

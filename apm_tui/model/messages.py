@@ -74,6 +74,11 @@ class Action(Frozen):
         return digest(self.kind, self.agent, *self.tasks)
 
     @property
+    def turn(self) -> str:
+        """Whose turn it makes it, in a word. A plain chat's name is only an id."""
+        return "accept" if self.kind == "accept" else self.chat
+
+    @property
     def is_relay(self) -> bool:
         return self.kind in ("deliver-task", "deliver-report")
 

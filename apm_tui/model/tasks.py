@@ -25,6 +25,7 @@ class Task:
     place: Place | None = None  # where its state is recorded
     planned: Place | None = None  # where its dependencies are recorded
     objective: str = ""  # what was asked for
+    last_request: str = ""  # where the objective is a chat's many messages, the newest
     criteria: str = ""  # how the plan says that it is validated
     output: str = ""  # what the plan says that it makes
     next_action: str = ""  # the tracker's own words

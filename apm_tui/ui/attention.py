@@ -19,11 +19,11 @@ class Attention:
     def see(self, run: RunView | None, is_complete: bool, is_relayed: bool) -> None:
         """Where messages are relayed, an arrival is no reason to ring."""
         pending = [action for action in run.actions if action.pending] if run else []
-        self.set_title(listed(f"▶ {pending[0].chat}" if pending else "", self.project_name, "apm-tui"))
+        self.set_title(listed(f"▶ {pending[0].turn}" if pending else "", self.project_name, "apm-tui"))
         if run and is_complete:
             arrived = [action for action in pending if action.key not in self._known_actions]
             if arrived and self._run_id == run.id and not is_relayed:
-                self.ring(f"{self.project_name}: {arrived[0].chat}: {arrived[0].summary}")
+                self.ring(f"{self.project_name}: {arrived[0].turn}: {arrived[0].summary}")
             self._run_id, self._known_actions = run.id, {action.key for action in run.actions}
 
     def set_title(self, title: str) -> None:

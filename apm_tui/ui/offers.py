@@ -23,7 +23,7 @@ class CheckOffers:
         if command := context.offered_check:
             keys = self._keys(accept_check="yes", set_check="another command, or none")
             line = Text.assemble((one_line(mask(command), 200), "bold"), f"  {NO_SANDBOX}  ", keys)
-            context.board.ask_in_passing("Check each report with this?", line)
+            context.board.ask_in_passing("Check the agents' work with this?", line)
         elif run and claims and self._has_never_worked_in_a_copy(run, claims):
             line = Text.assemble(
                 "If it passes in your checkout, the copy lacks something.  ", self._keys(check_options="choose")

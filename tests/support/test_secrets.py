@@ -159,7 +159,7 @@ def key_shapes():
     yield ".".join(["eyJ" + made_up(17), "eyJ" + made_up(40), made_up(43)])
 
 
-@pytest.mark.parametrize("key", key_shapes(), ids=lambda key: key[:5])
+@pytest.mark.parametrize("key", list(key_shapes()), ids=lambda key: key[:5])
 @pytest.mark.parametrize("template", ["§", "E   assert '§' == ''", r'"one\n§\ntwo"', "-§", "\x1b[31m§\x1b[0m"])
 def test_a_well_known_key_is_masked_wherever_it_stands(key, template):
     assert mask(template.replace("§", key)) == template.replace("§", MASK)

@@ -17,10 +17,10 @@ async def test_one_yes_and_each_report_is_checked_by_itself(apm, size, needs):
     open_shop(apm, WITH_MAKEFILE, check="")
     works(apm)
     async with using(apm.project(), size) as user:
-        await user.sees("Check each report with this?", "make test", "agents' code", "unproven")
+        await user.sees("Check the agents' work with this?", "make test", "agents' code", "unproven")
         await user.press("Y")
         await user.sees("backed")
-        assert "Check each report with" not in user.screen
+        assert "Check the agents' work with" not in user.screen
         worktree(apm, "1.2").write("orders.py", "def total(prices):\n    return 0\n")
         await user.sees("contradicted")
 
@@ -31,12 +31,12 @@ async def test_an_earlier_command_is_asked_about_once_and_does_not_run_without_a
     apm.project().journal.put(UNCONFIRMED_CHECK, f"touch {tmp_path}/ran")
     works(apm)
     async with using(apm.project()) as user:
-        await user.sees("Check each report with this?", "touch ")
+        await user.sees("Check the agents' work with this?", "touch ")
         await user.press("V", "escape")
-        await user.no_longer_sees("Check each report with this?")
+        await user.no_longer_sees("Check the agents' work with this?")
     async with using(apm.project()) as user:
         await user.sees("unproven")
-        assert "Check each report with" not in user.screen
+        assert "Check the agents' work with" not in user.screen
     assert apm.project().journal.get(CHECK) is None and not (tmp_path / "ran").exists()
 
 

@@ -50,7 +50,7 @@ async def test_a_comment_is_changed_and_dropped_and_no_typing_is_lost_to_escape(
         await user.press("x")
         await user.no_longer_sees("✎")
         await user.press("R")
-        await user.sees("No flag and no comment")
+        await user.sees("What should change?")
 
 
 @story

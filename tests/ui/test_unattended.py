@@ -7,7 +7,7 @@ import pytest
 from apm_tui.delivery.bindings import Bindings
 from tests.helpers.relay import CountedChats
 from tests.helpers.screen import story, using
-from tests.helpers.shop import accept, breaks_a_test, mends, works
+from tests.helpers.shop import accept, breaks_a_test, mends, works, worktree
 
 
 def with_chats(apm, **settings):
@@ -105,9 +105,24 @@ async def test_one_key_sends_contradicted_work_back_to_its_worker(apm):
         mends(apm)
         await user.sees("Backed")
         await user.press("R")
-        await user.sees("No flag and no comment to send back")
+        await user.sees("What should change?")
     (returned,) = chats.submits
     assert "test_total" in returned
+
+
+@story
+async def test_untested_work_goes_back_with_a_request_for_tests(apm):
+    worktree(apm, "1.2").commit({"cache.py": "def size():\n    return 7\n"})
+    apm.finish("1.2", "It works.")
+    project, chats = with_chats(apm)
+    async with using(project, multiplexer=chats) as user:
+        await user.sees("Untested")
+        await user.settled()
+        await user.press("R")
+        await user.sees("What should change?")
+        await user.press("enter")
+        await user.sees("Sent to api-agent")
+    assert "Add tests that fail without your change to cache.py: size()." in chats.submits[0]
 
 
 @story

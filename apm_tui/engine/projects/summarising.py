@@ -78,7 +78,9 @@ def _chats_at_work(run: RunView) -> list[str]:
     if run.archived or run.finished:
         return []
     if run.chat_rows:
-        return [row.name for row in run.chat_rows if row.state == "working" and not row.is_folded]
+        return list(
+            dict.fromkeys(row.assistant for row in run.chat_rows if row.state == "working" and not row.is_folded)
+        )
     returned_to = (action.agent for action in run.actions if run.open_return(action))
     delivered_to = (action.chat for action in run.actions if not action.pending)
     assigned = (task.agent for task in run.tasks if task.state == "active" and task.agent)
@@ -87,7 +89,8 @@ def _chats_at_work(run: RunView) -> list[str]:
 
 def _turn(run: RunView, needs: Sequence[Need], at_work: Sequence[str]) -> str:
     if needs:
-        return ", ".join(dict.fromkeys(need.chat for need in needs if need.chat)) or "you"
+        chats = dict.fromkeys(need.chat for need in needs if need.chat and not run.chat_rows)
+        return ", ".join(chats) or "you"
     if run.archived or run.finished:
         return "archived" if run.archived else "finished"
     if any(action.pending and run.standing_of_report(action) == "pending" for action in run.actions):

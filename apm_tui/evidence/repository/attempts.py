@@ -19,9 +19,16 @@ def with_attempt(known: Sequence[AttemptCode], now: AttemptCode, returns: Sequen
     attempts = _with_returned(known, now, returns)
     if attempts and _goes_on(attempts, now, returns):
         same = attempts.pop()
-        now = now.model_copy(update={"number": same.number, "returns": same.returns})
+        tree_at_log = same.tree_at_log if same.log == now.log else now.tree
+        now = now.model_copy(update={"number": same.number, "returns": same.returns, "tree_at_log": tree_at_log})
     else:
-        now = now.model_copy(update={"number": _next_number(attempts), "returns": len(returns)})
+        # The next attempt's edits may have been seen a moment before its log, and taken for the last one's.
+        last = attempts[-1] if attempts else None
+        if last and last.tree == now.tree and last.tree_at_log and last.returns == len(returns):
+            attempts[-1] = last.model_copy(update={"tree": last.tree_at_log})
+        now = now.model_copy(
+            update={"number": _next_number(attempts), "returns": len(returns), "tree_at_log": now.tree}
+        )
     return (*attempts, now)[-_KEPT_ATTEMPTS:]
 
 

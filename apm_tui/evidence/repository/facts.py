@@ -12,6 +12,7 @@ class AttemptCode(Frozen):
     tip: str  # the newest commit then
     base: str = ""  # the commit that the work started from then
     tree: str = ""  # its snapshot; empty once `tip` is enough to stand for it
+    tree_at_log: str = ""  # its snapshot when this log was first seen
     has_uncommitted_edits: bool = False
     returns: int = 0  # how often the task had gone back to its Worker before it
 

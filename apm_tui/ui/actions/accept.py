@@ -32,7 +32,8 @@ async def accept_change(context: ActionContext, action: ActionView, agreed: Coll
 
     await context.off_thread(accept)
     context.engine.follower.reread()
-    context.say(f"Accepted: {task.title}. The next change starts here")
+    context.board.is_carrying = True
+    context.say(f"Accepted “{task.title}”; the next change starts here")
 
 
 async def switch_to_chats(context: ActionContext) -> None:

@@ -112,8 +112,6 @@ async def approve(context: ActionContext) -> None:
 async def send_comments(context: ActionContext, comments: str) -> bool:
     """Return the highlighted report's work to its Worker, with any comments. Returns whether it went."""
     action = context.action
-    if not action.material or action.kind == "deliver-task":
-        raise CannotError("No report of this task is waiting, so there is no Worker to send it back to")
     with context.delivering():
         delivery = Delivery(context.run, action, returned_by="user", comments=comments)
         return await _deliver(context, delivery, offer_panes=False)

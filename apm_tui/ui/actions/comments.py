@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from apm_tui.delivery.returns import can_go_back
 from apm_tui.journal import Fact
 from apm_tui.model import SETTLED, ActionView, RunView, Task
-from apm_tui.support.plain import count, one_line, printable
+from apm_tui.model.evidence import OwnRun
+from apm_tui.support.plain import count, inert, one_line, printable
 from apm_tui.support.secrets import mask
 from apm_tui.ui.actions import carry
 from apm_tui.ui.actions.context import ActionContext, CannotError
@@ -15,6 +17,7 @@ from apm_tui.ui.widgets.diff.patch import HUNK
 from apm_tui.ui.widgets.evidence import paragraphs_of_comments
 
 LINE_COMMENTS = Fact("line comments", list[LineComment])  # of a run, one for each task
+_MOST_PLACES = 10
 
 
 def comments_on(context: ActionContext, run: RunView, task: Task) -> list[LineComment]:
@@ -60,7 +63,7 @@ async def write_comment(context: ActionContext) -> None:
     written = [comment.model_copy(update={"text": mask(printable(answer))})] if answer else []
     _replace(context, run, [comment], written)
     if written:
-        context.say(f"Saved; {context.key('send_back')} sends your comments to the Worker")
+        context.say(f"Saved; {context.key('send_back')} sends the work back with your comments")
 
 
 def drop_comment(context: ActionContext, comment: LineComment) -> None:
@@ -85,8 +88,34 @@ async def send_back(context: ActionContext) -> None:
     """Return the work to its Worker in one message: what speaks against it, and the user's comments."""
     run, action = context.run, context.action
     comments = unsent_comments(context, action)
-    if await carry.send_comments(context, comments_message(comments)):
+    if not comments and not can_go_back(run, action):
+        await send_back_with_note(context)
+    elif await carry.send_comments(context, comments_message(comments)):
         _replace(context, run, comments, [])
+
+
+async def send_back_with_note(context: ActionContext, quote: str = "") -> None:
+    """Return the work with the user's own words. They start with the places that no test noticed."""
+    run, action = context.run, context.action
+    draft = context.unsent_notes.get(action.key) or _asking_for_tests(run, action)
+    note = await context.ask(Note("Send it back", "What should change?", f"{draft}\n{quote}".strip(), "send"))
+    if note == "":
+        raise CannotError("The note is empty, so nothing was sent back")
+    if note:
+        context.unsent_notes = {action.key: note}  # a refused send must not lose it
+        if context.board.next.current is None or context.action.key != action.key:
+            raise CannotError("That work has changed meanwhile; read it again")
+        comments = unsent_comments(context, action)
+        if await carry.send_comments(context, f"{mask(printable(note))}\n\n{comments_message(comments)}".strip()):
+            context.unsent_notes = {}
+            _replace(context, run, comments, [])
+
+
+def _asking_for_tests(run: RunView, action: ActionView) -> str:
+    untested = (task for task in run.tasks_of(action) if run.standing_of_task(task.key) == "untested")
+    own_runs = (run.evidence_on(task.key).of_type(OwnRun) for task in untested)
+    places = [inert(place.label) for own_run in own_runs if own_run for place in own_run.proof.unnoticed]
+    return f"Add tests that fail without your change to {', '.join(places[:_MOST_PLACES])}." if places else ""
 
 
 async def approve(context: ActionContext) -> None:

@@ -44,7 +44,7 @@ def _turn(run: RunView, look: Look) -> Text:
     if base_trouble(run) and not run.archived:
         return Text("base is red", f"bold {look.bad}")
     if action := next((action for action in run.actions if action.pending), None):
-        return Text(f"▶ {action.chat}", look.accent)
+        return Text(f"▶ {action.turn}", look.accent)
     if run.archived or run.finished:
         return Text("archived" if run.archived else "finished", look.muted)
     working = [*(action.chat for action in run.actions), *(task.agent for task in run.tasks if task.state == "active")]

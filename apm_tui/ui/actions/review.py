@@ -86,7 +86,10 @@ async def request_changes(context: ActionContext) -> None:
             task_key, quote = "", ""
     if quote and all(task.key != task_key for task in context.run.tasks_of(context.action)):
         raise CannotError("No message of this task is waiting, so there is nothing to add a note to")
-    await carry.request_changes(context, quote)
+    if context.action.kind == "accept":  # a plain chat has no Manager to tell
+        await comments.send_back_with_note(context, quote)
+    else:
+        await carry.request_changes(context, quote)
 
 
 async def close_request(context: ActionContext) -> None:

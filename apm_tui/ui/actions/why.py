@@ -1,7 +1,6 @@
 """Why an action cannot act now. Each returns the reason, or nothing."""
 
-from apm_tui.delivery.returns import can_go_back
-from apm_tui.ui.actions.comments import comment_at_cursor, unsent_comments
+from apm_tui.ui.actions.comments import comment_at_cursor
 from apm_tui.ui.actions.context import ActionContext
 from apm_tui.ui.actions.opinion import claims_in_view
 from apm_tui.ui.widgets.diff.comments import LineComment
@@ -42,17 +41,16 @@ def nothing_to_approve(context: ActionContext) -> str:
 
 
 def nothing_to_object_to(context: ActionContext) -> str:
-    if (reason := no_action(context)) or context.action.request_opening:
+    if (reason := no_action(context)) or context.action.request_opening or context.action.kind == "accept":
         return reason
     return "There is nothing here to ask changes of"
 
 
 def nothing_to_send_back(context: ActionContext) -> str:
-    if (reason := no_action(context)) or can_go_back(context.run, context.action):
+    if reason := no_action(context):
         return reason
-    if unsent_comments(context, context.action):
-        return ""
-    return f"No flag and no comment to send back; {context.key('request_changes')} asks for changes in your own words"
+    is_report = context.action.material and context.action.kind != "deliver-task"
+    return "" if is_report and context.run.tasks_of(context.action) else "No report is waiting, so nothing can go back"
 
 
 def no_diff(context: ActionContext) -> str:

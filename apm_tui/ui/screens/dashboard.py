@@ -28,6 +28,7 @@ from apm_tui.ui.widgets.subject import Subject
 
 WIDE = 100
 SHORT = 16
+_ROWS_TO_APPROVE_FROM = 8  # with fewer, the reader below a narrow list shows too little
 
 
 class Dashboard(Screen[None], inherit_bindings=False):
@@ -159,6 +160,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
             # A narrow window has no room for the reader, and what has come back is there to be read.
             self.follow_next(read=self.is_narrow and self.next.current.kind in ("deliver-report", "accept"))
             self.is_carrying = True
+        elif run.chat_rows and not turn and not self.is_reading:
+            self.follow_next()
         self._arrange()
         self.read()
 
@@ -256,7 +259,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.show_action(action, read)
 
     def is_showing(self, action: ActionView) -> bool:
-        is_visible = self.is_reading or not self.is_narrow
+        is_peeking = self.has_class("peeking") and self.reader.size.height >= _ROWS_TO_APPROVE_FROM
+        is_visible = self.is_reading or not self.is_narrow or is_peeking
         return is_visible and any(page in self.reader.subject.pages for page in action.material)
 
     def show_action(self, action: ActionView, read: bool) -> None:

@@ -32,7 +32,10 @@ def hints_for(run: RunView, action: ActionView | None, reader: ReaderPane, is_re
         hints.append(("close_request", "close request"))
     if action and action.pending and action.text:
         hints += [("send", "send"), ("copy", "copy")]
-    hints += [("next_tab", "tab"), ("back", "back")] if is_reading else [("graph", "graph"), ("search", "search")]
+    if is_reading:
+        hints += [("next_tab", "tab"), ("back", "back")]
+    else:
+        hints += [("search", "search")] if run.chat_rows else [("graph", "graph"), ("search", "search")]
     labels: dict[str, str] = {}
     for name, label in [*hints, ("rerun", "check"), ("palette", "more"), ("help", "help")]:
         labels.setdefault(name, label)
@@ -48,7 +51,7 @@ def _verdicts(run: RunView, action: ActionView, reader: ReaderPane) -> Iterator[
         yield "send_back", "send back"
     if action.material:
         yield "approve", "accept" if action.kind == "accept" else "approve"
-    if action.request_opening:
+    if action.request_opening or action.kind == "accept":
         yield "request_changes", "changes"
 
 

@@ -74,6 +74,8 @@ class Next(Canvas):
             return "This run is over; apm-tui init starts the next"
         if self.run and self.run.finished:
             return f"This run is over, but {trouble}" if (trouble := base_trouble(self.run)) else "This run is over"
+        if self.run and self.run.chat_rows:
+            return "No change waits for you"
         busy = dict.fromkeys(task.agent for task in (self.run.tasks if self.run else ()) if task.state == "active")
         return f"Nothing to carry; waiting for {', '.join(busy)}" if busy else "Nothing to carry"
 

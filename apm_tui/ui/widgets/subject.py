@@ -98,7 +98,20 @@ def _stage_line(run: RunView, stage: Stage) -> str:
     return f"{line}: {done}/{len(stage.tasks)}" if stage.tasks else line
 
 
+def _of_chats(run: RunView) -> Subject:
+    accepted, total = run.progress
+    lines = [
+        f"# {run.title}",
+        f"{count(total - accepted, 'change')} still open, and {accepted} accepted.",
+        "",
+        "Ask a chat for a change. Its review opens here when the turn ends.",
+    ]
+    return Subject("summary", "Summary", (Page(label="Summary", text="\n".join(lines)),))
+
+
 def of_run(run: RunView) -> Subject:
+    if run.chat_rows:
+        return _of_chats(run)
     done, total = run.progress
     open_flags = [flag for flag in run.flags if flag.open]
     urgent = sum(flag.urgent for flag in open_flags)

@@ -15,6 +15,7 @@ from apm_tui.workflows.chats.answers import AnswerKind, kind_of_answer
 
 SILENT_SECONDS = 1_800  # a chat that was killed leaves no record of it
 _RECORDED_WITHIN_SECONDS = 2  # of a command's real start and end
+_WORDS_OF_A_REQUEST = 4  # a shorter message, such as "yes, do it", names no work
 _MOVES = re.compile(r"\b(?:rm|mv|cp|chmod|unlink|rmtree|rename|remove|delete|clean)\b", re.I)
 
 
@@ -67,10 +68,12 @@ class PlainChat:
     def is_in_turn(self) -> bool:
         return self.turn in ("working", "waiting")
 
-    def title_since(self, moment: float) -> str:
-        """The chat's title tells of its first request, so a later piece of work is named after its own."""
-        later = [prompt for prompt in self.prompts if prompt.at > moment]
-        return _title_of(later) if 0 < len(later) < len(self.prompts) else self.title
+    def title_of_work(self, since: float, first_edit_at: float) -> str:
+        """The chat's title tells of its first request, so work that another asked for is named after that."""
+        later = [prompt for prompt in self.prompts if prompt.at > since]
+        asking = [each for each in later if each.at <= first_edit_at and len(each.text.split()) >= _WORDS_OF_A_REQUEST]
+        request = asking[-1:] or later[:1]
+        return _title_of(request) if request and request[0] != self.prompts[0] else self.title
 
     def start_of_turn(self, moment: float) -> float:
         """When the turn began that was under way at a moment."""

@@ -46,7 +46,7 @@ async def test_from_an_empty_repository_to_a_change_that_is_sent_back_and_accept
         await user.press("a")
         await user.sees("despite 1 flag")
         await user.press("y")
-        await user.sees("Accepted: Take ten off", "1/1")
+        await user.sees("Accepted “Take ten off”", "1/1")
         assert len(copied(user)) == 1
 
 
@@ -75,3 +75,23 @@ async def test_beside_a_workspace_the_other_chats_are_one_key_away(apm):
         await user.press("T")
         await user.sees("api-agent")
         await user.until(lambda: not user.app.project.follows_chats)
+
+
+@story
+async def test_each_new_change_opens_its_review_and_a_note_goes_back_to_its_chat(repository):
+    chat = repository.chat("Why is the price 1?").answers("It is a test.")
+    async with using(repository.project(), (80, 24)) as user:
+        await user.sees("No change waits for you")
+        chat.asked("Add a cache for it").write("cache.py").answers()
+        await user.sees(
+            "accept  Add a cache for it", "You asked   Why is the price 1?", "And last    Add a cache for it"
+        )
+        await user.settled()
+        await user.press("a")
+        await user.sees("Accepted “Add a cache for it”")
+        chat.asked("Now add an index").write("index.py").answers()
+        await user.sees("You asked   Now add an index")
+        await user.settled()
+        await user.press("r", *"Sort it", "enter")
+        await user.until(lambda: copied(user))
+        assert copied(user)[0].endswith("Sort it")

@@ -83,7 +83,9 @@ class ReviewSummary:
 
     def _what_was_asked(self) -> Iterator[Entry]:
         aim = "You asked" if self.run.chat_rows else "Objective"
-        for name, words in ((aim, self.task.objective), ("Plan asks", self.task.criteria)):
+        task = self.task
+        earlier = task.objective.removesuffix(task.last_request)
+        for name, words in ((aim, earlier), ("And last", task.last_request), ("Plan asks", task.criteria)):
             if words:
                 page = next(iter(self.task.pages), None) or LongText(name, tuple(words.split("\n")))
                 yield Entry(label(name, self.look), Text(_run_on(words)), page, most_rows=2, is_brief=True)
