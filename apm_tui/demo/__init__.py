@@ -1,51 +1,28 @@
 """A temporary project whose scripted agents answer whatever the user delivers."""
 
-import shlex
-import shutil
 import sys
-import tempfile
-import threading
-from collections.abc import Callable
 from pathlib import Path
-from typing import Self
 
-from apm_tui.config.settings import AssistantTable, OpinionTable, Settings, Verify
+from apm_tui.config.settings import AssistantTable, Settings
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo import story
 from apm_tui.demo.agents import Agents
-from apm_tui.demo.chats import PretendChats
+from apm_tui.demo.scripted import LISTEN_SECONDS, TYPING_SECONDS, ScriptedDemo, for_a_demo, unittest_command
 from apm_tui.journal import Event, Journal
 from apm_tui.journal.facts import CHECK, UNCONFIRMED_CHECK
 from apm_tui.model import ActionView, RunView
 from apm_tui.project.project import Project
 
-_LISTEN_SECONDS = 0.1
-_TYPING_SECONDS = 1.0
 
-
-def unittest_command() -> str:
-    """A check that needs nothing but Python."""
-    return f"{'python3' if shutil.which('python3') else shlex.quote(sys.executable)} -m unittest"
-
-
-class Demo:
+class Demo(ScriptedDemo):
     def __init__(self, settings: Settings, thinking_seconds: float = 1.5) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="apm-tui-demo-", ignore_cleanup_errors=True)
+        super().__init__(thinking_seconds)
         root = Path(self._folder.name, "tidepool")
-        self.agents, self.chats, self.thinking_seconds = Agents(root), PretendChats(), thinking_seconds
+        self.agents = Agents(root)
         self.agents.set_up()
         journal = Journal(Path(self._folder.name, "journal.sqlite"))
-        # Nothing of the demo goes to the user's model or phone, and none of their chats is read.
-        settings = settings.model_copy(
-            update={
-                "opinion": OpinionTable(),
-                "notify": settings.notify.model_copy(update={"command": ()}),
-                "verify": Verify(),
-                "assistants": {
-                    "claude": AssistantTable(launch=(sys.executable,))
-                },  # never started: the panes are pretend
-            }
-        )
+        # The panes are pretend, so this is never started.
+        settings = for_a_demo(settings, assistants={"claude": AssistantTable(launch=(sys.executable,))})
         journal.put(UNCONFIRMED_CHECK, unittest_command())
         self.project = Project(root, settings, journal, self.agents.chats)
         self._listener = Project(root, settings, journal)
@@ -53,27 +30,11 @@ class Demo:
         for chat in ("manager", *story.WORKERS):
             binding = self._bindings.bind(chat, self.chats.open((), root))
             self._bindings.replace(chat, binding, binding.model_copy(update={"used": chat != "web-agent"}))
-        self.is_relayed: Callable[[], bool] = lambda: False
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._listen, daemon=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._stopping.set()
-        self._thread.join(3)
-        self.project.journal.catch_up()
-        self._folder.cleanup()
 
     def _listen(self) -> None:
         """The journal tells of copies too, so the story goes on whichever key was used."""
         heard, objected = 0, set()
-        while not self._stopping.wait(_LISTEN_SECONDS):
+        while not self._stopping.wait(LISTEN_SECONDS):
             events = self.project.journal.events()
             for event in events[heard:]:
                 if event.kind == "objected":
@@ -90,7 +51,7 @@ class Demo:
         chat = {"held": "manager", "returned": action.agent}.get(event.kind, action.chat)
         binding = self._bindings.of(chat)
         if event.kind == "returned":  # it is on record before it is typed
-            self._stopping.wait(_TYPING_SECONDS)
+            self._stopping.wait(TYPING_SECONDS)
         self.chats.busy = {binding.pane} if binding else set()
         self._stopping.wait(self.thinking_seconds)
         self.chats.busy = set()

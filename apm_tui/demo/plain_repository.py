@@ -1,18 +1,15 @@
 """A temporary repository with no framework, and three scripted chats in it, for `apm-tui demo --chats`."""
 
 import os
-import tempfile
-import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Self
 
-from apm_tui.config.settings import OpinionTable, Settings, Verify
+from apm_tui.config.settings import Settings
 from apm_tui.delivery.bindings import Bindings
-from apm_tui.demo import plain_story, unittest_command
-from apm_tui.demo.chats import PretendChats
+from apm_tui.demo import plain_story
 from apm_tui.demo.recorder import Recorder
+from apm_tui.demo.scripted import LISTEN_SECONDS, TYPING_SECONDS, ScriptedDemo, for_a_demo, unittest_command
 from apm_tui.journal import Journal
 from apm_tui.journal.facts import CHECK, UNCONFIRMED_CHECK
 from apm_tui.model import RunView
@@ -21,17 +18,14 @@ from apm_tui.proof.git_commands import run_git
 from apm_tui.proof.store import NO_USER_SETTINGS
 from apm_tui.workflows.chats.chat import chat_name
 
-_LISTEN_SECONDS = 0.1
-_TYPING_SECONDS = 1.0
 _AN_HOUR = 3_600
 
 
-class ChatsDemo:
+class ChatsDemo(ScriptedDemo):
     def __init__(self, settings: Settings, thinking_seconds: float = 1.5) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="apm-tui-demo-", ignore_cleanup_errors=True)
+        super().__init__(thinking_seconds)
         home = Path(os.path.realpath(self._folder.name))
         root, self._worktree, transcripts = home / "bakery", home / "bakery-discount", home / "chats"
-        self.chats, self.thinking_seconds = PretendChats(), thinking_seconds
         _create_repository(root, self._worktree)
         self._discount = Recorder(transcripts / "discount.jsonl", self._worktree)
         _play(Recorder(transcripts / "question.jsonl", root), plain_story.QUESTION)
@@ -40,43 +34,22 @@ class ChatsDemo:
 
         journal = Journal(home / "journal.sqlite")
         journal.put(UNCONFIRMED_CHECK, unittest_command())
-        # Nothing of the demo goes to the user's model or phone, and none of their chats is read.
-        harmless = {
-            "opinion": OpinionTable(),
-            "notify": settings.notify.model_copy(update={"command": ()}),
-            "verify": Verify(),
-            "transcripts": settings.transcripts.model_copy(update={"read": True}),
-        }
-        self.project = Project(root, settings.model_copy(update=harmless), journal, transcripts)
+        settings = for_a_demo(settings, transcripts=settings.transcripts.model_copy(update={"read": True}))
+        self.project = Project(root, settings, journal, transcripts)
         bindings = Bindings(self.chats, journal, root)
         bindings.bind(chat_name("claude", "delivery"), self.chats.open((), root))
         self._discount_pane = bindings.bind(chat_name("claude", "discount"), self.chats.open((), root)).pane
-        self.is_relayed: Callable[[], bool] = lambda: False
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._mend_when_sent_back, daemon=True)
 
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._stopping.set()
-        self._thread.join(3)
-        self.project.journal.catch_up()
-        self._folder.cleanup()
-
-    def _mend_when_sent_back(self) -> None:
+    def _listen(self) -> None:
+        """The chat that broke a test mends it once it is sent back."""
         name = chat_name("claude", "discount")
         while not any(
             event.kind in ("returned", "objected") and event.detail.startswith(name)
             for event in self.project.journal.events()
         ):
-            if self._stopping.wait(_LISTEN_SECONDS):
+            if self._stopping.wait(LISTEN_SECONDS):
                 return
-        self._stopping.wait(_TYPING_SECONDS)  # a return is on record before it is typed
+        self._stopping.wait(TYPING_SECONDS)  # a return is on record before it is typed
         self.chats.busy = {self._discount_pane}
         _play(self._discount, plain_story.MENDED_DISCOUNT, think=lambda: self._stopping.wait(self.thinking_seconds))
         self.chats.busy = set()

@@ -135,3 +135,27 @@ def test_nothing_goes_while_its_mark_cannot_be_saved(report, monkeypatch):
     monkeypatch.setattr(report.project.journal.database, "is_saved", False)
     assert report.step(3) == "" and report.chats.submits == []
     assert report.holds == [Hold("the journal cannot be saved, so it could be sent twice")]
+
+
+def test_each_delivery_counts_once_towards_the_limit(apm):
+    apm.finish("1.2")
+    apm.finish("1.3")
+    given = GivenEvidence(apm, most=2)
+    given.step(3)
+    assert len(given.chats.submits) == 1 and not given.switch.state.is_at_limit
+    given.step()
+    assert len(given.chats.submits) == 2 and given.switch.state.is_at_limit
+
+
+def test_a_prompt_for_a_new_chat_does_not_go_to_a_pane_that_was_used(apm):
+    apm.dispatch("1.3")
+    given = GivenEvidence(apm)
+    assert given.step(chats={"web-agent": ChatStatus("working")}) == ""
+    assert given.holds == [Hold("a new chat must be opened for web-agent")]
+
+
+def test_a_plain_chats_change_waits_for_its_turn_to_end(report):
+    run = report.run
+    change = run.model_copy(update={"actions": (run.actions[0].model_copy(update={"kind": "accept"}),)})
+    report.relay.step(change, {"api-agent": ChatStatus("working")})
+    assert report.holds == [Hold("api-agent is still working", needs_user=False)]

@@ -149,6 +149,26 @@ def test_a_urls_password_need_not_be_escaped(password):
     assert mask(f"amqp://me:{password}@host/a") == f"amqp://me:{MASK}@host/a"
 
 
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("DB_PASSWORD=1234", "DB_PASSWORD=§"),
+        ("DB_PASSWORD=123", "DB_PASSWORD=123"),
+        ("db_pwd=1234", "db_pwd=§"),
+        ("API_TOKEN=1234567890", "API_TOKEN=§"),
+        ("API_TOKEN=123456789", "API_TOKEN=123456789"),
+        ("(run --token=hunter)", "(run --token=§)"),
+        ("connect(token=hunter, retries=3)", "connect(token=hunter, retries=3)"),
+        ("""echo "token='hunter" && echo 'done'""", """echo "token='§" && echo 'done'"""),
+        ("""grep "token="hunter2"c\"""", """grep "token="§"c\""""),
+        ("""export API_TOKEN="hunter' && make""", """export API_TOKEN="§' && make"""),
+        ("""sh -c 'token="hunter' && echo "done\"""", """sh -c 'token="§' && echo "done\""""),
+    ],
+)
+def test_the_edges_of_what_counts_as_a_secret(text, masked):
+    assert mask(text) == masked.replace("§", MASK)
+
+
 def key_shapes():
     prefixes = {"ghp_": 36, "ghs_": 36, "github_pat_": 82, "glpat-": 20, "AIza": 35, "ya29.": 60, "GOCSPX-": 28}
     prefixes |= {"sk-": 48, "sk-ant-api03-": 95, "sk_live_": 24, "whsec_": 32, "xoxb-1-": 24, "npm_": 36, "hf_": 34}
