@@ -115,7 +115,7 @@ class Bench:
         root, stage = self.apm(LARGE), LARGE // STAGE_SIZE
         edits = {
             "tracker": (root / ".apm/tracker.md", "title: Benchmark"),
-            "log": (root / workspaces.log_path(stage, STAGE_SIZE - 1), "## Summary"),
+            "log": (root / workspaces.log_path(stage, STAGE_SIZE - 1), "- pytest:"),
             "plan": (root / ".apm/plan.md", workspaces.title(stage, 2)),
         }
         with self.settled(LARGE) as window:
@@ -151,7 +151,8 @@ class Bench:
         before = path.read_text()
         path.write_text(workspaces.log(stage, STAGE_SIZE - 1, 2**20))
         with self.settled(SIZES[0]) as window:
-            window.press("Enter")
+            window.press("Enter", "]", "]")
+            window.shows("[Log]")
             time.sleep(0.5)
             yield "Key to repaint, scrolling a 1 MB log", _keys(window, "j", lambda screen: screen)
         path.write_text(before)

@@ -25,7 +25,7 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 IMPORT_LATE = {
     *("cli/__init__.py", "cli/dispatch.py", "cli/dashboard.py", "ui/app.py", "ui/projects/app.py"),
     *(f"workflows/{name}/__init__.py" for name in ("apex", "apm", "chats", "gem_team", "knowzcode")),
-    *("workflows/apm/layout.py", "workflows/apm/runs.py", "documents/yaml_tree.py"),
+    *("workflows/apm/layout.py", "workflows/apm/runs.py", "documents/yaml_tree.py", "multiplexers/tmux.py"),
 }
 
 

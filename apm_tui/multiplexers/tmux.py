@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from apm_tui.multiplexers.protocol import MultiplexerError, Pane, Program
 from apm_tui.support.plain import one_line
 
@@ -79,6 +77,8 @@ class Tmux:
         return [_pane(row, seen.get(pane, "")) for pane, row in rows.items() if pane != os.environ.get("TMUX_PANE")]
 
     def programs(self, pane: Pane) -> list[Program]:
+        import psutil  # the first frame does not wait for it
+
         # psutil does not tell which process group has the terminal.
         foreground_group = _run(["ps", "-o", "tpgid=", "-p", str(pane.pid)]).stdout.strip()
         try:

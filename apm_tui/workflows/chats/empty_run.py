@@ -8,12 +8,11 @@ from apm_tui.support.plain import one_line
 
 _TURNED_OFF = "Chats are not read, since your settings have `read = false` under [transcripts]."
 
-_WORDS = Words(framework="Chats", stage="Changes", tracker="Changes", buses="Chats", logs="Answers")
-
 
 def empty_run(root: Path, waiting_for: str = "") -> Run:
+    words = Words(framework="Chats", stage="Changes", tracker="Changes", buses="Chats", logs="Answers")
     title = one_line(root.name) or "/"
-    return Run(id=CHATS, workflow=CHATS, key=CHATS, title=title, words=_WORDS, waiting_for=waiting_for, reviewed=True)
+    return Run(id=CHATS, workflow=CHATS, key=CHATS, title=title, words=words, waiting_for=waiting_for, reviewed=True)
 
 
 def unread_run(root: Path) -> Run:
