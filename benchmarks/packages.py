@@ -128,7 +128,9 @@ def measured(upgrade: Upgrade, folder: Path, rounds: int) -> dict[str, object]:
             row["undone"] = _described(task.verdict()[0])
     for place, contents in _breaks(task, changed):
         with task.with_files(contents):
-            if not task.bare(10 + 3 * bare_seconds)[0]:
+            limit = 10 + 3 * bare_seconds
+            passes, seconds = task.bare(limit)
+            if not passes and seconds < limit:  # an endless loop would only show the time limit
                 row["broken"] = _described(task.verdict()[0]) | {"place": place}
                 break
     return row

@@ -144,7 +144,8 @@ class Document:
     def section(self, pattern: str) -> Heading | None:
         """The first section below the title whose heading matches."""
         below = (heading for index, heading in enumerate(self.headings) if index or heading.level > 1)
-        return next((heading for heading in below if re.search(pattern, heading.title, re.I)), None)
+        wanted = re.compile(pattern, re.I)
+        return next((heading for heading in below if wanted.search(heading.title)), None)
 
     def body(self, heading: Heading | None) -> str:
         return "\n".join(self.lines[heading.line : heading.end]).strip() if heading else ""
