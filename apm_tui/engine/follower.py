@@ -17,7 +17,7 @@ HALF_WRITTEN = 0.35  # how long a file that looks cut short is given to be finis
 RESCAN = 2.0
 POLL = 0.5
 CHATS_POLL = 0.4
-_RESCAN_FILES = 300  # a larger workspace is rescanned less often, at the same cost
+_RESCAN_FILES = 100  # a larger workspace is rescanned less often, at the same cost
 _GRACE_CHECK = 0.3
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SHORTEST_SECONDS = 0.4
+_SHORTEST_LIVELY_SECONDS, _SHORTEST_QUIET_SECONDS = 0.4, 2.0
 _LONGEST_SECONDS = 30.0
 _LIVELY_SECONDS = 30  # after a change, more are likely
 _LIVELY_SHARE, _QUIET_SHARE = 0.01, 0.0003  # of a core
@@ -31,5 +31,6 @@ class Pace:
 
     @property
     def seconds(self) -> float:
-        share = _LIVELY_SHARE if time.monotonic() < self._lively_until else _QUIET_SHARE
-        return min(_LONGEST_SECONDS, max(_SHORTEST_SECONDS, self._cost / share))
+        if time.monotonic() < self._lively_until:
+            return min(_LONGEST_SECONDS, max(_SHORTEST_LIVELY_SECONDS, self._cost / _LIVELY_SHARE))
+        return min(_LONGEST_SECONDS, max(_SHORTEST_QUIET_SECONDS, self._cost / _QUIET_SHARE))
