@@ -19,7 +19,7 @@ RUNS = 5
 DONE_TASKS = (30, 300)
 FAILING_CHECKS = (190, 1_900)
 QUIET = 0.02  # seconds of processor time in two seconds
-READ = "41 passed in 0.31s"  # the review's row, once the chat has been read
+READ = "pytest -q | tail"  # the review's row, once the chat has been read
 
 
 def transcripts(bench: Bench) -> Rows:
