@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
@@ -31,11 +31,14 @@ def hook(folder: Path) -> Iterator[tuple[str, str]]:
         subprocess.run(["sh", "-c", command], input=json.dumps({"session_id": "chat", "cwd": str(root)}), text=True)
         return (time.perf_counter() - began) * 1000
 
-    def measured(outcome: str) -> str:
+    def measured(outcome: str, turn: Callable[[], object] = lambda: None) -> str:
         """The command line hides every failure, so a first call's log must show that it did its work."""
         call(line.replace(" hook claude ", f" hook claude --log '{log}' "))
         assert outcome in log.read_text().splitlines()[-1], log.read_text()
-        times = [call(line) for _ in range(RUNS)]
+        times = []
+        for _ in range(RUNS):
+            turn()
+            times.append(call(line))
         return f"median {median(times):.0f} ms, slowest {max(times):.0f} ms"
 
     yield "Stop hook, in a folder with no journal", measured("no check is accepted")
@@ -45,4 +48,7 @@ def hook(folder: Path) -> Iterator[tuple[str, str]]:
     yield "Stop hook, in a project with no accepted check", measured("no check is accepted")
     journal.put(CHECK, Check(command="false"))
     journal.close()
-    yield f"Stop hook, with an accepted check and no claim, {TASKS} tasks", measured("nothing to hand back")
+    no_claim = f"Stop hook, with an accepted check and no claim, {TASKS} tasks"
+    yield f"{no_claim}, after a change", measured("nothing to hand back", (root / ".apm/tracker.md").touch)
+    call(line)
+    yield f"{no_claim}, with no file changed", measured("no file has changed")

@@ -22,6 +22,7 @@ from apm_tui.cli.output import CommandError, warn
 from apm_tui.hooks import STOP_HOOKS
 from apm_tui.hooks.accepted_check import may_have_accepted_check
 from apm_tui.hooks.hook_input import HookInput, HookInputError, read_input
+from apm_tui.hooks.unchanged import still_holds_no_claim
 from apm_tui.support import crash, debug_log
 
 # Given the assistant's id, its input and a deadline on `time.monotonic`, it returns the message to hand back, or "".
@@ -86,6 +87,9 @@ def _message_for_chat(options: Namespace, load_judge: Callable[[], Judge]) -> st
         return ""
     if not may_have_accepted_check(given.folder):
         _log.info("nothing to check: no check is accepted for %s", given.folder)
+        return ""
+    if still_holds_no_claim(str(given.folder)):
+        _log.info("nothing to check: no file has changed since a turn that ended with no claim")
         return ""
     message = load_judge()(hook.assistant, given, deadline)
     _log.info("%s chat %s: %s", hook.assistant, given.chat_id, message or "nothing to hand back")

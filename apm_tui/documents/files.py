@@ -116,6 +116,11 @@ class Files:
         """The files that the last reading found, and the folders that it listed."""
         return [*(path for path, signature in self._seen.items() if signature), *self._listed]
 
+    @property
+    def watched_paths(self) -> list[str]:
+        """All that `changed` looks at, with the files that were missing. These paths are absolute."""
+        return [self._prefix + path for path in (*self._seen, *self._listed)]
+
     def changed(self) -> bool:
         return any(_entries(self._prefix + folder) != entries for folder, entries in self._listed.items()) or any(
             _signature(self._prefix + path) != signature for path, signature in self._seen.items()

@@ -11,10 +11,14 @@ from apm_tui.delivery.stops import Hold, decide, still_fails_after
 from apm_tui.engine.engine import Engine
 from apm_tui.evidence.jobs import Job
 from apm_tui.evidence.own_run.running import check_task
+from apm_tui.hooks.unchanged import remember_no_claim
 from apm_tui.journal.facts import CHECK
-from apm_tui.model import Action, ActionView, RunView
+from apm_tui.model import Action, ActionView, RunView, Workspace
+from apm_tui.model.chats import CHATS
 from apm_tui.model.evidence import OwnRun
 from apm_tui.project.project import Project
+from apm_tui.support.checkout_state import CheckoutState
+from apm_tui.support.git import Git
 from apm_tui.support.locks import LockCancelledError, one_at_a_time
 from apm_tui.workflows.protocol import EndedTurn
 
@@ -35,6 +39,7 @@ def on_turn_end(project: Project, turn: EndedTurn, seconds: float) -> str:
     try:
         reading = project.read(ended_turn=turn)
         if not any(_may_be_claim(action) for run in reading.runs if not run.archived for action in run.actions):
+            _remember_if_at_rest(project, reading, turn, began)
             return ""
         engine = Engine(project, reading=reading)
         project.observe(engine.reading)
@@ -66,6 +71,17 @@ def on_turn_end(project: Project, turn: EndedTurn, seconds: float) -> str:
 def _may_be_claim(action: Action) -> bool:
     """Told from the files alone, so that most turns need not wait for the evidence."""
     return bool(action.material) and action.kind != "deliver-task" and not action.doubt
+
+
+def _remember_if_at_rest(project: Project, reading: Workspace, turn: EndedTurn, read_at: float) -> None:
+    """A chat with no framework can call its open change done without touching a file. Any other claim touches one."""
+    chats = [run for run in reading.runs if run.key == CHATS]
+    if any(run.problems or any(task.state != "done" for task in run.tasks) for run in chats):
+        return
+    paths = project.reader.files.watched_paths
+    for checkout in Git(project.root).worktrees() if chats else ():
+        paths += CheckoutState(checkout).paths() if checkout.is_dir() else [str(checkout)]
+    remember_no_claim(turn.folder, paths, read_at)
 
 
 def _claims_of(turn: EndedTurn, runs: tuple[RunView, ...]) -> Iterator[tuple[RunView, ActionView]]:

@@ -35,10 +35,16 @@ class CheckoutState:
             self._git, self._links, self._listed_at = git, links, None
         return _fingerprint(self._ref_paths()), self._files_state() if with_files else None
 
+    def paths(self) -> list[str]:
+        """All that `state` looks at. Raises GitError."""
+        self.state()
+        return [*self._ref_paths(), *self._files, *self._folders]
+
     def _ref_paths(self) -> Iterator[str]:
         """Git moves a ref by renaming a new file over it, which changes the time of its folder."""
         if (common := self._git.common_folder) is None:
             return
+        yield str(common / "worktrees")
         for git_folder in (common, *sorted(common.glob("worktrees/*"))):
             yield from (os.path.join(git_folder, name) for name in (*_REF_FILES, "gitdir"))
         for kind in ("heads", "remotes"):
@@ -83,9 +89,8 @@ def _listed_by_git(git: Git, left_out: Sequence[str]) -> tuple[set[str], set[str
     for inner in [path for path in files if os.path.isdir(path) and not os.path.islink(path)]:
         files.remove(inner)
         folders.add(inner)
-        if os.path.lexists(f"{inner}/.git") and Git(Path(inner)).top == Path(
-            inner
-        ):  # a submodule, or another repository
+        is_repository = os.path.lexists(f"{inner}/.git") and Git(Path(inner)).top == Path(inner)
+        if is_repository:  # a submodule, or one that was cloned here
             inner_files, inner_folders = _listed_by_git(Git(Path(inner)), left_out)
             files, folders = files | inner_files, folders | inner_folders
     return files, folders
