@@ -10,6 +10,7 @@ from apm_tui.cli.output import CommandError
 from apm_tui.model import Workspace
 from apm_tui.multiplexers.tmux import Tmux
 from apm_tui.project.locating import locate
+from apm_tui.project.project import Project
 from apm_tui.project.reader import ProjectReader
 from apm_tui.workflows.protocol import Options
 
@@ -26,19 +27,15 @@ def open_dashboard(options: Namespace) -> int:
         # It leaves the journal alone, since opening that may mend it and have something to tell.
         return ProjectReader(locate(options.path)).read(Options(logs=False, assistant=settings().assistant))
 
-    await_reading = head_start(first_reading) if sys.stdout.isatty() else lambda: None
+    may_be_refused = bool(options.run) or not sys.stdout.isatty()
+    await_reading = (lambda: None) if may_be_refused else head_start(first_reading)
     # Only now, so that the second process reads while this one loads Textual.
     from apm_tui.ui.app import ApmApp
     from apm_tui.ui.launch import launch
 
-    reading = await_reading()
     project = project_at(options.path, options.run)
-    is_same_assistant = project.chosen_assistant == project.settings.assistant
-    if not (reading and reading.runs and is_same_assistant) or project.shows_chats:
-        reading = project.read(logs=False)
-    if options.run or not sys.stdout.isatty():
-        require_runs(project, reading)
-        chosen_run(reading.runs, options)
+    if may_be_refused:
+        _require_run(project, options)
     require_terminal()
     tmux = Tmux() if os.environ.get("TMUX") else None
     if options.auto and tmux is None:
@@ -47,7 +44,7 @@ def open_dashboard(options: Namespace) -> int:
     app = ApmApp(
         project,
         tmux,
-        reading=reading,
+        read=lambda: _usable_reading(project, await_reading()),
         run_id=options.run or "",
         poll=poll,
         auto=options.auto,
@@ -57,3 +54,17 @@ def open_dashboard(options: Namespace) -> int:
     if project.journal.has_unsaved:
         save_journal(project)
     return app.return_code or 0
+
+
+def _usable_reading(project: Project, early: Workspace | None) -> Workspace:
+    """The early reading was made without the journal, and so knows no chats and no assistant chosen there."""
+    is_same_assistant = project.chosen_assistant == project.settings.assistant
+    if early and early.runs and is_same_assistant and not project.shows_chats:
+        return early
+    return project.read(logs=False)
+
+
+def _require_run(project: Project, options: Namespace) -> None:
+    reading = project.read(logs=False)
+    require_runs(project, reading)
+    chosen_run(reading.runs, options)

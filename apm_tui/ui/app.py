@@ -28,7 +28,7 @@ class ApmApp(ThemedApp, inherit_bindings=False):
         project: Project,
         multiplexer: Multiplexer | None = None,
         *,
-        reading: Workspace | None = None,
+        read: Callable[[], Workspace] | None = None,
         run_id: str = "",
         poll: bool = False,
         auto: bool = False,
@@ -36,7 +36,7 @@ class ApmApp(ThemedApp, inherit_bindings=False):
         coach: Callable[[RunView], str] | None = None,
     ) -> None:
         self.project, self.multiplexer = project, multiplexer
-        self._first_reading = reading or project.read(logs=False)
+        self._read = read or (lambda: project.read(logs=False))
         self._run_id, self._polls, self._starts_relay = run_id, poll, auto
         super().__init__(project.settings, project.root.name)
         self.board = Dashboard(with_overrides(self.settings.keys), coach)
@@ -44,11 +44,18 @@ class ApmApp(ThemedApp, inherit_bindings=False):
             self.board.footer.lasting_hints = {"projects": "projects"}
 
     @cached_property
+    def _first_reading(self) -> Workspace:
+        """Asked for as late as can be, since another process may still be making it."""
+        return self._read()
+
+    @cached_property
     def session(self) -> "Session":
         """Made after the first frame, which so waits for no import of the engine or the actions."""
         from apm_tui.ui.session import Session
 
-        return Session(self, self.board, self.project, self.multiplexer, self._first_reading, self._polls)
+        reading = self._first_reading
+        del self._first_reading  # or it would stay in memory beside every later one
+        return Session(self, self.board, self.project, self.multiplexer, reading, self._polls)
 
     def get_default_screen(self) -> Dashboard:
         return self.board

@@ -8,9 +8,9 @@ from apm_tui.evidence.repository.change import FileChange, FileDiff, TreeDiff
 from apm_tui.evidence.repository.findings import DiffFinding
 from apm_tui.evidence.repository.switches import checks_turned_off, may_run_checks, sets_up_checks, unreadable_settings
 from apm_tui.evidence.repository.tests.comparing import Comparison
-from apm_tui.evidence.repository.tests.syntax import language_of
 from apm_tui.support.file_kinds import is_code, is_test
 from apm_tui.support.git import LARGEST_TEXT_BYTES
+from apm_tui.support.grammars import language_of
 from apm_tui.support.limits import MEGABYTE
 from apm_tui.support.plain import count, one_line
 from apm_tui.support.secrets import mask

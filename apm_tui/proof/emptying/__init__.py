@@ -6,15 +6,16 @@ from collections import Counter
 from apm_tui.proof.emptying.functions import Function, SourceLanguage, ancestors
 from apm_tui.proof.emptying.go import GO
 from apm_tui.proof.emptying.javascript import JAVASCRIPT
-from apm_tui.proof.emptying.outline import Outline, OutlinedFunction, outline_of, parsed
+from apm_tui.proof.emptying.outline import Outline, OutlinedFunction, outline_of
 from apm_tui.proof.emptying.python import PYTHON
 from apm_tui.proof.emptying.rust import RUST
 from apm_tui.proof.emptying.typescript import TYPESCRIPT
+from apm_tui.support.grammars import syntax_tree
 
 __all__ = ["Function", "can_empty", "changed_functions", "changed_outside_functions", "emptied"]
 
 _LANGUAGES = {
-    extension: language for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, GO, RUST) for extension in language.grammars
+    extension: language for language in (PYTHON, JAVASCRIPT, TYPESCRIPT, GO, RUST) for extension in language.extensions
 }
 
 
@@ -59,7 +60,7 @@ def changed_outside_functions(path: str, before: bytes, after: bytes) -> bool:
 def emptied(path: str, source: bytes, function: Function) -> bytes:
     """The source with one of its changed functions doing nothing, and returning a neutral value."""
     language = _language(path)
-    first_word = parsed(path, source, language).descendant_for_byte_range(function.start_byte, function.start_byte + 1)
+    first_word = syntax_tree(path, source).descendant_for_byte_range(function.start_byte, function.start_byte + 1)
     node = next(each for each in (ancestors(first_word) if first_word else ()) if language.function_name(each))
     for at, text in sorted(language.emptying(node), reverse=True):
         source = source[:at] + text.encode() + source[at:]

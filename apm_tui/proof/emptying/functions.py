@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from apm_tui.support.syntax_nodes import text_of
 
@@ -28,7 +28,7 @@ class Insertion(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SourceLanguage:
-    grammars: dict[str, Language]  # by extension
+    extensions: tuple[str, ...]  # each has its grammar in support/grammars.py
     # The name of the function that a node defines; nothing for any other node.
     function_name: Callable[[Node], str]
     # What makes a function do nothing, and return a neutral value. Empty if it does nothing already.

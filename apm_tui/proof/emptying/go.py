@@ -2,8 +2,7 @@
 
 import re
 
-import tree_sitter_go
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from apm_tui.proof.emptying.functions import (
     Insertion,
@@ -48,7 +47,7 @@ def _naming_results(function: Node) -> list[Insertion]:
 
 
 GO = SourceLanguage(
-    grammars={".go": Language(tree_sitter_go.language())},
+    extensions=(".go",),
     function_name=_function_name,
     emptying=_emptying,
     is_inert=lambda node: False,

@@ -1,7 +1,6 @@
 """Emptying a function of JavaScript. It returns early and keeps its body, so that no name becomes unused."""
 
-import tree_sitter_javascript
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from apm_tui.proof.emptying.functions import (
     Insertion,
@@ -111,7 +110,7 @@ def _emptying(function: Node) -> list[Insertion]:
 
 
 JAVASCRIPT = SourceLanguage(
-    grammars=dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), Language(tree_sitter_javascript.language())),
+    extensions=(".js", ".jsx", ".mjs", ".cjs"),
     function_name=function_name,
     emptying=_emptying,
     is_inert=is_inert,

@@ -1,12 +1,12 @@
 """A source file as the words of each function, and the words outside them, without what a formatter changes."""
 
-import posixpath
 from functools import lru_cache
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from apm_tui.proof.emptying.functions import SourceLanguage
+from apm_tui.support.grammars import syntax_tree
 from apm_tui.support.syntax_nodes import text_of
 
 # Some of the text of these nodes is in none of their children.
@@ -27,15 +27,11 @@ class Outline(NamedTuple):
     rest: list[str]
 
 
-def parsed(path: str, source: bytes, language: SourceLanguage) -> Node:
-    return Parser(language.grammars[posixpath.splitext(path)[1]]).parse(source).root_node
-
-
 @lru_cache(maxsize=4)
 def outline_of(path: str, source: bytes, language: SourceLanguage) -> Outline:
     outline = Outline([], [], [])
     # Each node comes with the list that its words belong to. None marks the end of a block.
-    stack: list[tuple[Node | None, list[str]]] = [(parsed(path, source, language), outline.rest)]
+    stack: list[tuple[Node | None, list[str]]] = [(syntax_tree(path, source), outline.rest)]
     while stack:
         node, words = stack.pop()
         if node is None:

@@ -2,8 +2,7 @@
 
 import re
 
-import tree_sitter_python
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from apm_tui.proof.emptying.functions import (
     Insertion,
@@ -76,7 +75,7 @@ def _neutral_statement(node: Node, function: Node) -> str:
 
 
 PYTHON = SourceLanguage(
-    grammars={".py": Language(tree_sitter_python.language())},
+    extensions=(".py",),
     function_name=_function_name,
     emptying=_emptying,
     is_inert=_is_docstring,

@@ -2,8 +2,7 @@
 
 import re
 
-import tree_sitter_rust
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from apm_tui.proof.emptying.functions import (
     Insertion,
@@ -136,7 +135,7 @@ def _built_from_definition(name: str, path: str, function: Node, depth: int) -> 
 
 
 RUST = SourceLanguage(
-    grammars={".rs": Language(tree_sitter_rust.language())},
+    extensions=(".rs",),
     function_name=_function_name,
     emptying=_emptying,
     is_inert=_is_test,

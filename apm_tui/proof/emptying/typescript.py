@@ -2,8 +2,7 @@
 
 import re
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node
+from tree_sitter import Node
 
 from apm_tui.proof.emptying.functions import Insertion, SourceLanguage, descendants, field_text
 from apm_tui.proof.emptying.javascript import FUNCTIONS, function_name, is_inert, untyped_value, with_early_return
@@ -51,10 +50,7 @@ def _returns_a_value(function: Node) -> bool:
 
 
 TYPESCRIPT = SourceLanguage(
-    grammars={
-        **dict.fromkeys((".ts", ".mts", ".cts"), Language(tree_sitter_typescript.language_typescript())),
-        ".tsx": Language(tree_sitter_typescript.language_tsx()),
-    },
+    extensions=(".ts", ".mts", ".cts", ".tsx"),
     function_name=function_name,
     emptying=_emptying,
     is_inert=is_inert,

@@ -13,6 +13,7 @@ from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, joined_id, named_id, unpadded
 
 _FILE_ID = re.compile(r"task[-_ ]([a-z]{0,2}\d{1,4}[a-z]?(?:[-_.][a-z]?\d{1,4}[a-z]?(?![a-z\d])){1,3})", re.I)
+_TITLE_AS_PART = re.compile(r"\.[A-Za-z]\w+")
 _FOLLOW_UP = re.compile(r"[._-]follow-?up[._-]?(\d{1,3})\b", re.I)
 _TITLE_PREFIX = re.compile(rf"^\W*(?:(?:task|memory) log\W*)?(?:{TASK_WORD}\W{{0,3}})?(?:{ID})?\W*", re.I)
 _STATUS_NAMES = ("status", "task status", "final status", "estado", "trạng thái", "状态")
@@ -47,7 +48,7 @@ def attempt_in_file_name(path: str) -> int:
 def _task_id(path: str, stated: str) -> str:
     """By its file's name, whose title may start like a further part of the id: Task_2_4_E2E."""
     named = id_in_file_name(path)
-    runs_into_title = stated and re.fullmatch(rf"{re.escape(stated)}\.[A-Za-z]\w+", named)
+    runs_into_title = stated and named.startswith(stated) and _TITLE_AS_PART.fullmatch(named, len(stated))
     return stated if runs_into_title or not named else named
 
 

@@ -23,11 +23,11 @@ from apm_tui.evidence.repository.tests.syntax import (
     Words,
     defined_in,
     descendants,
-    language_of,
     parsed,
     words_of,
 )
 from apm_tui.support.file_kinds import is_test
+from apm_tui.support.grammars import language_of
 from apm_tui.support.syntax_nodes import text_of
 
 _QUOTED_BY_PATH = ("java", "rust", "csharp")

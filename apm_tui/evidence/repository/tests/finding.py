@@ -15,10 +15,10 @@ from apm_tui.evidence.repository.tests.syntax import (
     ancestors,
     descendants,
     is_string,
-    language_of,
     words_of,
 )
 from apm_tui.support.file_kinds import is_test
+from apm_tui.support.grammars import language_of
 from apm_tui.support.syntax_nodes import text_of
 
 _FUNCTIONS = ("function_definition", "function_declaration", "method_declaration", "function_item")

@@ -1,27 +1,12 @@
 """Source files as syntax trees, and pieces of them as words that no formatter changes."""
 
-import posixpath
 from collections.abc import Iterator
-from functools import cache
-from importlib import import_module
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from apm_tui.support.grammars import syntax_tree
 from apm_tui.support.syntax_nodes import text_of
 
-# By extension: the language, its grammar's module, and the function there.
-_JAVASCRIPT = ("js", "tree_sitter_javascript", "language")
-_TYPESCRIPT = ("js", "tree_sitter_typescript", "language_typescript")
-_GRAMMARS = {
-    ".py": ("python", "tree_sitter_python", "language"),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), _JAVASCRIPT),
-    **dict.fromkeys((".ts", ".mts", ".cts"), _TYPESCRIPT),
-    ".tsx": ("js", "tree_sitter_typescript", "language_tsx"),
-    ".go": ("go", "tree_sitter_go", "language"),
-    ".rs": ("rust", "tree_sitter_rust", "language"),
-    ".java": ("java", "tree_sitter_java", "language"),
-    ".cs": ("csharp", "tree_sitter_c_sharp", "language"),
-}
 _DEFINITIONS = ("definition", "declaration", "declarator", "_item", "_spec", "signature", "variant", "_elem")
 _PUNCTUATION = frozenset(("", *"()[]{},;.:", "::", "\n", "&"))
 _FUNCTION_BODIES = ("block", "statement_block")
@@ -36,18 +21,8 @@ COMMON = frozenset({
 Words = tuple[str, ...]
 
 
-def language_of(path: str) -> str:
-    return _GRAMMARS.get(posixpath.splitext(path)[1], ("",))[0]
-
-
-@cache
-def _grammar(extension: str) -> Language:
-    _, module, function = _GRAMMARS[extension]
-    return Language(getattr(import_module(module), function)())
-
-
 def parsed(path: str, source: str) -> Node:
-    return Parser(_grammar(posixpath.splitext(path)[1])).parse(source.encode(errors="replace")).root_node
+    return syntax_tree(path, source.encode(errors="replace"))
 
 
 def descendants(node: Node) -> Iterator[Node]:
