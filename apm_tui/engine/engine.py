@@ -119,8 +119,7 @@ class Engine:
         self._log_standings(self.supervisor.view, view)
         self.supervisor.view = view
         self._emit(ViewChanged(view))
-        if self.supervisor.relay_status.mode == "on":
-            self.supervisor.wake()
+        self.supervisor.wake()
 
     def _log_standings(self, before: WorkspaceView | None, view: WorkspaceView) -> None:
         for run in view.runs if _log.isEnabledFor(logging.INFO) else ():

@@ -17,7 +17,7 @@ HALF_WRITTEN = 0.35  # how long a file that looks cut short is given to be finis
 RESCAN = 2.0
 POLL = 0.5
 CHATS_POLL = 0.4
-_RESCAN_FILES = 100  # a larger workspace is rescanned less often, at the same cost
+_RESCAN_FILES = 50  # a larger workspace is rescanned less often, at the same cost
 _GRACE_CHECK = 0.3
 
 
@@ -179,6 +179,8 @@ class Follower:
         self.reading = reading
         give_way()
         self.publish()
+        give_way()  # masking a large plan takes a while, so the screen is painted first
+        self.project.keep_versions(reading)
 
     def _changes_before(self, deadline: float) -> bool:
         while (left := deadline - time.monotonic()) > 0 and not self._stopping.is_set():

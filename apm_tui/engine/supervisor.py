@@ -20,7 +20,8 @@ from apm_tui.support.locks import LockError
 # Seconds between two steps.
 _COUNTING_DOWN = 0.25
 _BUSY = 1.0
-_RESTING = 2.0
+_WATCHING_PANES = 2.0
+_RESTING = 6.0  # a new view wakes it at once
 
 _log = logging.getLogger(__name__)
 
@@ -109,7 +110,9 @@ class Supervisor:
         status = self.relay_status
         if status.mode == "on" and status.state and status.state.due_key:
             return _COUNTING_DOWN
-        return _BUSY if status.mode in ("on", "paused") or self.notifier.is_waiting else _RESTING
+        if status.mode in ("on", "paused") or self.notifier.is_waiting:
+            return _BUSY
+        return _WATCHING_PANES if self.panes and self.panes.bindings.all() else _RESTING
 
     def _follow_the_switch(self) -> None:
         self.project.journal.refresh()

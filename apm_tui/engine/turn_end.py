@@ -42,7 +42,8 @@ def on_turn_end(project: Project, turn: EndedTurn, seconds: float) -> str:
             _remember_if_at_rest(project, reading, turn, began)
             return ""
         engine = Engine(project, reading=reading)
-        project.observe(engine.reading)
+        project.observe(reading)
+        project.keep_versions(reading)
         if (claim := next(_claims_of(turn, engine.examine().runs), None)) is None:
             return ""
         run, action = claim

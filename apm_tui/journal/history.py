@@ -87,7 +87,6 @@ class History:
         if relays := [action for action in new if action.is_relay and not action.doubt]:
             self.journal.update(ROUNDS, partial(_with_rounds, relays), run.key)
         self._note_open_tasks(run)
-        self._keep_versions(run)
 
     def _taken_back(self, run: Run) -> list[Event]:
         """Recorded while the handoff is there to be seen: its successor clears it."""
@@ -106,7 +105,8 @@ class History:
         if seen != known:
             self.journal.put(OPEN_TASKS, seen, run.key)
 
-    def _keep_versions(self, run: Run) -> None:
+    def keep_versions(self, run: Run) -> None:
+        """Store the logs, messages and plans that have changed."""
         pages: list[tuple[Page, tuple[str, ...], float]] = [(log.page, (log.task,), log.modified) for log in run.logs]
         pages += [(message.page, message.tasks, message.modified) for message in run.messages]
         gates = (page for action in run.actions if action.kind == "approve" for page in action.material)

@@ -1,6 +1,7 @@
 """A run as a workflow reads it, and all the runs of a project."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from apm_tui.model.chats import ChatRow
 from apm_tui.model.flags import Flag, Severity
@@ -65,7 +66,7 @@ class Run(Frozen):
 
     @property
     def tasks(self) -> Iterator[Task]:
-        return (task for stage in self.stages for task in stage.tasks)
+        return chain.from_iterable(stage.tasks for stage in self.stages)
 
     @property
     def progress(self) -> tuple[int, int]:

@@ -59,3 +59,9 @@ class Project:
         for run in reading.runs:
             if not run.archived:
                 self.history.observe(run)
+
+    def keep_versions(self, reading: Workspace) -> None:
+        """Store the files of a reading that have changed, since the agents will overwrite them."""
+        for run in reading.runs:
+            if not run.archived:
+                self.history.keep_versions(run)

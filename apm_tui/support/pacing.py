@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SHORTEST_LIVELY_SECONDS, _SHORTEST_QUIET_SECONDS = 0.4, 2.0
+_SHORTEST_LIVELY_SECONDS, _SHORTEST_QUIET_SECONDS = 0.4, 5.0
 _LONGEST_SECONDS = 30.0
 _LIVELY_SECONDS = 30  # after a change, more are likely
-_LIVELY_SHARE, _QUIET_SHARE = 0.01, 0.0003  # of a core
+_LIVELY_SHARE, _QUIET_SHARE = 0.01, 0.00015  # of a core
 
 
 class Pace:

@@ -59,6 +59,6 @@ def test_a_dear_poll_is_made_less_often_unless_something_has_just_changed(monkey
     for _ in range(5):
         with pace.measuring():
             pass
-    assert pace.seconds == pytest.approx(10)
+    assert pace.seconds == pytest.approx(20)
     pace.hurry()
     assert pace.seconds < 1
