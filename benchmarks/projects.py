@@ -9,7 +9,7 @@ import psutil
 
 from apm_tui.project.registry import forget, known_roots, remember
 from benchmarks import chats, workspaces
-from benchmarks.screens import IDLE_SECONDS, OURS, RUNS, SETTLED, SIZES, Bench, Rows
+from benchmarks.screens import IDLE_SECONDS, LULL_SECONDS, OURS, RUNS, SETTLED, SIZES, Bench, Rows
 from benchmarks.window import Window
 from benchmarks.workspaces import MARKER, STAGE_SIZE
 
@@ -17,7 +17,6 @@ PROJECTS = 20
 TASKS = SIZES[0]
 LIST = [OURS, "--all"]
 _PROGRESS = f"{TASKS - 2}/{TASKS}"
-_LULL_SECONDS = 10
 
 
 def projects(bench: Bench) -> Rows:
@@ -28,7 +27,7 @@ def projects(bench: Bench) -> Rows:
     with bench.tmux.window(LIST, bench.folder) as window:
         window.shows(SETTLED)
         yield f"Change to screen, --all, {PROJECTS} projects", _change(window, roots[-1])
-        time.sleep(_LULL_SECONDS)
+        time.sleep(LULL_SECONDS)
         yield f"Idle, --all, {PROJECTS} projects", _idling(window)
 
 

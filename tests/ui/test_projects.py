@@ -23,6 +23,7 @@ from tests.helpers.terminal import COMMAND, eventually
 @pytest.fixture(autouse=True)
 def quick_rounds(monkeypatch):
     monkeypatch.setattr(monitor, "ROUND_SECONDS", 0.1)
+    monkeypatch.setattr(monitor, "QUIET_ROUND_SECONDS", 0.1)
     monkeypatch.setattr(notifier, "SETTLING", 0)
 
 

@@ -16,7 +16,8 @@ from apm_tui.project.project import Project
 from apm_tui.project.registry import known_roots, registry_folder
 from apm_tui.project.summary import ProjectSummary, by_urgency
 
-ROUND_SECONDS = 2.0
+ROUND_SECONDS, QUIET_ROUND_SECONDS = 2.0, 6.0
+LIVELY_SECONDS = 30.0  # after a change, more are likely
 _WAIT_SECONDS = 0.4  # for each project's look; one that takes longer goes on beside the next
 _CLOSING_SECONDS = 0.5
 
@@ -42,7 +43,13 @@ class ProjectsMonitor:
         self._registry_time: object = None
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._must_go_round = True
+        self._changed_at = time.monotonic()
         self._thread = threading.Thread(target=self._serve, name="projects", daemon=True)
+
+    @property
+    def pause_seconds(self) -> float:
+        """The time between two rounds."""
+        return ROUND_SECONDS if time.monotonic() < self._changed_at + LIVELY_SECONDS else QUIET_ROUND_SECONDS
 
     def start(self) -> None:
         self._thread.start()
@@ -64,19 +71,19 @@ class ProjectsMonitor:
         self._wake.set()
 
     def _serve(self) -> None:
-        next_round_at = 0.0
+        round_ended_at = 0.0
         try:
             while not self._stopping.is_set():
                 self._wake.clear()
-                if self._must_go_round or time.monotonic() >= next_round_at:
+                if self._must_go_round or time.monotonic() >= round_ended_at + self.pause_seconds:
                     self._must_go_round = False
                     self._follow_registry()
                     self._look_at(list(self._workers.values()))
-                    next_round_at = time.monotonic() + ROUND_SECONDS
+                    round_ended_at = time.monotonic()
                 self._look_at(self._unexamined())
                 self._publish()
                 self._caller.see(self._workers)
-                self._wake.wait(next_round_at - time.monotonic())
+                self._wake.wait(round_ended_at + self.pause_seconds - time.monotonic())
         except Exception as error:
             self.emit(Crashed(error))
 
@@ -115,7 +122,7 @@ class ProjectsMonitor:
     def _publish(self) -> None:
         summaries = [worker.sighting.summary for worker in self._workers.values()]
         if {each.root: each for each in summaries} != {each.root: each for each in self.summaries}:
-            self.summaries = by_urgency(summaries)
+            self.summaries, self._changed_at = by_urgency(summaries), time.monotonic()
             self.emit(ProjectsChanged(self.summaries))
 
 

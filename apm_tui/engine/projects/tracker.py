@@ -20,7 +20,7 @@ from apm_tui.project.project import Project
 from apm_tui.project.summary import ProjectSummary
 from apm_tui.project.view import view_of
 
-FULL_LOOK_SECONDS = 60.0  # for a change that shows in none of the likely paths
+FULL_LOOK_SECONDS = 120.0  # for a change that shows in none of the likely paths
 OPEN_CLAIM_SECONDS = 8.0  # between two looks at all the code under a claim that passed the check
 _LIVELY_SECONDS = 30  # after a chat has moved, its checkout is likely to
 
