@@ -96,7 +96,7 @@ def test_version_and_a_mistyped_command(cli, capsys):
 
 
 def test_an_unexpected_error_says_where_its_log_is(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr(status_command, "engine_at", lambda *_: 1 / 0)
+    monkeypatch.setattr(status_command, "engine_at", lambda *_, **__: 1 / 0)
     status, _, error = cli("status")
     log = tmp_path / "state/apm-tui/crash.log"
     assert status == 70 and str(log) in error and "ZeroDivisionError" in log.read_text()
