@@ -14,8 +14,9 @@ SECRET = "q7" + "made1up" * 3
 
 
 @pytest.fixture
-def logger():
+def logger(monkeypatch):
     ours = logging.getLogger("apm_tui")
+    monkeypatch.setattr(ours, "propagate", False)  # pytest's own handler raises on the bad records of these tests
     handlers, level = ours.handlers[:], ours.level
     yield logging.getLogger("apm_tui.some_module")
     for handler in set(ours.handlers) - set(handlers):
@@ -34,8 +35,7 @@ def test_each_record_is_at_once_one_masked_printable_line_of_a_private_file(tmp_
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-def test_a_record_that_cannot_be_written_prints_nothing(tmp_path, logger, capsys, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("apm_tui"), "propagate", False)  # pytest's own handler would raise
+def test_a_record_that_cannot_be_written_prints_nothing(tmp_path, logger, capsys):
     debug_log.start(tmp_path / "debug.log")
     logger.debug("%d", SECRET)
     assert capsys.readouterr() == ("", "")
