@@ -1,14 +1,23 @@
 """Installs each tested assistant from npm, at its tested version or the one given. Run: make assistants"""
 
+import os
 import subprocess
 from argparse import ArgumentParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from apm_tui.assistants import ASSISTANTS
 
 
 def install(folder: Path, packages: list[str]) -> None:
-    subprocess.run(["npm", "install", "--silent", "--prefix", folder, *packages], check=True)
+    """An install script may start its assistant, which must not see the developer's own settings or login."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    for setting in ("userconfig", "cache"):  # npm itself still needs these from the real home folder
+        value = subprocess.check_output(["npm", "config", "get", setting], text=True)
+        environment[f"npm_config_{setting}"] = value.strip()
+    with TemporaryDirectory() as home:
+        command = ["npm", "install", "--silent", "--prefix", str(folder), *packages]
+        subprocess.run(command, env=environment | {"HOME": home}, check=True)
 
 
 def main() -> None:
