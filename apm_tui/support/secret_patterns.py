@@ -73,10 +73,10 @@ _AUTHORIZATION = SecretPattern(
     rf"(?i:authorization){_HEADER_SIGN}(?:{_SCHEME}([\w.~+/=:-]++)|((?=[A-Za-z_-]{{0,200}}+\d)[\w.~+/=:-]{{8,}}+))",
 )
 _BEARER = SecretPattern((b"bearer ",), r"\b[Bb]earer ((?=[A-Za-z_.-]{0,200}+\d)[\w.~+/=-]{16,}+)")
-_COOKIE = SecretPattern(
-    (b"cookie",),
-    rf"""(?i:cookie{_HEADER_SIGN}|--cookie ["']?)([\w.-]{{1,80}}=(?:[\w.~+/=%:-]|; (?=[\w.-]{{1,80}}=))++)""",
-)
+_IN_COOKIE = r"[\w.~+/=%:-]"
+_QUOTED_COOKIE = rf"""(?<==)(?:"{_IN_COOKIE}++"|\\"{_IN_COOKIE}++\\")"""
+_COOKIES = rf"[\w.-]{{1,80}}=(?:{_IN_COOKIE}|{_QUOTED_COOKIE}|; (?=[\w.-]{{1,80}}=))++"
+_COOKIE = SecretPattern((b"cookie",), rf"""(?i:cookie{_HEADER_SIGN}|--cookie ["']?)({_COOKIES})""")
 
 # Keys that their issuers mark with a prefix.
 _KEY_SHAPES = {
