@@ -38,6 +38,14 @@ def test_a_held_message_is_said_to_be_held(report):
     assert concern.detail == "You held it for changes."
 
 
+@pytest.mark.parametrize(
+    ("change", "name"),
+    [({"progress": "delivered"}, "again"), ({"relayed_at": 1.0}, "again"), ({"caution": "!"}, "caution")],
+)
+def test_a_question_has_the_name_that_the_screen_knows_it_by(report, change, name):
+    assert [concern.name for concern in report.deliverer.concerns(with_action(report.delivery(), **change))] == [name]
+
+
 def test_an_approval_with_nothing_to_pass_on_asks_first_and_is_recorded(report):
     report.flag("incomplete")
     concern = asked_by(lambda: report.deliverer.approve_only(report.delivery(is_approval=True), ()))
@@ -54,6 +62,7 @@ def test_a_return_needs_a_flag_or_a_comment_and_a_second_one_a_question_or_a_com
     report.flag("tests-weakened", "warning")
     assert report.deliverer.concerns(report.delivery(returned_by="user", comments="And this?")) == []
     concern = asked_by(lambda: report.deliverer.send(report.delivery(returned_by="user")))
+    assert concern.name == "again"
     report.deliverer.send(report.delivery(returned_by="user"), {concern.name})
     assert "tests-weakened" in report.chats.submits[1]
 
@@ -114,6 +123,24 @@ def test_the_bound_assistant_shapes_a_return_and_a_command_of_the_palette(report
     report.deliverer.send(delivery, {concern.name})
     (returned, _), (text, options) = handed
     assert returned.endswith("＄total") and text == command.text and options["new_chat"]
+
+
+def test_the_way_to_install_a_command_names_the_chats_assistant(report):
+    report.deliverer.sender.send = lambda *_, **__: Outcome("rejected", "it is unknown there")
+    command = next(each for each in report.run.commands if each.chat == "manager")
+    run = report.run.model_copy(update={"install_command": "init --assistant {}"})
+    with pytest.raises(NotDeliveredError, match="with init --assistant claude,"):
+        report.deliverer.send(report.delivery()._replace(run=run, action=command))
+
+
+def test_a_command_for_an_unbound_chat_keeps_its_prefix(report, monkeypatch):
+    copied = []
+    monkeypatch.setattr("apm_tui.delivery.clipboard.copy", lambda text, _: copied.append(text))
+    report.bindings.unbind("manager")
+    monkeypatch.setattr(type(report.project), "chosen_assistant", "codex")
+    command = next(each for each in report.run.commands if each.chat == "manager").with_prefix("/")
+    report.deliverer.copy(report.delivery()._replace(action=command), (), print)
+    assert copied == [command.text]
 
 
 def test_a_busy_pane_is_typed_into_once_its_question_is_agreed_to(report):

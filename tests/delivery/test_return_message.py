@@ -53,6 +53,11 @@ def test_it_names_the_task_the_check_and_each_failing_test(report):
     ]
 
 
+def test_without_comments_it_ends_with_our_own_words(report):
+    report.fails()
+    assert return_text(report.run, action_of(report), "claude").endswith("name what still fails.")
+
+
 def test_a_plain_chat_is_not_told_of_a_log_and_a_flag_gives_its_evidence(report):
     report.flag("tests-weakened", "warning", quote="assert $total")
     report.flag("incomplete")
