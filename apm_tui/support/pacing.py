@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 _SHORTEST_LIVELY_SECONDS, _SHORTEST_QUIET_SECONDS = 0.4, 5.0
 _LONGEST_SECONDS = 30.0
-_LIVELY_SECONDS = 30  # after a change, more are likely
+LIVELY_SECONDS = 30  # after a change, more are likely
 _LIVELY_SHARE, _QUIET_SHARE = 0.01, 0.00015  # of a core
 
 
@@ -27,7 +27,7 @@ class Pace:
 
     def hurry(self) -> None:
         """Something has changed, so poll more often for a while."""
-        self._lively_until = time.monotonic() + _LIVELY_SECONDS
+        self._lively_until = time.monotonic() + LIVELY_SECONDS
 
     @property
     def seconds(self) -> float:

@@ -1,15 +1,7 @@
-import time
-
 from apm_tui.config.settings import Settings
 from apm_tui.engine.projects import monitor
 from apm_tui.project.registry import remember
-
-
-def wait_until(holds):
-    deadline = time.monotonic() + 30
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+from tests.helpers.terminal import eventually
 
 
 def test_rounds_are_rarer_while_no_row_changes_and_a_change_still_shows(apm, monkeypatch):
@@ -21,10 +13,10 @@ def test_rounds_are_rarer_while_no_row_changes_and_a_change_still_shows(apm, mon
     projects = monitor.ProjectsMonitor(Settings(), [], lambda event: pauses_at_changes.append(projects.pause_seconds))
     projects.start()
     try:
-        wait_until(lambda: projects.summaries and projects.summaries[0].is_examined and projects.pause_seconds == 0.2)
+        eventually(lambda: projects.summaries and projects.summaries[0].is_examined and projects.pause_seconds == 0.2)
         pauses_at_changes.clear()
         apm.dispatch("1.2")
-        wait_until(lambda: pauses_at_changes)
+        eventually(lambda: pauses_at_changes)
     finally:
         projects.stop()
     assert pauses_at_changes[0] == 0.05

@@ -15,9 +15,9 @@ from apm_tui.engine.projects.worker import Look, ProjectWorker
 from apm_tui.project.project import Project
 from apm_tui.project.registry import known_roots, registry_folder
 from apm_tui.project.summary import ProjectSummary, by_urgency
+from apm_tui.support.pacing import LIVELY_SECONDS
 
 ROUND_SECONDS, QUIET_ROUND_SECONDS = 2.0, 6.0
-LIVELY_SECONDS = 30.0  # after a change, more are likely
 _WAIT_SECONDS = 0.4  # for each project's look; one that takes longer goes on beside the next
 _CLOSING_SECONDS = 0.5
 

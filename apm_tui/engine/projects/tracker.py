@@ -19,10 +19,10 @@ from apm_tui.model.evidence import OWN_RUN, Pending, RunEvidence
 from apm_tui.project.project import Project
 from apm_tui.project.summary import ProjectSummary
 from apm_tui.project.view import view_of
+from apm_tui.support.pacing import LIVELY_SECONDS
 
 FULL_LOOK_SECONDS = 120.0  # for a change that shows in none of the likely paths
 OPEN_CLAIM_SECONDS = 8.0  # between two looks at all the code under a claim that passed the check
-_LIVELY_SECONDS = 30  # after a chat has moved, its checkout is likely to
 
 
 class UnreadableError(Exception):
@@ -80,7 +80,7 @@ class ProjectTracker:
     def _may_have_changed(self, run: RunView) -> bool:
         now = time.monotonic()
         if (state := self._state_of_chats()) != self._chats_state:
-            self._chats_state, self._lively_until = state, now + _LIVELY_SECONDS
+            self._chats_state, self._lively_until = state, now + LIVELY_SECONDS
         if now < self._lively_until or now >= self._full_look_at or change_times(self._paths) != self._times:
             return True
         if now < self._claims_look_at:

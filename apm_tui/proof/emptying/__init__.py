@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 
-from apm_tui.proof.emptying.functions import Function, SourceLanguage, ancestors
+from apm_tui.proof.emptying.functions import Function, SourceLanguage
 from apm_tui.proof.emptying.go import GO
 from apm_tui.proof.emptying.javascript import JAVASCRIPT
 from apm_tui.proof.emptying.outline import Outline, OutlinedFunction, outline_of
@@ -11,6 +11,7 @@ from apm_tui.proof.emptying.python import PYTHON
 from apm_tui.proof.emptying.rust import RUST
 from apm_tui.proof.emptying.typescript import TYPESCRIPT
 from apm_tui.support.grammars import syntax_tree
+from apm_tui.support.syntax_nodes import ancestors
 
 __all__ = ["Function", "can_empty", "changed_functions", "changed_outside_functions", "emptied"]
 

@@ -42,12 +42,6 @@ def field_text(node: Node, field: str) -> str:
     return text_of(node.child_by_field_name(field))
 
 
-def ancestors(node: Node) -> Iterator[Node]:
-    while node.parent is not None:
-        node = node.parent
-        yield node
-
-
 def descendants(node: Node, stop_at: tuple[str, ...] = ()) -> Iterator[Node]:
     """What is under a node, in the order of the source, without the insides of nodes of the types in `stop_at`."""
     stack = list(reversed(node.children))

@@ -5,13 +5,12 @@ from tree_sitter import Node
 from apm_tui.proof.emptying.functions import (
     Insertion,
     SourceLanguage,
-    ancestors,
     descendants,
     field_text,
     statements,
 )
 from apm_tui.support.plain import one_line
-from apm_tui.support.syntax_nodes import text_of
+from apm_tui.support.syntax_nodes import ancestors, text_of
 
 FUNCTIONS = (
     "function_declaration", "generator_function_declaration", "method_definition", "function_expression",

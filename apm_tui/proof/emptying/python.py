@@ -7,12 +7,11 @@ from tree_sitter import Node
 from apm_tui.proof.emptying.functions import (
     Insertion,
     SourceLanguage,
-    ancestors,
     descendants,
     field_text,
     statements,
 )
-from apm_tui.support.syntax_nodes import text_of
+from apm_tui.support.syntax_nodes import ancestors, text_of
 
 _BY_TYPE = {
     "bool": "False", "int": "0", "float": "0.0", "str": '""', "bytes": 'b""', "list": "[]", "sequence": "[]",

@@ -7,12 +7,11 @@ from tree_sitter import Node
 from apm_tui.proof.emptying.functions import (
     Insertion,
     SourceLanguage,
-    ancestors,
     descendants,
     field_text,
     statements,
 )
-from apm_tui.support.syntax_nodes import text_of
+from apm_tui.support.syntax_nodes import ancestors, text_of
 
 _TEST_ATTRIBUTE = re.compile(r"#\[\s*(?:cfg\((?:all\()?\s*test\b|(?:\w+::)*(?:test|bench|rstest|test_case)\b)")
 _DEFAULT = "Default::default()"  # for any other type; if it has none, the emptied code does not compile

@@ -12,14 +12,13 @@ from apm_tui.evidence.repository.tests.assertions import Assertion, assertions_i
 from apm_tui.evidence.repository.tests.syntax import (
     COMMON,
     Words,
-    ancestors,
     descendants,
     is_string,
     words_of,
 )
 from apm_tui.support.file_kinds import is_test
 from apm_tui.support.grammars import language_of
-from apm_tui.support.syntax_nodes import text_of
+from apm_tui.support.syntax_nodes import ancestors, text_of
 
 _FUNCTIONS = ("function_definition", "function_declaration", "method_declaration", "function_item")
 _MARKS = ("decorator", "attribute_item", "attribute_list", "marker_annotation", "annotation")

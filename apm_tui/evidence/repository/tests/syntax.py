@@ -33,12 +33,6 @@ def descendants(node: Node) -> Iterator[Node]:
         stack += reversed(current.children)
 
 
-def ancestors(node: Node, within: Node | None = None) -> Iterator[Node]:
-    while node.parent is not None and node.parent != within:
-        node = node.parent
-        yield node
-
-
 def is_string(node: Node) -> bool:
     return node.is_named and node.type.endswith(("string", "string_literal", "char_literal"))
 
