@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from apm_tui.engine import turn_end
+from apm_tui.journal.history import version_name
 from apm_tui.workflows.protocol import EndedTurn
 from tests.helpers import shop
 from tests.helpers.transcripts import ClaudeChat
@@ -45,6 +46,15 @@ def test_the_command_hands_back_the_failing_test_from_a_tasks_worktree(apm):
     shop.breaks_a_test(apm)
     answer = json.loads(hook_output(shop.worktree(apm, "1.2").root))
     assert answer["decision"] == "block" and BROKEN_TEST in answer["reason"]
+
+
+def test_a_log_is_kept_before_the_worker_is_sent_to_overwrite_it(apm):
+    shop.breaks_a_test(apm)
+    assert BROKEN_TEST in ends_turn(apm)
+    run = apm.run()
+    log = next(log for log in run.logs if log.task == "1.2")
+    kept = apm.project().journal.versions(run.key, version_name(log.page, (log.task,)))
+    assert [version.text for version in kept] == [log.page.text]
 
 
 def test_the_count_ends_the_loop_and_the_user_is_called_once(apm, told):

@@ -53,6 +53,13 @@ def test_an_open_change_can_be_called_done_with_no_file_touched(repository):
     assert BROKEN_TEST in hook(repository, chat.id, "Done: the discount is in.")[0]
 
 
+def test_another_chats_turn_does_not_hide_the_claim_of_one_that_is_still_at_work(repository):
+    bystander = repository.chat("What does orders.py do?").answers("It adds up an order.")
+    author = repository.chat().write("orders.py", shop.BROKEN_ORDERS)
+    assert hook(repository, bystander.id)[0] == ""
+    assert BROKEN_TEST in hook(repository, author.id, "Done: the discount is in.")[0]
+
+
 @pytest.mark.parametrize(
     "change",
     [
