@@ -118,7 +118,7 @@ class Files:
 
     @property
     def watched_paths(self) -> list[str]:
-        """All that `changed` looks at, with the files that were missing. These paths are absolute."""
+        """The absolute paths of the files that the last reading asked for, found or not, and the folders it listed."""
         return [self._prefix + path for path in (*self._seen, *self._listed)]
 
     def changed(self) -> bool:

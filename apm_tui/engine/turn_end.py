@@ -75,7 +75,10 @@ def _may_be_claim(action: Action) -> bool:
 
 
 def _remember_if_at_rest(project: Project, reading: Workspace, turn: EndedTurn, read_at: float) -> None:
-    """A chat with no framework can call its open change done without touching a file. Any other claim touches one."""
+    """Let later turns skip the engine until a file changes.
+
+    Not while a chat with no framework has an open change: it can call that done without touching a file.
+    """
     chats = [run for run in reading.runs if run.key == CHATS]
     if any(run.problems or any(task.state != "done" for task in run.tasks) for run in chats):
         return

@@ -36,7 +36,7 @@ class CheckoutState:
         return _fingerprint(self._ref_paths()), self._files_state() if with_files else None
 
     def paths(self) -> list[str]:
-        """All that `state` looks at. Raises GitError."""
+        """The paths of the checkout's refs, files and folders. Raises GitError."""
         self.state()
         return [*self._ref_paths(), *self._files, *self._folders]
 
