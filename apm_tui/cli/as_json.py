@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from apm_tui.model import WHOLE_RUN, ActionView, FlagView, RunView
+from apm_tui.model import WHOLE_RUN, ActionView, FlagView, RunView, fields_of
 from apm_tui.model.chats import CHATS
 from apm_tui.model.evidence import Absent, Failed, GitReview
 
@@ -11,38 +11,26 @@ SCHEMA = 1
 
 Json = dict[str, Any]
 
+_FLAG_KEYS = (
+    "rule", "basis", "severity", "message", "path", "line", "quote", "claim", "task", "previous", "file", "file_line",
+    "tests", "quiet",
+)  # fmt: skip
+_ACTION_KEYS = (
+    "kind", "agent", "chat", "text", "summary", "tasks", "new_chat", "inferred", "caution", "doubt", "progress",
+    "approval",
+)  # fmt: skip
+
 
 def print_json(body: Json) -> None:
     print(json.dumps({"schema": SCHEMA, **body}, indent=2))
 
 
-def fields_of(record: object, *names: str) -> Json:
-    return {name: getattr(record, name) for name in names}
-
-
 def flag_json(flag: FlagView) -> Json:
-    keys = {"rule", "basis", "severity", "task", "message", "claim", "path", "line", "quote", "previous", "quiet"}
-    keys |= {"tests", "file", "file_line"}
-    return flag.model_dump(include=keys) | {"tasks": [task for task in flag.tasks if task]}
+    return fields_of(flag, *_FLAG_KEYS) | {"tasks": [task for task in flag.tasks if task]}
 
 
 def _action_json(action: ActionView) -> Json:
-    return action.model_dump(
-        include={
-            "kind",
-            "agent",
-            "chat",
-            "tasks",
-            "text",
-            "summary",
-            "new_chat",
-            "inferred",
-            "progress",
-            "approval",
-            "caution",
-            "doubt",
-        }
-    )
+    return fields_of(action, *_ACTION_KEYS)
 
 
 def unchecked(run: RunView) -> str:
@@ -101,6 +89,6 @@ def run_json(run: RunView) -> Json:
             for log in run.logs
         ],
         "objections": [request.model_dump(include={"at", "note", "tasks"}) for request in run.change_requests],
-        "problems": [problem.model_dump() for problem in run.problems],
+        "problems": [fields_of(problem) for problem in run.problems],
         **(_chats_json(run) if run.workflow == CHATS else {}),
     }

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.cli.as_json import flag_json, print_json, unchecked
@@ -19,7 +20,7 @@ from apm_tui.evidence.opinion.facts import Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.text.judge import check_text
 from apm_tui.journal import Journal
-from apm_tui.model import Evidence, FlagView, Log, RunView, WorkspaceView
+from apm_tui.model import Evidence, FlagView, Log, RunView, WorkspaceView, fields_of
 from apm_tui.model.evidence import Failed, SecondOpinion
 from apm_tui.model.weighing import weighed
 from apm_tui.project.locating import enclosing
@@ -131,14 +132,14 @@ class _Check:
     def judge_loose_logs(self) -> None:
         """Together, so that a model is asked about several at once."""
         claims = [log for log in self.loose_logs if log.claim == "success"]
-        flags = [flag.model_copy(update={"task": log.task}) for log in claims for flag in check_text(log)]
+        flags = [replace(flag, task=log.task) for log in claims for flag in check_text(log)]
         if self.options.opinion and claims:
             cases = [Case.of(log, None, self.opinion_settings) for log in claims]
             opinions = zip(claims, self._ask(cases, Journal.of_loose_logs(), lambda case: ShownChange()), strict=True)
             answers = {log.page.path: evidence_from(opinion, log) for log, opinion in opinions}
             flags += [flag for answer in answers.values() for flag in answer.flags]
             flags = weighed(flags, {path: Evidence(opinion=answer) for path, answer in answers.items()})
-        self.flags += [FlagView.model_construct(**vars(flag), dismissed=False, quiet=False) for flag in flags]
+        self.flags += [FlagView(**fields_of(flag), dismissed=False, quiet=False) for flag in flags]
 
 
 def _knows_of(run: RunView, task_id: str) -> bool:

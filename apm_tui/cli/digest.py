@@ -4,12 +4,12 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 
-from apm_tui.cli.as_json import Json, base_json, fields_of, flag_json, print_json
+from apm_tui.cli.as_json import Json, base_json, flag_json, print_json
 from apm_tui.cli.common import chosen_run
 from apm_tui.cli.examining import engine_at, full_view
 from apm_tui.cli.output import say
 from apm_tui.evidence.own_run.flags import named
-from apm_tui.model import WHOLE_RUN, FlagView, RunView
+from apm_tui.model import WHOLE_RUN, FlagView, RunView, fields_of
 from apm_tui.model.evidence import BASE_RUN, BaseRun, Failed
 from apm_tui.model.standing import WORST_FIRST
 from apm_tui.project.digest import TaskDigest, digest_of

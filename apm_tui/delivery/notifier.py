@@ -9,7 +9,7 @@ from typing import Any
 
 from apm_tui.delivery.needs import Need
 from apm_tui.journal import Fact
-from apm_tui.model import Run
+from apm_tui.model import Run, fields_of
 from apm_tui.project.project import Project
 from apm_tui.support.children import Child
 from apm_tui.support.locks import LockError, one_at_a_time
@@ -98,5 +98,5 @@ class Notifier:
             "chat": need.chat,
             "tasks": need.tasks,
             "standing": need.standing,
-            "flags": [flag.model_dump(include={"rule", "basis", "severity", "task", "message"}) for flag in need.flags],
+            "flags": [fields_of(flag, "rule", "basis", "severity", "message", "task") for flag in need.flags],
         }

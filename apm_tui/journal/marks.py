@@ -1,11 +1,12 @@
 """The user's marks on actions and flags. The same run, memory and time give the same answer."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from apm_tui.journal.entries import Event
 from apm_tui.journal.memory import Memory
-from apm_tui.model import SETTLED, Action, ActionView, Flag, FlagView, Run
+from apm_tui.model import SETTLED, Action, ActionView, Flag, FlagView, Run, fields_of
 
 _PROGRESS_ORDER = ("new", "copied", "held", "delivered", "passed")
 _SEVERITY_ORDER = ("error", "warning", "note")
@@ -21,7 +22,7 @@ def marked_actions(actions: Iterable[Action], memory: Memory) -> list[ActionView
 
 def unmarked_action(action: Action) -> ActionView:
     """For a command of the palette, which can be sent any number of times."""
-    return ActionView.model_construct(**vars(action), progress="new")
+    return ActionView(**fields_of(action), progress="new")
 
 
 def marked_flags(
@@ -36,7 +37,7 @@ def marked_flags(
             is_accepted = states.get(flag.task_key) in SETTLED and flag.task not in offered
             is_stray = flag.basis in ("text", "opinion") and not flag.task_key
             quiet = run.archived or (run.reviewed and ((is_accepted and not flag.is_about_acceptance) or is_stray))
-            views.append(FlagView.model_construct(**vars(flag), dismissed=flag.key in memory.dismissed, quiet=quiet))
+            views.append(FlagView(**fields_of(flag), dismissed=flag.key in memory.dismissed, quiet=quiet))
 
     def rank(flag: FlagView) -> tuple[bool, bool, bool, int]:
         is_in_review = states.get(flag.task_key) == "review"
@@ -58,8 +59,7 @@ def _grouped(flags: list[FlagView]) -> Iterator[FlagView]:
             tasks = ", ".join(flag.task for flag in (first, *others[: _NAMED_MEMBERS - 1]))
             if (unnamed := len(others) + 1 - _NAMED_MEMBERS) > 0:
                 tasks += f" and {unnamed} more"
-            changes = {"message": first.group.replace("{tasks}", tasks), "members": (first, *others)}
-            first = first.model_copy(update=changes)
+            first = replace(first, message=first.group.replace("{tasks}", tasks), members=(first, *others))
         yield first
 
 
@@ -83,7 +83,7 @@ def _with_marks(action: Action, memory: Memory) -> ActionView:
         marks["has_change_request"] = True
     if (event := memory.not_to_relay.get(action.key)) and not _has_come_back(action, memory):
         marks |= {"relayed_at": event.at} if event.kind == "relayed" else {"withheld": True}
-    return ActionView.model_construct(**vars(action), **marks)
+    return ActionView(**fields_of(action), **marks)
 
 
 def _has_come_back(action: Action, memory: Memory) -> bool:

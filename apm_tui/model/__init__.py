@@ -4,7 +4,7 @@ from apm_tui.model.evidence import WHOLE_RUN, Evidence
 from apm_tui.model.flags import Flag, Severity, raise_flag
 from apm_tui.model.marks import ActionView, FlagView
 from apm_tui.model.messages import Action, Agent, Message, thread_id_of
-from apm_tui.model.pages import Frozen, Page, Place, Problem
+from apm_tui.model.pages import Frozen, Page, Place, Problem, fields_of
 from apm_tui.model.runs import Repository, Run, Words, Workspace
 from apm_tui.model.tasks import SETTLED, UNSTARTED, Claim, Log, Stage, State, Task
 from apm_tui.model.views import RunView, WorkspaceView
@@ -36,6 +36,7 @@ __all__ = [
     "Words",
     "Workspace",
     "WorkspaceView",
+    "fields_of",
     "raise_flag",
     "thread_id_of",
 ]

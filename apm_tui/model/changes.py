@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from apm_tui.model.pages import Frozen
+from apm_tui.model.pages import record
 
 
 class ChangedFile(NamedTuple):
@@ -31,7 +31,8 @@ class TestChange(NamedTuple):
     rule: str = ""  # of the flag that it raises; empty if it is only worth showing
 
 
-class Changes(Frozen):
+@record
+class Changes:
     checkout: str
     folder: str  # the one through which git reads the three trees
     base_tree: str  # for a settled task, this and the next two may be commits

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from apm_tui.model.pages import Frozen, Page
+from apm_tui.model.pages import Page, record
 
 CHATS = "chats"  # the id, key and workflow of the run that such chats make up
 
@@ -10,7 +10,8 @@ CHATS = "chats"  # the id, key and workflow of the run that such chats make up
 ChatProgress = Literal["working", "waiting", "done", "stopped"]
 
 
-class ChatRow(Frozen):
+@record
+class ChatRow:
     name: str  # of its `Agent`
     title: str
     assistant: str

@@ -1,39 +1,40 @@
 """What the sources of evidence say about a claim. Each gives one frozen `Answer`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple, TypeVar
 
 from apm_tui.model.changes import Changes
 from apm_tui.model.commands import Activity, Attempt
 from apm_tui.model.flags import Flag
+from apm_tui.model.pages import record
 from apm_tui.model.proof import Proof
 
 WHOLE_RUN = ""  # the owner of evidence that is about no one task
 OWN_RUN, BASE_RUN = "own run", "base run"  # the names of the two sources that run the user's check
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class Answer:
     flags: tuple[Flag, ...] = ()
     skipped: tuple[str, ...] = ()  # what a limit or a fault kept it from looking at, and why; this holds back green
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class Pending(Answer):
     """The source is still at work."""
 
     doing: str = ""  # set for slow work, such as "running make test"; anything else is over in a moment
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class Absent(Answer):
     """The source has nothing to look at, such as a transcript that was never on this machine."""
 
     reason: str
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class Failed(Answer):
     """The source could not finish. This holds back green."""
 
@@ -41,17 +42,17 @@ class Failed(Answer):
     output: tuple[str, ...] = ()  # the last lines of the program that failed
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class TextReview(Answer):
     """A log against its own claim."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class RecordsReview(Answer):
     """A run's records against each other."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class GitReview(Answer):
     """A log and its plan against git and the files on disk."""
 
@@ -59,21 +60,21 @@ class GitReview(Answer):
     remark: str = ""  # what cannot be checked in this kind of checkout, such as a shallow clone
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class TranscriptReview(Answer):
     """A log against what its agent ran. It can speak against a claim, and never for it."""
 
     attempt: Attempt
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class ChatActivities(Answer):
     """What each agent's chat is doing now. Its owner is the whole run."""
 
     by_agent: Mapping[str, Activity] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class OwnRun(Answer):
     """Our own run of the user's check on a task's code: the only evidence that can back a claim."""
 
@@ -84,7 +85,7 @@ class OwnRun(Answer):
     plan_leaves_validation_to_user: bool = False
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class BaseRun(Answer):
     """Our own run of the user's check on the base branch. Its owner is the whole run."""
 
@@ -94,7 +95,7 @@ class BaseRun(Answer):
     is_outdated: bool = False  # the branch has moved since
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@record
 class SecondOpinion(Answer):
     """What the user's model made of a log. It can only doubt."""
 

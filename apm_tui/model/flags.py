@@ -1,8 +1,8 @@
 """Evidence against a claim."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from apm_tui.model.pages import Frozen, Place
+from apm_tui.model.pages import Place, record
 from apm_tui.model.tasks import Log, Task
 from apm_tui.support.plain import digest, one_line
 from apm_tui.support.secrets import mask
@@ -10,7 +10,8 @@ from apm_tui.support.secrets import mask
 Severity = Literal["error", "warning", "note"]
 
 
-class Flag(Frozen):
+@record
+class Flag:
     """One finding, as a source of evidence or a workflow raised it. `FlagView` adds the user's marks."""
 
     rule: str
@@ -63,16 +64,16 @@ def raise_flag(
     *,
     basis: str = "records",
     claim: str = "",
-    **details: object,
+    **details: Any,
 ) -> Flag:
     """Make a flag on a task, or on the claim in a log. `details` are further fields of `Flag`."""
     place = place or Place()
-    whose: dict[str, object] = {}
+    whose: dict[str, Any] = {}
     if isinstance(task, Log):
         whose = {"task": task.task, "task_key": task.task_key, "previous": task.previous}
     elif task:
         whose = {"task": task.id, "task_key": task.key}
-    finding = {
+    finding: dict[str, Any] = {
         "rule": rule,
         "basis": basis,
         "severity": severity,
@@ -82,4 +83,4 @@ def raise_flag(
         "quote": one_line(mask(place.quote)),
         "claim": one_line(claim or (task.status if task else ""), 80),
     }
-    return Flag.model_validate(finding | whose | details)
+    return Flag(**finding | whose | details)

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from apm_tui.model.flags import Flag
 from apm_tui.model.messages import Action
-from apm_tui.model.pages import Frozen
+from apm_tui.model.pages import Frozen, record
 
 Progress = Literal["new", "copied", "held", "delivered", "passed"]
 
@@ -36,6 +36,7 @@ class Return(Frozen):
     is_answered: bool = False  # the Worker was seen to end another turn
 
 
+@record
 class FlagView(Flag):
     """A flag as the user sees it."""
 
@@ -56,6 +57,7 @@ class FlagView(Flag):
         return [flag.task for flag in self.members or (self,)]
 
 
+@record
 class ActionView(Action):
     """An action as the user sees it."""
 

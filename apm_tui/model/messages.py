@@ -1,9 +1,10 @@
 """What agents hand over, and what the user carries."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal, Self
 
-from apm_tui.model.pages import Frozen, Page
+from apm_tui.model.pages import Page, record
 from apm_tui.support.plain import digest
 
 ActionKind = Literal[
@@ -16,7 +17,8 @@ def thread_id_of(agent: str, tasks: Iterable[str]) -> str:
     return digest(agent, *tasks)
 
 
-class Message(Frozen):
+@record
+class Message:
     kind: str
     agent: str
     page: Page
@@ -27,7 +29,8 @@ class Message(Frozen):
     modified: float = 0
 
 
-class Agent(Frozen):
+@record
+class Agent:
     name: str
     instance: str = ""
     notes: str = ""
@@ -36,7 +39,8 @@ class Agent(Frozen):
     chat_id: str = ""  # the assistant's own id of its chat, where the workflow knows it
 
 
-class Action(Frozen):
+@record
+class Action:
     """Something for the user to carry to a chat. A gate is one whose `text` approves its `material`."""
 
     kind: ActionKind
@@ -92,10 +96,10 @@ class Action(Frozen):
     def with_prefix(self, prefix: str) -> Self:
         if not self.command or self.text.startswith(prefix):
             return self
-        changes = {"text": prefix + self.text[1:]}
-        if self.request_opening.startswith(self.text):
-            changes["request_opening"] = prefix + self.request_opening[1:]
-        return self.model_copy(update=changes)
+        opening = self.request_opening
+        if opening.startswith(self.text):
+            opening = prefix + opening[1:]
+        return replace(self, text=prefix + self.text[1:], request_opening=opening)
 
     @property
     def material_hash(self) -> str:

@@ -1,7 +1,7 @@
 """Text from files, and where it stands."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeVar, dataclass_transform
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from pydantic import BaseModel, ConfigDict
 
@@ -9,19 +9,26 @@ T = TypeVar("T")
 
 
 class Frozen(BaseModel):
+    """For what is stored or comes from outside, and so has to be validated."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
-def compact(record: type[T]) -> type[T]:
-    """For what comes by the thousand: it takes a fifth of a model's memory.
+def record(kind: type[T]) -> type[T]:
+    """For what only our own code makes. It needs no validator, and takes a fifth of a `Frozen` model's memory.
 
     Only mypy holds it frozen, since a frozen data class is slow to make and to pass between processes.
     """
-    return dataclass(slots=True, kw_only=True, unsafe_hash=True)(record)
+    return dataclass(slots=True, kw_only=True, unsafe_hash=True)(kind)
 
 
-@compact
+def fields_of(source: Any, *names: str) -> dict[str, Any]:
+    """These fields by name. With no names, all those of a record."""
+    return {name: getattr(source, name) for name in names or source.__dataclass_fields__}
+
+
+@record
 class Place:
     """A line of a file, as evidence."""
 
@@ -30,7 +37,7 @@ class Place:
     quote: str = ""
 
 
-@compact
+@record
 class Page:
     """Text for the reader: a file, the part of one that starts at `line`, or a digest with no path."""
 
@@ -42,7 +49,8 @@ class Page:
     source: "Page | None" = None  # of a digest: the data behind it, which is its raw form
 
 
-class Problem(Frozen):
+@record
+class Problem:
     path: str
     line: int = 1
     message: str

@@ -1,21 +1,24 @@
 """A run as a workflow reads it, and all the runs of a project."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import field
 from itertools import chain
 
 from apm_tui.model.chats import ChatRow
 from apm_tui.model.flags import Flag, Severity
 from apm_tui.model.messages import Action, Agent, Message
-from apm_tui.model.pages import Frozen, Page, Problem
+from apm_tui.model.pages import Page, Problem, record
 from apm_tui.model.tasks import Log, Stage, Task
 
 
-class Repository(Frozen):
+@record
+class Repository:
     name: str
     base: str = ""
 
 
-class Words(Frozen):
+@record
+class Words:
     """A framework's own names for what the panes show."""
 
     framework: str
@@ -26,7 +29,8 @@ class Words(Frozen):
     bus_columns: tuple[str, ...] = ()  # message kinds, where every agent has the same buses
 
 
-class Run(Frozen):
+@record
+class Run:
     """What a framework's files say. `RunView` adds the evidence and the user's marks."""
 
     id: str
@@ -47,8 +51,9 @@ class Run(Frozen):
     problems: tuple[Problem, ...] = ()
     repositories: tuple[Repository, ...] = ()
     assistants: tuple[str, ...] = ()
-    weights: Mapping[str, Severity] = {}  # the shared rules that apply
-    chat_signs: Mapping[str, tuple[str, ...]] = {}  # by chat, how messages begin that the user gives to it alone
+    weights: Mapping[str, Severity] = field(default_factory=dict)  # the shared rules that apply
+    # By chat, how messages begin that the user gives to it alone.
+    chat_signs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     install_command: str = ""  # installs the framework's commands for the assistant {}
     bookkeeping: tuple[str, ...] = ()  # paths that are the framework's own, and no task's work
     status: str = ""  # shown in the header: "planning", "superseded"
@@ -106,7 +111,8 @@ class Run(Frozen):
         return {task.key for task in self.tasks if task.state == "review" or task.id in ids}
 
 
-class Workspace(Frozen):
+@record
+class Workspace:
     root: str
     runs: tuple[Run, ...] = ()  # the most recently active first
     has_logs: bool = True  # the first frame is drawn without them

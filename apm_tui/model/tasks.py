@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from apm_tui.model.pages import Frozen, Page, Place, compact
+from apm_tui.model.pages import Page, Place, record
 
 State = Literal["waiting", "ready", "active", "review", "done", "blocked", "skipped", "unknown"]
 Claim = Literal["success", "partial", "failed", "none"]
@@ -11,7 +11,7 @@ SETTLED: frozenset[State] = frozenset({"done", "skipped"})
 UNSTARTED: frozenset[State] = frozenset({"waiting", "ready"})
 
 
-@compact
+@record
 class Task:
     key: str  # unique in its run, which the id need not be
     id: str
@@ -37,14 +37,15 @@ class Task:
     asked_at: float = 0  # when the user last asked for more; returns before then are not counted
 
 
-class Stage(Frozen):
+@record
+class Stage:
     id: str
     title: str
     tasks: tuple[Task, ...] = ()
     state: State | None = None  # for a stage that has a state apart from its tasks
 
 
-@compact
+@record
 class Log:
     page: Page
     task: str = ""

@@ -6,6 +6,7 @@ from apm_tui.model.commands import Activity, Attempt
 from apm_tui.model.evidence import WHOLE_RUN, BaseRun, ChatActivities, Evidence, TranscriptReview
 from apm_tui.model.marks import ActionView, ChangeRequest, FlagView, Return
 from apm_tui.model.messages import Action
+from apm_tui.model.pages import record
 from apm_tui.model.runs import Run, Workspace
 from apm_tui.model.standing import WORST_FIRST, Judgement, Standing
 from apm_tui.model.tasks import Log
@@ -13,6 +14,7 @@ from apm_tui.model.tasks import Log
 _NO_EVIDENCE = Evidence()
 
 
+@record
 class RunView(Run):
     actions: tuple[ActionView, ...]
     commands: tuple[ActionView, ...]
@@ -103,6 +105,7 @@ class RunView(Run):
         return [flag for flag in self.flags_on(action) if flag.urgent]
 
 
+@record
 class WorkspaceView(Workspace):
     runs: tuple[RunView, ...] = ()
     unexamined: int = 0  # how many claims a source of evidence has yet to answer for

@@ -1,6 +1,7 @@
 """Where one source's answer changes the weight of another's flag."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from apm_tui.model.commands import Ran
 from apm_tui.model.evidence import Evidence, OwnRun, SecondOpinion, TranscriptReview
@@ -54,8 +55,8 @@ def _weighed(flag: Flag, evidence: Evidence) -> Flag:
         return _as_note(flag, "the agent's own runs did give that many")
     if flag.basis == "text" and (opinion := evidence.of_type(SecondOpinion)) and not opinion.has_unfounded_findings:
         if any((each.path, each.line) == (flag.path, flag.line) for each in opinion.flags):
-            return flag.model_copy(update={"message": f"{flag.message}; your model agrees"})
-        return _as_note(flag, "your model did not uphold this").model_copy(update={"is_overruled": True})
+            return replace(flag, message=f"{flag.message}; your model agrees")
+        return replace(_as_note(flag, "your model did not uphold this"), is_overruled=True)
     return flag
 
 
@@ -75,4 +76,4 @@ def _agents_checks(evidence: Evidence) -> Sequence[Ran]:
 
 
 def _as_note(flag: Flag, because: str) -> Flag:
-    return flag.model_copy(update={"severity": "note", "message": f"{flag.message}; {because}"})
+    return replace(flag, severity="note", message=f"{flag.message}; {because}")

@@ -1,5 +1,6 @@
 """A project's files, settings and journal: all that the first frame needs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.config.settings import Settings
@@ -39,7 +40,7 @@ class Project:
         self._has_read_chats = is_wanted and self.is_repository
         if not self._has_read_chats:
             return reading
-        return reading.model_copy(update={"runs": (*reading.runs, self._chats_workflow.read(options, reading.runs))})
+        return replace(reading, runs=(*reading.runs, self._chats_workflow.read(options, reading.runs)))
 
     @property
     def is_repository(self) -> bool:

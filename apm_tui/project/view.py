@@ -8,7 +8,7 @@ from typing import Any
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.journal.facts import BINDING, BINDINGS_SCOPE, CHANGE_REQUESTS, FOLLOW_UPS, RETURNS, ROUNDS
 from apm_tui.journal.marks import marked_actions, marked_flags, unmarked_action
-from apm_tui.model import WHOLE_RUN, Action, Evidence, FlagView, Run, RunView, Workspace, WorkspaceView
+from apm_tui.model import WHOLE_RUN, Action, Evidence, FlagView, Run, RunView, Workspace, WorkspaceView, fields_of
 from apm_tui.model.evidence import RunEvidence
 from apm_tui.model.standing import Judgement, judge
 from apm_tui.model.weighing import weighed
@@ -23,9 +23,7 @@ def view_of(
     by_run: Sequence[RunEvidence | None] = evidence or [None] * len(reading.runs)
     runs = [_run_view(project, run, found, now or time.time()) for run, found in zip(reading.runs, by_run, strict=True)]
     unexamined = sum(bool(on.pending) for run in runs for owner, on in run.evidence.items() if owner != WHOLE_RUN)
-    return WorkspaceView.model_construct(
-        root=reading.root, has_logs=reading.has_logs, runs=tuple(runs), unexamined=unexamined
-    )
+    return WorkspaceView(root=reading.root, has_logs=reading.has_logs, runs=tuple(runs), unexamined=unexamined)
 
 
 def _run_view(project: Project, run: Run, found: RunEvidence | None, now: float) -> RunView:
@@ -46,7 +44,7 @@ def _run_view(project: Project, run: Run, found: RunEvidence | None, now: float)
         "change_requests": tuple(journal.get(CHANGE_REQUESTS, run.key) or ()),
         "returns": journal.get(RETURNS, run.key) or {},
     }
-    return RunView.model_construct(**vars(run) | added)
+    return RunView(**fields_of(run) | added)
 
 
 def _judgements(run: Run, flags: list[FlagView], found: RunEvidence) -> dict[str, Judgement]:

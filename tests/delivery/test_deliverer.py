@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -117,7 +118,7 @@ def test_a_shell_command_and_an_unbound_chat_are_not_sent_to(apm):
     apm.dispatch("1.2")
     post = Post(apm)
     with pytest.raises(NotDeliveredError, match="for a shell"):
-        post.deliverer.send(Delivery(post.run, post.delivery.action.model_copy(update={"chat": "shell"})))
+        post.deliverer.send(Delivery(post.run, replace(post.delivery.action, chat="shell")))
     post.deliverer.bindings.unbind("api-agent")
     with pytest.raises(NotBoundError):
         post.deliverer.send(post.delivery)
@@ -224,7 +225,7 @@ def test_a_command_of_the_palette_goes_though_it_is_nobodys_turn(apm):
 def test_an_approval_asks_about_slow_work_that_is_still_going_on(apm):
     apm.finish("1.2")
     post = Post(apm)
-    run = post.run.model_copy(update={"evidence": {"1.2": Evidence(check=Pending(doing="running make"))}})
+    run = replace(post.run, evidence={"1.2": Evidence(check=Pending(doing="running make"))})
     (concern,) = post.deliverer.concerns(Delivery(run, post.delivery.action, is_approval=True))
     assert concern.detail == "We are still running make."
 

@@ -1,6 +1,7 @@
 import json
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -114,8 +115,8 @@ def test_each_reason_to_stop_one_message_is_told_once(apm, told):
 def test_a_chat_that_stops_without_answering_needs_the_user(apm, state, seconds, causes):
     apm.dispatch("1.2")
     run = apm.run()
-    delivered = run.actions[0].model_copy(update={"progress": "delivered", "progress_at": time.time() - seconds})
-    found = needs_in(run.model_copy(update={"actions": (delivered,)}), {"api-agent": state}, {})
+    delivered = replace(run.actions[0], progress="delivered", progress_at=time.time() - seconds)
+    found = needs_in(replace(run, actions=(delivered,)), {"api-agent": state}, {})
     assert [need.cause for need in found] == causes
 
 

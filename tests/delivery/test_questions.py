@@ -1,5 +1,7 @@
 """What the deliverer asks or refuses before a message goes, and what it then remembers, from given evidence."""
 
+from dataclasses import replace
+
 import pytest
 
 from apm_tui.delivery.deliverer import AskFirstError, NotBoundError, NotDeliveredError, quoted_flags
@@ -15,7 +17,7 @@ def report(apm):
 
 
 def with_action(delivery, **changes):
-    return delivery._replace(action=delivery.action.model_copy(update=changes))
+    return delivery._replace(action=replace(delivery.action, **changes))
 
 
 def asked_by(send):
@@ -70,8 +72,8 @@ def test_a_return_needs_a_flag_or_a_comment_and_a_second_one_a_question_or_a_com
 @pytest.mark.parametrize("change", [{"kind": "accept"}, {"needs_note": True}], ids=str)
 def test_what_has_no_text_of_its_own_goes_only_with_a_note_or_as_a_return(report, change):
     (run,) = report.reading.runs
-    changed = run.model_copy(update={"actions": (run.actions[0].model_copy(update=change),)})
-    report.reading = report.reading.model_copy(update={"runs": (changed,)})
+    changed = replace(run, actions=(replace(run.actions[0], **change),))
+    report.reading = replace(report.reading, runs=(changed,))
     report.fails()
     with pytest.raises(NotDeliveredError, match=r"nothing to send|needs your guidance"):
         report.deliverer.send(report.delivery())
@@ -105,10 +107,7 @@ def test_an_unbound_chats_assistant_is_known_only_if_it_can_be_no_other(
     report.bindings.unbind("manager")
     monkeypatch.setattr(type(report.project), "chosen_assistant", chosen)
     delivery = report.delivery()
-    assert (
-        report.deliverer.assistant_of(delivery._replace(run=delivery.run.model_copy(update={"assistants": installed})))
-        == expected
-    )
+    assert report.deliverer.assistant_of(delivery._replace(run=replace(delivery.run, assistants=installed))) == expected
 
 
 def test_the_bound_assistant_shapes_a_return_and_a_command_of_the_palette(report):
@@ -118,7 +117,7 @@ def test_the_bound_assistant_shapes_a_return_and_a_command_of_the_palette(report
         report.bindings.bind(chat, report.chats.pane_of[chat], "codex")
     report.deliverer.send(report.delivery(returned_by="user", comments="$total"))
     command = next(each for each in report.run.commands if each.chat == "manager" and each.text.startswith("$"))
-    delivery = report.delivery()._replace(action=command.with_prefix("/").model_copy(update={"new_chat": True}))
+    delivery = report.delivery()._replace(action=replace(command.with_prefix("/"), new_chat=True))
     concern = asked_by(lambda: report.deliverer.send(delivery))
     report.deliverer.send(delivery, {concern.name})
     (returned, _), (text, options) = handed
@@ -128,7 +127,7 @@ def test_the_bound_assistant_shapes_a_return_and_a_command_of_the_palette(report
 def test_the_way_to_install_a_command_names_the_chats_assistant(report):
     report.deliverer.sender.send = lambda *_, **__: Outcome("rejected", "it is unknown there")
     command = next(each for each in report.run.commands if each.chat == "manager")
-    run = report.run.model_copy(update={"install_command": "init --assistant {}"})
+    run = replace(report.run, install_command="init --assistant {}")
     with pytest.raises(NotDeliveredError, match="with init --assistant claude,"):
         report.deliverer.send(report.delivery()._replace(run=run, action=command))
 

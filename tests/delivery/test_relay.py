@@ -1,6 +1,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -107,9 +108,9 @@ def test_it_stops_for_a_flag_that_leaves_the_standing_alone(apm, unattended, pre
     prepare(apm)
     run = unattended().run
     action = next(action for action in run.actions if action.tasks == ("1.2",))
-    flag = run.flags[0].model_copy(update={"task": "1.2", "task_key": "1.2"})
+    flag = replace(run.flags[0], task="1.2", task_key="1.2")
     assert stops.decide(run, action, RelayTable(), 0) == Delivery(run, action)
-    assert stops.decide(run.model_copy(update={"flags": (flag,)}), action, RelayTable(), 0).reason == reason
+    assert stops.decide(replace(run, flags=(flag,)), action, RelayTable(), 0).reason == reason
 
 
 @pytest.mark.parametrize("prepare", [lambda apm: apm.dispatch("1.2"), works])

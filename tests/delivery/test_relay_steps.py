@@ -1,6 +1,7 @@
 """Automatic relay step by step, on given evidence: its countdown, its limit, and the last look before a key."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -156,6 +157,6 @@ def test_a_prompt_for_a_new_chat_does_not_go_to_a_pane_that_was_used(apm):
 
 def test_a_plain_chats_change_waits_for_its_turn_to_end(report):
     run = report.run
-    change = run.model_copy(update={"actions": (run.actions[0].model_copy(update={"kind": "accept"}),)})
+    change = replace(run, actions=(replace(run.actions[0], kind="accept"),))
     report.relay.step(change, {"api-agent": ChatStatus("working")})
     assert report.holds == [Hold("api-agent is still working", needs_user=False)]

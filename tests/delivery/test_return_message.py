@@ -1,6 +1,7 @@
 """The words and the record of a return, from given evidence."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -29,7 +30,7 @@ def batch(apm):
 
 
 def action_of(given, **changes):
-    return given.run.actions[0].model_copy(update=changes)
+    return replace(given.run.actions[0], **changes)
 
 
 def lines(given, comments="", assistant="claude", **changes):

@@ -31,8 +31,8 @@ def prompt(apm):
 
 
 def decision(given, run_changes=None, settings=None, **action_changes):
-    run = given.run.model_copy(update=run_changes)
-    action = run.actions[0].model_copy(update=action_changes)
+    run = replace(given.run, **run_changes or {})
+    action = replace(run.actions[0], **action_changes)
     outcomes = {CARRIED: Delivery(run, action), RETURNED: Delivery(run, action, returned_by="relay")}
     decided = decide(run, action, RelayTable(**settings or {}), NOW)
     return next((name for name, delivery in outcomes.items() if decided == delivery), decided)
@@ -60,7 +60,7 @@ def test_only_a_pending_handoff_of_the_same_chat_comes_first(prompt):
     (action,) = prompt.run.actions
 
     def beside(**changes):
-        return decision(prompt, {"actions": (action, action.model_copy(update={"kind": "resume-handoff"} | changes))})
+        return decision(prompt, {"actions": (action, replace(action, **{"kind": "resume-handoff"} | changes))})
 
     assert beside() == Hold("a handoff of api-agent comes first")
     assert beside(chat="web-agent") == beside(progress="delivered") == CARRIED
@@ -150,7 +150,7 @@ def test_only_a_check_that_failed_sends_work_back(report, rule, severity, expect
 
 def test_only_an_idle_chat_with_no_draft_is_typed_into(prompt):
     old = prompt.delivery()
-    new = old._replace(action=old.action.model_copy(update={"new_chat": True}))
+    new = old._replace(action=replace(old.action, new_chat=True))
 
     def pane(state="idle", obstacle="", **chat):
         return PaneState(None, Chat(state, **chat), obstacle)

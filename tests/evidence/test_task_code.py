@@ -216,7 +216,7 @@ def test_a_workflow_that_knows_a_tasks_trees_is_believed(repo):
     snapshots = Snapshots(context.journal.lock_path("snapshots"), repo.root)
     repo.write("accepted.py", "")
     task = replace(run.task("1.2"), checkout=str(repo.root), base_tree=snapshots.of_files())
-    run = run.model_copy(update={"stages": (run.stages[0].model_copy(update={"tasks": (task,)}),)})
+    run = replace(run, stages=(replace(run.stages[0], tasks=(task,)),))
     repo.commit({"tests/test_a.py": "", "package.json": "{}"})
 
     source = RepositorySource(context)

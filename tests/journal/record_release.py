@@ -49,7 +49,8 @@ def leave_marks(apm, history):
     for flag in run.flags:
         history.dismiss(run, flag)
         if "1 of 6" in flag.quote:
-            history.dismiss(run, flag.model_copy(update={"dismissed": True}))
+            object.__setattr__(flag, "dismissed", True)  # the one way that works on every release's flags
+            history.dismiss(run, flag)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import threading
 import time
 import tracemalloc
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -321,5 +322,5 @@ def test_a_planning_document_that_is_behind_stays_so_though_it_was_once_copied(a
     project = apm.project()
     run = project.read().runs[0]
     project.history.mark(run, run.actions[0], "copied")
-    behind = run.actions[0].model_copy(update={"is_passed": True})
+    behind = replace(run.actions[0], is_passed=True)
     assert marked_actions([behind], project.journal.memory(run.key))[0].progress == "passed"

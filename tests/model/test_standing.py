@@ -2,14 +2,14 @@
 
 import pytest
 
-from apm_tui.model import Evidence, FlagView, raise_flag
+from apm_tui.model import Evidence, FlagView, fields_of, raise_flag
 from apm_tui.model.evidence import OWN_RUN, Absent, Failed, OwnRun, Pending, TextReview
 from apm_tui.model.proof import Proof
 from apm_tui.model.standing import judge
 
 
 def flag(severity, dismissed=False, **details):
-    return FlagView(**vars(raise_flag("rule", severity, "", None, **details)), dismissed=dismissed, quiet=False)
+    return FlagView(**fields_of(raise_flag("rule", severity, "", None, **details)), dismissed=dismissed, quiet=False)
 
 
 def own_run(noticed="new-test", change="code", failures=(), still_failing=(), not_tried="", **circumstances):

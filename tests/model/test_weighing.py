@@ -1,5 +1,6 @@
 """Where one source's answer changes the weight of another's flag."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -45,8 +46,8 @@ def gone(*tests):
         (flag("tests-skipped", "repository", file="a.test.js"), gone("a.test.js > one"), False),
         (REMOVED, gone("tests.test_ab.Suite.test_one"), True),
         (REMOVED, gone("tests/test_a.py::test_one", "tests/test_a.py::test_two"), True),
-        (REMOVED.model_copy(update={"task_key": "b"}), gone("tests/test_a.py::test_one"), True),
-        (REMOVED.model_copy(update={"rule": "tests-weakened"}), gone("tests/test_a.py::test_one"), True),
+        (replace(REMOVED, task_key="b"), gone("tests/test_a.py::test_one"), True),
+        (replace(REMOVED, rule="tests-weakened"), gone("tests/test_a.py::test_one"), True),
     ],
 )
 def test_one_cause_gives_one_flag(other, second, is_shown):
@@ -93,7 +94,7 @@ def test_an_agents_failed_run_is_a_note_where_the_base_has_as_many_failures(fail
 def test_a_count_is_a_note_where_the_agents_own_runs_reach_it():
     checks = [SimpleNamespace(tallies=[SimpleNamespace(passed=passed)]) for passed in (3, 4)]
     review = TranscriptReview(attempt=SimpleNamespace(checks=checks))
-    seven, eight = (COUNT.model_copy(update={"claimed_passes": passes}) for passes in (7, 8))
+    seven, eight = (replace(COUNT, claimed_passes=passes) for passes in (7, 8))
     assert weigh(seven, review) == ("note", "; the agent's own runs did give that many", False)
     assert weigh(eight, review) == weigh(seven, SecondOpinion()) == STANDS
 

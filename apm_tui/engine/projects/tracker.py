@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -117,7 +118,7 @@ class ProjectTracker:
         run = attended_run(project, self._all_runs)
         if self._reading.runs and self._reading.runs[0] is run:
             return False
-        self._reading = self._all_runs.model_copy(update={"runs": (run,)})
+        self._reading = replace(self._all_runs, runs=(run,))
         return True
 
     def _sight(self, is_examined: bool) -> Sighting:

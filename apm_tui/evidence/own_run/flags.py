@@ -1,6 +1,7 @@
 """What a proof says against a claim."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from apm_tui.evidence.transcript.claims import claims_of_passing
 from apm_tui.model import Flag, Log, Place, Severity, raise_flag
@@ -83,5 +84,4 @@ def _changed_test(change: TestChange, log: Log) -> Flag:
     gist = f"after it went back, its work {change.what}"
     quote = f"{change.path}: {' → '.join(filter(None, [change.before, change.after]))}"
     flag = _flag("tests-changed-after-return", "warning", gist, quote, (), log)
-    where = {"file": change.path, "file_line": change.line, "before": change.before, "after": change.after}
-    return flag.model_copy(update=where)
+    return replace(flag, file=change.path, file_line=change.line, before=change.before, after=change.after)

@@ -46,4 +46,4 @@ class RecordsSource(Source):
                 message = f"Task {task.id} ({task.title}) was open, and is now in neither tracker nor plan"
                 place = Place(path=task.path, quote=task.quote)
                 flag = raise_flag("task-vanished", "warning", message, place, claim="open")
-                yield flag.model_copy(update={"task": task.id})
+                yield replace(flag, task=task.id)

@@ -1,6 +1,7 @@
 """A document against its own claim of success."""
 
 from collections import Counter
+from dataclasses import replace
 
 from apm_tui.evidence.text.context import LogContext
 from apm_tui.evidence.text.rules import FAILING_CHECK, RULES, Certainty, TextRule, is_about_failing_tests, may_alarm
@@ -49,9 +50,7 @@ def _flag(rule: TextRule, certainty: Certainty, statement: Statement, context: L
     is_plain = certainty is Certainty.PLAIN
     message = f"Claims {claim}, but {rule.says if is_plain else rule.hints}"
     flag = raise_flag(rule.name, rule.severity if is_plain else "note", message, place, basis="text", claim=claim)
-    return flag.model_copy(
-        update={"is_about_failing_tests": rule is FAILING_CHECK and is_about_failing_tests(statement, context)}
-    )
+    return replace(flag, is_about_failing_tests=rule is FAILING_CHECK and is_about_failing_tests(statement, context))
 
 
 def _claim(log: Log) -> str:

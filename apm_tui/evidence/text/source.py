@@ -1,6 +1,7 @@
 """Puts each log that claims success to the text rules."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from apm_tui.evidence.protocol import Question, Source, claims_by_urgency
 from apm_tui.evidence.text.judge import check_text
@@ -19,5 +20,7 @@ class TextSource(Source):
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         for log in (question.log for question in questions if question.log):
-            whose = {"task": log.task, "task_key": log.task_key, "previous": log.previous}
-            yield TextReview(flags=tuple(flag.model_copy(update=whose) for flag in check_text(log)))
+            flags = (
+                replace(flag, task=log.task, task_key=log.task_key, previous=log.previous) for flag in check_text(log)
+            )
+            yield TextReview(flags=tuple(flags))

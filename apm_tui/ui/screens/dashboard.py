@@ -1,6 +1,7 @@
 """The main screen: which run is shown, which pane is active, and what the reader is about."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -45,7 +46,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.body = pane_heights.Body(self.column, self.reader, on_new_size=self._arrange)
         self.listing: RunRows[Any] = self.tracker
         self.is_reading = False
-        self.workspace = WorkspaceView.model_construct(root="")  # its validator is slow to build
+        self.workspace = WorkspaceView(root="")
         self.run: RunView | None = None
         self.pinned: Callable[[RunView], Subject | None] | None = None  # a subject that no list has selected
         self.is_carrying = False  # from a delivery until the user moves: the selection then follows the turn
@@ -223,7 +224,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.footer.redraw()
         if self.run and self.coach:
             actions = sorted(self.run.actions, key=lambda action: action is not self.next.current)
-            self.hint.show(Text(self.coach(self.run.model_copy(update={"actions": actions})), self.hint.look.warn))
+            self.hint.show(Text(self.coach(replace(self.run, actions=tuple(actions))), self.hint.look.warn))
 
     def pin(self, make: Callable[[RunView], Subject | None], reading: bool = True) -> None:
         self.pinned, self.is_carrying = make, False

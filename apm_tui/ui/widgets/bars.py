@@ -18,7 +18,7 @@ _BAR_SIZES = ((100, 14), (56, 8), (0, 0))  # from this width, so many cells
 
 class Header(Canvas):
     run: RunView | None = None
-    workspace = WorkspaceView.model_construct(root="")
+    workspace = WorkspaceView(root="")
     mode = ""
     relay = Text()  # its state, once it has been turned on
 

@@ -1,5 +1,7 @@
 """A run in assessment mode, which has phases of its own instead of the numbered steps."""
 
+from dataclasses import replace
+
 from apm_tui.model import Action, Page, Stage, State, Task
 from apm_tui.support.plain import digest, one_line
 from apm_tui.workflows.apex.project import ApexProject
@@ -28,14 +30,15 @@ def actions(project: ApexProject, resume: Action, documents: tuple[Page, ...]) -
     if is_accepted(project):
         return []
     if phase.lower() != _ACCEPTANCE:
-        return [resume.model_copy(update={"summary": "go on with the assessment", "content": digest(phase)})]
-    gate = {
-        "kind": "approve",
-        "text": "I accept the assessment.",
-        "summary": "the assessment waits for your acceptance",
-        "content": digest(phase),
-        "request_opening": "Revise:",
-        "material": documents,
-        "inferred": False,
-    }
-    return [resume.model_copy(update=gate)]
+        return [replace(resume, summary="go on with the assessment", content=digest(phase))]
+    gate = replace(
+        resume,
+        kind="approve",
+        text="I accept the assessment.",
+        summary="the assessment waits for your acceptance",
+        content=digest(phase),
+        request_opening="Revise:",
+        material=documents,
+        inferred=False,
+    )
+    return [gate]

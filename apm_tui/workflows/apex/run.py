@@ -1,5 +1,6 @@
 """One APEX project as a run: each step is a stage that holds one task."""
 
+from dataclasses import replace
 from posixpath import basename
 
 from apm_tui.documents.document import Document
@@ -81,7 +82,7 @@ def _assessment(project: ApexProject, turns: ApexTurns) -> Run:
         workflow="apex",
         key=f"apex:{project.folder}",
         title=project.name,
-        words=_WORDS.model_copy(update={"stage": "Phase", "tracker": "Phases"}),
+        words=replace(_WORDS, stage="Phase", tracker="Phases"),
         stages=assessment.phases(project),
         messages=tuple(at_gate(action) for action in actions if action.kind == "approve"),
         agents=(Agent(name=turns.entry),),

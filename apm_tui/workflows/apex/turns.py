@@ -1,8 +1,10 @@
 """Which gate a project stands at. No field says that one waits, so each is inferred."""
 
 import re
+from typing import Any
 
 from apm_tui.model import SETTLED, Action, Page, Task
+from apm_tui.model.messages import ActionKind
 from apm_tui.support.plain import digest, inert
 from apm_tui.workflows.apex.checks import deployment_status, is_unreviewed, policy_block
 from apm_tui.workflows.apex.project import DESIGN, ApexProject, StepProgress
@@ -74,16 +76,17 @@ class ApexTurns:
         has_gone_on = following is not None and following.state in ("active", "done")
         return not (is_plan_approved or has_gone_on or each.record.get("sub_step").text.startswith("after_gate"))
 
-    def _action(self, kind: str, each: StepProgress, text: str, summary: str, **more: object) -> Action:
+    def _action(self, kind: ActionKind, each: StepProgress, text: str, summary: str, **more: Any) -> Action:
         agent = self.project.agent(each.step)
-        fields = {"kind": kind, "agent": agent, "chat": agent, "text": text, "summary": summary, "since": self.since}
-        defaults = {
+        defaults: dict[str, Any] = {
             "tasks": (each.step.key,),
             "content": digest(summary),
             "request_opening": "Revise:",
             "inferred": True,
         }
-        return Action.model_validate(fields | defaults | more)
+        return Action(
+            kind=kind, agent=agent, chat=agent, text=text, summary=summary, since=self.since, **defaults | more
+        )
 
     def _material(self, key: str) -> tuple[Page, ...]:
         reviews = [review.log.page for review in self.reviews if review.step == key]

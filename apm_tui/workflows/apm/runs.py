@@ -1,6 +1,7 @@
 """The current run and the archives, each read by its own version."""
 
 import re
+from dataclasses import replace
 
 from apm_tui.documents.files import Files
 from apm_tui.model import Action, Problem, Run, Words
@@ -19,7 +20,7 @@ def read_runs(files: Files, options: Options) -> list[Run]:
         else:
             from apm_tui.workflows.apm.v05.run import read_run
         run = read_run(files, Installation.read(files, folder, options), options)
-        runs.append(run.model_copy(update={"actions": _named(run.actions), "commands": _named(run.commands)}))
+        runs.append(replace(run, actions=_named(run.actions), commands=_named(run.commands)))
     if runs and runs[0].archived:
         runs.insert(0, _between_runs(files))
     if runs and files.exists(ARCHIVING):
@@ -30,7 +31,7 @@ def read_runs(files: Files, options: Options) -> list[Run]:
 def _named(actions: tuple[Action, ...]) -> tuple[Action, ...]:
     """Each with the name of the installed command that it starts with, if any."""
     matches = ((action, _COMMAND.match(action.text)) for action in actions)
-    return tuple(action.model_copy(update={"command": match[1]}) if match else action for action, match in matches)
+    return tuple(replace(action, command=match[1]) if match else action for action, match in matches)
 
 
 def _between_runs(files: Files) -> Run:
@@ -53,6 +54,4 @@ def _half_archived(run: Run) -> Run:
     summary = "an archive was interrupted; this completes it"
     finish = Action(kind="finish", agent="", chat="shell", text="apm-tui archive", summary=summary)
     problem = Problem(path=ARCHIVING, message="an archive was interrupted; run `apm-tui archive`", unread=True)
-    return run.model_copy(
-        update={"actions": (finish,), "flags": (), "problems": (problem,), "status": "archive interrupted"}
-    )
+    return replace(run, actions=(finish,), flags=(), problems=(problem,), status="archive interrupted")

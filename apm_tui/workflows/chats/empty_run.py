@@ -1,5 +1,6 @@
 """The run of a repository's chats, before any has been read."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.model import Problem, Run, Words
@@ -18,4 +19,4 @@ def empty_run(root: Path, waiting_for: str = "") -> Run:
 def unread_run(root: Path) -> Run:
     """For a user who has turned transcripts off."""
     problem = Problem(path=CHATS, message="not read: transcripts are turned off in your settings", unread=True)
-    return empty_run(root, _TURNED_OFF).model_copy(update={"problems": (problem,)})
+    return replace(empty_run(root, _TURNED_OFF), problems=(problem,))

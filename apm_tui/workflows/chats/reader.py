@@ -4,6 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -57,7 +58,7 @@ class ChatsReader:
         checkouts = [finder.read(by_checkout[top], framework_files, now) for top, finder in self._finders.items()]
         tops = {chat: Path(top) for top in self._finders for chat in by_checkout[top]}
         run = run_of(self.root, chats, tops, checkouts, problems, now)
-        return run.model_copy(update={"bookkeeping": framework_files.bookkeeping})
+        return replace(run, bookkeeping=framework_files.bookkeeping)
 
     def _read_chats(self, now: float) -> tuple[list[PlainChat], list[Problem]]:
         since = now - DAYS_READ * 86_400

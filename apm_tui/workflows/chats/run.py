@@ -1,6 +1,7 @@
 """Makes a `Run` of a repository's chats and of what each checkout holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.model import Agent, Page, Problem, Run, Stage
@@ -37,17 +38,16 @@ def run_of(
     )
     ids = {chat.name: chat.id for chat in chats}
     all_problems = (*problems, *_problems(root, checkouts))
-    return empty_run(root, "" if chats or accepted else _waiting_for(root, all_problems)).model_copy(
-        update={
-            "stages": tuple(stage for stage in stages if stage.tasks),
-            "logs": tuple(each.log for each in (*open_ones, *accepted) if each.log),
-            "actions": tuple(each.action for each in open_ones if each.action),
-            "agents": tuple(Agent(name=row.name, notes=row.title, chat_id=ids[row.name]) for row in rows),
-            "chat_rows": tuple(rows),
-            "assistants": tuple(sorted({chat.assistant for chat in chats})),
-            "problems": all_problems,
-            "modified": max((chat.ended_at for chat in chats), default=0),
-        }
+    return replace(
+        empty_run(root, "" if chats or accepted else _waiting_for(root, all_problems)),
+        stages=tuple(stage for stage in stages if stage.tasks),
+        logs=tuple(each.log for each in (*open_ones, *accepted) if each.log),
+        actions=tuple(each.action for each in open_ones if each.action),
+        agents=tuple(Agent(name=row.name, notes=row.title, chat_id=ids[row.name]) for row in rows),
+        chat_rows=tuple(rows),
+        assistants=tuple(sorted({chat.assistant for chat in chats})),
+        problems=all_problems,
+        modified=max((chat.ended_at for chat in chats), default=0),
     )
 
 

@@ -1,5 +1,6 @@
 """One Gem Team plan, put together from its folder."""
 
+from dataclasses import replace
 from posixpath import basename, dirname
 
 from apm_tui.documents.document import Document
@@ -20,7 +21,7 @@ def read_run(files: Files, path: str, options: Options) -> Run:
     folder = dirname(path)
     blank = Run(id=basename(folder), workflow="gem-team", key=f"gem:{folder}", title=basename(folder), words=_WORDS)
     if (document := files.document(path)) is None:
-        return blank.model_copy(update={"problems": tuple(files.take_problems())})
+        return replace(blank, problems=tuple(files.take_problems()))
     plan = document.once(read_plan)
     status = plan.data.get("status").text
     is_completed = status.lower().startswith("complete")
@@ -36,22 +37,21 @@ def read_run(files: Files, path: str, options: Options) -> Run:
     prd = files.document(files.child("", "docs", "PRD.yaml"))
     documents = [*whole, *([prd.page("PRD")] if prd else [])]
     unreadable = [problem for file in (*log_files, *([prd] if prd else [])) for problem in file.problems(file.yaml[1])]
-    return blank.model_copy(
-        update={
-            "stages": plan.stages,
-            "logs": (*failures, *(document.once(_results) if options.logs else ())),
-            "messages": (*_handoffs(plan, document.modified), *map(at_gate, actions)),
-            "agents": (Agent(name=turns.CHAT),),
-            "actions": tuple(actions),
-            "documents": (*documents, *(note.page(basename(note.path)) for note in notes)),
-            "flags": (*document.once(_flags), *checks.check_failures(plan, failures)),
-            "bookkeeping": (folder,),
-            "weights": checks.WEIGHTS,
-            "status": _status(plan),
-            "modified": document.modified,
-            "finished": finished,
-            "problems": (*plan.problems, *unreadable, *files.take_problems()),
-        }
+    return replace(
+        blank,
+        stages=plan.stages,
+        logs=(*failures, *(document.once(_results) if options.logs else ())),
+        messages=(*_handoffs(plan, document.modified), *map(at_gate, actions)),
+        agents=(Agent(name=turns.CHAT),),
+        actions=tuple(actions),
+        documents=(*documents, *(note.page(basename(note.path)) for note in notes)),
+        flags=(*document.once(_flags), *checks.check_failures(plan, failures)),
+        bookkeeping=(folder,),
+        weights=checks.WEIGHTS,
+        status=_status(plan),
+        modified=document.modified,
+        finished=finished,
+        problems=(*plan.problems, *unreadable, *files.take_problems()),
     )
 
 

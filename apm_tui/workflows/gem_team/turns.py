@@ -1,5 +1,7 @@
 """What to say to the orchestrator. `continue plan ID` is the only wording that it documents."""
 
+from typing import Any
+
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, Action, Page
 from apm_tui.support.plain import digest, inert
@@ -12,11 +14,10 @@ CHAT = "gem-orchestrator"
 def next_actions(plan_id: str, plan: GemPlan, whole: tuple[Page, ...], since: float) -> list[Action]:
     resume = f"continue plan {inert(plan_id)}"
 
-    def action(summary: str, text: str = resume, **more: object) -> Action:
-        fields = {"kind": "continue", "content": digest(summary), "request_opening": f"{resume}. Change this:"} | more
-        return Action.model_validate(
-            {"agent": CHAT, "chat": CHAT, "text": text, "summary": summary, "since": since, **fields}
-        )
+    def action(summary: str, text: str = resume, **more: Any) -> Action:
+        usual = {"kind": "continue", "content": digest(summary), "request_opening": f"{resume}. Change this:"}
+        fields: dict[str, Any] = usual | more
+        return Action(agent=CHAT, chat=CHAT, text=text, summary=summary, since=since, **fields)
 
     actions = []
     for task in plan.tasks:

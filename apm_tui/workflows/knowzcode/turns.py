@@ -1,5 +1,8 @@
 """What to say in KnowzCode's one chat. Its gates take free text, and no field records a waiting one."""
 
+from dataclasses import replace
+from typing import Any
+
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Action, Page
@@ -20,8 +23,8 @@ _OTHER_CHOICES = (
 )
 
 
-def say(text: str, summary: str, **more: object) -> Action:
-    fields = {
+def say(text: str, summary: str, **more: Any) -> Action:
+    fields: dict[str, Any] = {
         "kind": "continue",
         "agent": CHAT,
         "chat": CHAT,
@@ -29,7 +32,7 @@ def say(text: str, summary: str, **more: object) -> Action:
         "summary": summary,
         "content": digest(summary),
     }
-    return Action.model_validate(fields | more)
+    return Action(**fields | more)
 
 
 FLUSH = say("/knowz flush", "flush queued captures")
@@ -90,7 +93,7 @@ def next_actions(
     )
     if pause:
         caution = f"Proceeding accepts the gaps, and there is cause to stop: {pause}."
-        gate = gate.model_copy(update={"summary": f"{summary}; paused: {pause}", "caution": caution})
+        gate = replace(gate, summary=f"{summary}; paused: {pause}", caution=caution)
     choices = _with_other_choices(gate) if group.phase == "2B" else [gate]
     return choices if is_finished or pause else [*choices, resume]
 
@@ -108,6 +111,6 @@ def _with_other_choices(gate: Action) -> list[Action]:
         content = digest(summary, *(page.text for page in gate.material))
         choices.append(say(text, summary, content=content, caution=caution, inferred=True, since=gate.since))
     return [
-        choice.model_copy(update={"needless_after": tuple(other.thread_id for other in choices if other is not choice)})
+        replace(choice, needless_after=tuple(other.thread_id for other in choices if other is not choice))
         for choice in choices
     ]

@@ -1,6 +1,7 @@
 """The time before any task is tracked: how far the Planner is, and what waits for approval."""
 
 import re
+from dataclasses import replace
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
@@ -63,7 +64,7 @@ def progress(pages: dict[str, Page]) -> Stage:
 def gates(pages: dict[str, Page], since: float) -> list[Action]:
     """The latest document is the turn. An approval of an earlier one could be taken for one of the latest."""
     latest, *earlier = (_gate(name, page, since) for name, page in reversed(pages.items()))
-    return [latest, *(gate.model_copy(update={"is_passed": True}) for gate in earlier)]
+    return [latest, *(replace(gate, is_passed=True) for gate in earlier)]
 
 
 def _gate(name: str, page: Page, since: float) -> Action:

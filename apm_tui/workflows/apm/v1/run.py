@@ -131,7 +131,7 @@ class _Reading:
 
         for index, stage in enumerate(self.stages):
             if any(task.id in ids for task in stage.tasks):
-                self.stages[index] = stage.model_copy(update={"tasks": tuple(map(marked, stage.tasks))})
+                self.stages[index] = replace(stage, tasks=tuple(map(marked, stage.tasks)))
 
     def _read_logs(self) -> list[tuple[TaskLog, Task | None]]:
         filled = [document for document in self.files.documents(self.log_paths) if document.text.strip()]
@@ -237,8 +237,8 @@ class _Reading:
         names = {} if self.installation.variant == "auto" else names
         names |= {name: bus.agent for name, bus in self.buses.items() if name != "manager"}
         tracked = self.tracker.workers
-        workers = [tracked.get(key, Agent(name=name)).model_copy(update={"name": name}) for key, name in names.items()]
-        return [agent.model_copy(update=self._bus_paths(agent.name)) for agent in (Agent(name="manager"), *workers)]
+        workers = [replace(tracked.get(key, Agent(name=name)), name=name) for key, name in names.items()]
+        return [replace(agent, **self._bus_paths(agent.name)) for agent in (Agent(name="manager"), *workers)]
 
     def _bus_paths(self, agent: str) -> dict[str, str]:
         bus = f"{self.installation.folder}/bus/{agent}"

@@ -1,6 +1,7 @@
 """Plan, tracker and index merged into the tasks of a run."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from apm_tui.documents.document import Document
@@ -116,7 +117,7 @@ def _with_unplanned(stages: list[Stage], tracker: Tracker, planned: dict[str, st
     for stage in reversed(stages):
         if stage.id in extra:
             tasks = sorted([*stage.tasks, *extra.pop(stage.id)], key=lambda task: natural(task.id))
-            stage = stage.model_copy(update={"tasks": tuple(tasks)})
+            stage = replace(stage, tasks=tuple(tasks))
         merged.append(stage)
     added = [Stage(id=stage_id, title="", tasks=tuple(extra[stage_id])) for stage_id in sorted(extra, key=natural)]
     return [stage for stage in (*reversed(merged), *added) if stage.tasks]

@@ -1,6 +1,7 @@
 """Whose turn it is, and the exact command for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from apm_tui.model import SETTLED, Action, Page, Task, thread_id_of
 from apm_tui.model.dependencies import Dependencies
@@ -88,7 +89,7 @@ class Turns:
         # A report that the outgoing Manager did not get to is for its successor.
         handed_off = {action.chat: action.since for action in actions if action.kind == "resume-handoff"}
         return [
-            action.model_copy(update={"chat_replaced_at": handed_off.get(action.chat, 0)})
+            replace(action, chat_replaced_at=handed_off.get(action.chat, 0))
             if action.kind == "deliver-report"
             else action
             for action in actions
@@ -109,7 +110,7 @@ class Turns:
             doubt=message.doubt.cause if message.doubt else "",
         )
         path = inert(file.document.path)
-        changes: dict[str, object]
+        changes: dict[str, Any]
         if file.kind == "report":
             text = self.command("check-reports", agent)
             changes = {
@@ -136,7 +137,7 @@ class Turns:
                 "request_opening": f"I have not delivered the prompt in {path}. Please rewrite it:",
                 "request_chat": "manager",
             }
-        return action.model_copy(update=changes)
+        return replace(action, **changes)
 
     def chat_signs(self, workers: list[str]) -> dict[str, tuple[str, ...]]:
         def bare(name: str, argument: str = "") -> str:
@@ -194,14 +195,13 @@ class Turns:
         archive = Action(
             kind="finish", agent="", chat="shell", text="apm-tui archive", summary="archive the run", since=since
         )
-        summarize = archive.model_copy(
-            update={
-                "agent": "summarizer",
-                "chat": "summarizer",
-                "text": self.command("summarize-session"),
-                "summary": "the run is complete: have it summarised",
-                "new_chat": True,
-            }
+        summarize = replace(
+            archive,
+            agent="summarizer",
+            chat="summarizer",
+            text=self.command("summarize-session"),
+            summary="the run is complete: have it summarised",
+            new_chat=True,
         )
         return [archive] if summarized else [summarize, archive]
 
