@@ -79,6 +79,10 @@ class Document:
         for name in ("lines", "_written_lines", "headings", "front_matter"):
             self.__dict__.pop(name, None)
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.text or self.text.isspace()
+
     @cached_property
     def lines(self) -> list[str]:
         """To find structure in. Spaces that only look like one, and those that are invisible, are evened out."""

@@ -1,10 +1,10 @@
 """Puts every run to every source of evidence, and gathers their answers."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
+from apm_tui.evidence.gathering import Gathering
 from apm_tui.evidence.opinion.source import OpinionSource
 from apm_tui.evidence.own_run.base_source import BaseRunSource
 from apm_tui.evidence.own_run.source import OwnRunSource
@@ -14,7 +14,7 @@ from apm_tui.evidence.records.source import RecordsSource
 from apm_tui.evidence.repository.source import RepositorySource
 from apm_tui.evidence.text.source import TextSource
 from apm_tui.evidence.transcript.source import TranscriptSource
-from apm_tui.model import Evidence, Workspace
+from apm_tui.model import Workspace
 from apm_tui.model.evidence import RunEvidence
 
 SOURCES: tuple[type[Source], ...] = (
@@ -42,6 +42,7 @@ class Collector:
         self.queues = {source.name: Queue(source(context)) for source in SOURCES}
         self._latest: _Round | None = None
         self._submitted: _Round | None = None
+        self._gatherings: dict[str, Gathering] = {}  # by the run's name
 
     @property
     def revision(self) -> int:
@@ -96,25 +97,21 @@ class Collector:
 
     def gathered(self, reading: Workspace) -> list[RunEvidence]:
         """The answers so far, for each run of the reading."""
-        asked = self._round(reading).asked
-        gathered = []
-        for index in range(len(reading.runs)):
-            by_owner: dict[str, Evidence] = defaultdict(Evidence)
-            all_flags = []
+        asked, earlier = self._round(reading).asked, self._gatherings
+        gatherings, gathered = {}, []
+        for index, run in enumerate(reading.runs):
+            by_source, all_flags = {}, []
             for name, queue in self.queues.items():
-                answers, flags = queue.gathered(asked[queue][index])
+                by_source[name], flags = queue.gathered(asked[queue][index])
                 all_flags += flags
-                for owner, answer in answers.items():
-                    by_owner[owner][name] = answer
-            gathered.append(RunEvidence(dict(by_owner), all_flags))
+            gatherings[run.name] = earlier.get(run.name, Gathering({}, {})).updated(by_source)
+            gathered.append(RunEvidence(gatherings[run.name].by_owner, all_flags))
+        self._gatherings = gatherings
         return gathered
 
     def _round(self, reading: Workspace) -> _Round:
         latest, revisions = self._latest, (self.journal.revision, self.jobs.revision)
         if latest is None or latest.reading is not reading or latest.revisions != revisions:
-            asked = {
-                queue: [Asked(run, list(queue.source.questions(run))) for run in reading.runs]
-                for queue in self.queues.values()
-            }
+            asked = {queue: [queue.questions_about(run) for run in reading.runs] for queue in self.queues.values()}
             latest = self._latest = _Round(reading, revisions, asked)
         return latest

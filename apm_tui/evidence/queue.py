@@ -26,9 +26,12 @@ class Asked(NamedTuple):
 
 
 class _Kept(NamedTuple):
-    cache_key: object
+    question: Question
     answer: Answer
     outside_changes: int  # how often the source's outside state had changed when the answer was begun
+
+    def is_for(self, question: Question) -> bool:
+        return question is self.question or question.cache_key == self.question.cache_key
 
 
 class Queue:
@@ -44,6 +47,14 @@ class Queue:
         self._outside_state: Hashable = None
         self._outside_changes = 0
         self._pace = Pace()
+
+    def questions_about(self, run: Run) -> Asked:
+        """A question that was answered before stays the same object, so that a large run holds each only once."""
+        kept_answers, questions = self._kept.get(run.name, {}), []
+        for question in self.source.questions(run):
+            kept = kept_answers.get(question.key)
+            questions.append(kept.question if kept and kept.question == question else question)
+        return Asked(run, questions)
 
     def ask(self, asked: Sequence[Asked]) -> None:
         """Put these questions in place of all earlier ones."""
@@ -70,7 +81,7 @@ class Queue:
             kept = kept_answers.get(question.key)
             if kept and kept.answer.flags:
                 flags[:0] = kept.answer.flags
-            answer = kept.answer if kept and kept.cache_key == question.cache_key else _NOT_ANSWERED
+            answer = kept.answer if kept and kept.is_for(question) else _NOT_ANSWERED
             for owner in question.owners:
                 if by_owner.get(owner) is not _NOT_ANSWERED:
                     by_owner[owner] = answer
@@ -80,6 +91,7 @@ class Queue:
         """Answer on the calling thread until `stop`."""
         answered: Sequence[Asked] | None = None
         while not self._is_stopping:
+            give_way()
             asked = self._asked
             if self._has_outside_changed() or self._has_pending or asked is not answered:
                 self._answer_due(asked)
@@ -127,9 +139,11 @@ class Queue:
             due = [question for question in questions if self._is_due(question, kept_answers.get(question.key))]
             for question, answer in zip(due, self._answers(run, due), strict=True):
                 before = kept_answers.get(question.key)
-                kept_answers[question.key] = _Kept(question.cache_key, answer, self._outside_changes)
+                if before and before.answer == answer:
+                    answer = before.answer  # the collector tells by identity whose evidence has changed
+                kept_answers[question.key] = _Kept(question, answer, self._outside_changes)
                 self._has_pending |= isinstance(answer, Pending)
-                has_news |= before is None or (before.cache_key, before.answer) != (question.cache_key, answer)
+                has_news |= before is None or not before.is_for(question) or answer is not before.answer
                 if has_news and time.monotonic() > told_at + _NEWS_SECONDS:
                     self._tell()
                     told_at, has_news = time.monotonic(), False
@@ -166,7 +180,7 @@ class Queue:
         self._kept = kept
 
     def _is_due(self, question: Question, kept: _Kept | None) -> bool:
-        if kept is None or kept.cache_key != question.cache_key or isinstance(kept.answer, Pending):
+        if kept is None or not kept.is_for(question) or isinstance(kept.answer, Pending):
             return True
         if kept.outside_changes == self._outside_changes:
             return False

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from apm_tui.support.file_kinds import is_cache, is_under
 from apm_tui.support.git import Git
+from apm_tui.support.keys_first import give_way
 
 _REF_FILES = ("HEAD", "packed-refs", "reftable/tables.list", "shallow", "config")
 _MOST_LISTINGS = 3  # in one look, while files keep appearing
@@ -120,6 +121,7 @@ def _identity(path: Path) -> int | None:
 def _fingerprint(paths: Iterable[str]) -> int:
     combined = 0
     for path in paths:
+        give_way()
         try:
             status = os.lstat(path)
         except OSError:

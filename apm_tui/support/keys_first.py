@@ -1,8 +1,10 @@
 """Threads share one interpreter, so a reading would double the time of every key. It pauses for them instead."""
 
 import threading
+import time
 
 _LONGEST_HOLD = 0.04
+_WRITE_SECONDS = 0.002  # a frame that is painted has yet to be written, by another of Textual's threads
 
 _free = threading.Event()
 _free.set()
@@ -22,3 +24,4 @@ def give_way() -> None:
     if not _free.is_set() and threading.current_thread() is not threading.main_thread():
         _free.wait(_LONGEST_HOLD)
         release()
+        time.sleep(_WRITE_SECONDS)

@@ -39,7 +39,7 @@ def _mask_once(text: str) -> str:
         text = re.sub(PRIVATE_KEY, _mask_private_key, text)
     # One byte for each character, so a position in `lowered` is a position in `text`.
     lowered = text.encode("ascii", "replace").lower()
-    if not (hints := set(filter(lowered.__contains__, _HINTS))):
+    if not (hints := {hint for hint in _HINTS if hint in lowered}):
         return text
     patterns_by_line: dict[tuple[int, int], list[SecretPattern]] = {}
     for pattern in PATTERNS:

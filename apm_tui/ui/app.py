@@ -68,6 +68,7 @@ class ApmApp(ThemedApp, inherit_bindings=False):
 
     def _after_first_frame(self) -> None:
         self.session.start(self._starts_relay)
+        self.has_loaded()
 
     def on_unmount(self) -> None:
         self.attention.restore_title()

@@ -1,7 +1,7 @@
 """Textual's App with the little more that handlers need. The only file that uses Textual's private names."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from textual._styles_cache import StylesCache
@@ -21,6 +21,7 @@ def _collect() -> None:
 class Host(App[None], inherit_bindings=False):
     attention: Attention
     failure: BaseException | None = None
+    after_loading: Callable[[], object] | None = None  # for when much has been loaded that will stay
     _closed_dialogs = 0
 
     def write_to_terminal(self, sequence: str) -> None:
@@ -35,6 +36,10 @@ class Host(App[None], inherit_bindings=False):
             yield
         finally:
             self.write_to_terminal("".join(f"\x1b[?{mode}h" for mode in _MOUSE_MODES))
+
+    def has_loaded(self) -> None:
+        if self.after_loading:
+            self.after_loading()
 
     def tidy_up_soon(self) -> None:
         """A closed dialog is a knot of cycles, and `launch` has made collections rare."""

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from apm_tui.support.garbage import collect_garbage_seldom
+from apm_tui.support.garbage import collect_only_new_garbage
 from apm_tui.ui.themed import ThemedApp
 
 _TERMINAL_CHECK_SECONDS = 2
@@ -38,7 +38,7 @@ def launch(app: ThemedApp, clean_up: Callable[[], object] = lambda: None) -> Non
     signal.signal(signal.SIGHUP, lambda *_: threading.Thread(target=abandon).start())
     signal.signal(signal.SIGTERM, terminate)
     threading.Thread(target=watch_terminal, daemon=True).start()
-    collect_garbage_seldom()
+    app.after_loading = collect_only_new_garbage
     app.run()
     if app.failure:
         raise app.failure

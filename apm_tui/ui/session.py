@@ -53,6 +53,7 @@ class Session:
         self.latest_view: WorkspaceView | None = None
         self._action_of = {key: name for name, keys in board.keys.items() for key in keys.split(",")}
         self._notice = ""
+        self._is_loading = True
         self._is_to_be_listed = board.coach is None  # only the demo has a coach
         self._presence = dashboard_lock(project.journal)
 
@@ -127,6 +128,9 @@ class Session:
         self.away.look()
         self.offers.update()
         self._list_project(view)
+        if self._is_loading and view.has_logs and not view.unexamined:
+            self._is_loading = False
+            self.host.has_loaded()
         if (notice := self.project.journal.notice) != self._notice:
             self._notice = notice
             self.board.footer.say(notice, is_trouble=True)

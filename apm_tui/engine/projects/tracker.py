@@ -15,7 +15,7 @@ from apm_tui.engine.projects.summarising import needs_without_panes, summary_of
 from apm_tui.evidence.collector import Collector
 from apm_tui.evidence.jobs import BackgroundJobs, Job
 from apm_tui.evidence.protocol import SourceContext
-from apm_tui.model import Run, RunView, Workspace
+from apm_tui.model import Evidence, Run, RunView, Workspace
 from apm_tui.model.evidence import OWN_RUN, Pending, RunEvidence
 from apm_tui.project.project import Project
 from apm_tui.project.summary import ProjectSummary
@@ -125,7 +125,7 @@ class ProjectTracker:
         assert self._all_runs
         evidence = self._collector.gathered(self._reading)
         if not is_examined:
-            _withhold_passes(self._reading.runs[0], evidence[0])
+            evidence = [_with_passes_withheld(self._reading.runs[0], evidence[0])]
         runs = view_of(self.project, self._reading, evidence).runs
         self._relay = self._switch.status()
         needs = needs_without_panes(runs[0], self._relay, self._dashboard_lock.is_held_elsewhere())
@@ -145,10 +145,11 @@ class ProjectTracker:
             self._chats_state = self._state_of_chats()
 
 
-def _withhold_passes(run: Run, evidence: RunEvidence) -> None:
+def _with_passes_withheld(run: Run, evidence: RunEvidence) -> RunEvidence:
     """The code under an open claim may have changed along with the workspace, and has not been looked at yet."""
-    for key in run.awaiting_review & evidence.by_owner.keys():
-        evidence.by_owner[key][OWN_RUN] = Pending()
+    open_claims = run.awaiting_review & evidence.by_owner.keys()
+    withheld = {key: Evidence({**evidence.by_owner[key], OWN_RUN: Pending()}) for key in open_claims}
+    return evidence._replace(by_owner={**evidence.by_owner, **withheld})
 
 
 def attended_run(project: Project, reading: Workspace) -> Run:

@@ -45,8 +45,9 @@ def _plan_faults(run: Run, graph: Dependencies) -> Iterator[Fault]:
 
 
 def _dependency_faults(run: Run, graph: Dependencies) -> Iterator[Fault]:
+    open_ids = {task.id for task in run.tasks if task.state not in SETTLED}
     for task in run.tasks:
-        if task.inferred or task.state not in ("done", *_STARTED):
+        if open_ids.isdisjoint(task.depends_on) or task.inferred or task.state not in ("done", *_STARTED):
             continue
         needed = [graph.tasks[key] for key in graph.waits_for(task.key)]
         needed = [other for other in needed if other.state != "unknown"]

@@ -40,7 +40,11 @@ class ProjectsApp(ThemedApp, inherit_bindings=False):
         return self.board
 
     def on_mount(self) -> None:
-        self.call_after_refresh(lambda: self.session.start())
+        self.call_after_refresh(self._after_first_frame)
+
+    def _after_first_frame(self) -> None:
+        self.session.start()
+        self.has_loaded()
 
     def on_unmount(self) -> None:
         self.attention.restore_title()

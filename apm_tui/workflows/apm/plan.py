@@ -51,6 +51,7 @@ class Plan:
     entries: list[PlannedTask] = field(default_factory=list)
     workers: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    ids: frozenset[str] = frozenset()  # of its tasks
 
 
 def read_plan(document: Document) -> Plan:
@@ -74,6 +75,7 @@ def read_plan(document: Document) -> Plan:
             message = "this heading has no task id such as 2.1, so it is not shown as a task"
             plan.problems.append(Problem(path=document.path, line=heading.line, message=message))
     plan.entries = [_with_whole_stages(entry, plan) if entry.whole_stages else entry for entry in plan.entries]
+    plan.ids = frozenset(entry.id for entry in plan.entries)
     document.free_lines()
     return plan
 

@@ -52,8 +52,7 @@ class _Reading:
         self.index = self._open("memory", "index.md")
         self.summary = self._open("session.summary.md") or self._open("session-summary.md")
         self.plan = self.plan_file.once(read_plan) if self.plan_file else Plan()
-        planned = frozenset(entry.id for entry in self.plan.entries)
-        self.tracker = self.tracker_file.once(TrackerReader(planned)) if self.tracker_file else Tracker()
+        self.tracker = self.tracker_file.once(TrackerReader(self.plan.ids)) if self.tracker_file else Tracker()
         self.rules = None if installation.archived else planning.find_rules(files)
         self.buses = read_buses(files, installation.folder)
         self.log_paths = memory.log_paths(files, installation.folder)
@@ -134,7 +133,7 @@ class _Reading:
                 self.stages[index] = replace(stage, tasks=tuple(map(marked, stage.tasks)))
 
     def _read_logs(self) -> list[tuple[TaskLog, Task | None]]:
-        filled = [document for document in self.files.documents(self.log_paths) if document.text.strip()]
+        filled = [document for document in self.files.documents(self.log_paths) if not document.is_blank]
         named = {item.log_path for each in self.bus_messages if not each.stale_reason for item in each.file.items}
         return memory.assign([document.once(read_log) for document in filled], self.tasks, named)
 

@@ -2,25 +2,16 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
-from apm_tui.documents.tables import Table, find_tables
 from apm_tui.model import SETTLED, Agent, Place, Problem, Repository
 from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.plan import STAGE_WORD
-from apm_tui.workflows.apm.task_ids import slug, stage_of, unpadded
-from apm_tui.workflows.apm.v1 import tracker_rows
+from apm_tui.workflows.apm.task_ids import stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker_lines import TrackerLine, tracker_lines
-from apm_tui.workflows.apm.v1.tracker_rows import (
-    AGENT_COLUMNS,
-    STATUS_COLUMNS,
-    TASK_COLUMNS,
-    Columns,
-    TrackedTask,
-    branch_in,
-)
+from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask, as_planned, from_list_item
+from apm_tui.workflows.apm.v1.tracker_tables import read_tables
 
 _STAGE_LINE = re.compile(
     rf"[\W_]{{0,10}}{STAGE_WORD}s?\s{{0,3}}(?P<id>\d{{1,4}}[a-z]?)"
@@ -30,7 +21,6 @@ _STAGE_LINE = re.compile(
 _ALL_FINISHED = re.compile(r"\ball (?:\d+ )?(?:stages|tasks) (?:are |were )?(?:complete|finished|done)", re.I)
 _SET_OFF_STATUS = re.compile(r"(?<![:\s])\s*[(\[✅✓✔]\s?(completed?|done|finished)[)\]]?\s*$", re.I)
 _ANY_NUMBERED = re.compile(r"(?<![\d.])\d{1,4}\.\d{1,4}[a-z]?(?![\d.])")
-_INSTANCE_COLUMNS = ("instance", "conversation", "instância")
 
 
 @dataclass
@@ -56,7 +46,9 @@ class TrackerReader:
     planned: frozenset[str]
 
     def __call__(self, document: Document) -> Tracker:
-        return _Reading(document, self.planned).tracker
+        tracker = _Reading(document, self.planned).tracker
+        document.free_lines()
+        return tracker
 
 
 def filled_title(document: Document | None) -> str:
@@ -115,70 +107,18 @@ class _Reading:
                     self._doubt(row, f"is {row.status} here, but line {number} speaks of it too and cannot be read")
 
     def _rows_in(self, lines: list[TrackerLine]) -> list[TrackedTask]:
-        tables = find_tables((line.number, line.text) for line in lines)
-        rows = [row for table in tables for row in self._read_table(table)]
-        items = (
-            tracker_rows.from_list_item(self.document.path, line.number, line.text)
-            for line in lines
-            if line.text[:1] != "|"
-        )
-        listed = [self._as_planned(item) for item in items if item]
-        return [*map(self._as_planned, rows), *(item for item in listed if item.id in self.planned or not self.planned)]
-
-    def _as_planned(self, row: TrackedTask) -> TrackedTask:
-        """T2.1 is 2.1, unless the plan writes it so too."""
-        is_prefixed = row.id not in self.planned and row.id[1:] in self.planned and row.id[0].isalpha()
-        return replace(row, id=row.id[1:]) if is_prefixed else row
-
-    def _read_table(self, table: Table) -> list[TrackedTask]:
-        if table.has(*_INSTANCE_COLUMNS) and table.has(*AGENT_COLUMNS) and not table.has("task"):
-            self._read_workers(table)
-        elif columns := self._task_columns(table):
-            return self._read_tasks(table, columns)
-        elif table.has("task") and table.has(*STATUS_COLUMNS) and table.rows:
-            self._problem(table.rows[0].line, "this table has no task ids such as 2.1")
-            self.unread += [row.line for row in table.rows]
-        elif table.has("repository"):
-            for row in table.rows:
-                name, base = unmarked(row.get("repository")), branch_in(row.get("base branch"))
-                self.tracker.repositories.append(Repository(name=name, base=base))
-        elif table.columns[0] == "stage" and table.has(*STATUS_COLUMNS):
-            for row in table.rows:
-                if (stage := re.search(r"\d{1,4}", row.get("stage"))) and state_of(row.get(*STATUS_COLUMNS)) == "done":
-                    self.tracker.complete[unpadded(stage[0])] = self.document.place(row.line)
-        elif table.rows and (table.has(*TASK_COLUMNS) or tracker_rows.status_columns(table)):
-            self.unread += [row.line for row in table.rows]
-        return []
-
-    def _task_columns(self, table: Table) -> list[str]:
-        source = (self.planned, tuple(table.columns), tuple(self.document.lines[row.line - 1] for row in table.rows))
-        return self.document.part(source, lambda: tracker_rows.task_columns(table, self.planned))
-
-    def _read_tasks(self, table: Table, candidates: list[str]) -> list[TrackedTask]:
-        document, rows, header = self.document, [], tuple(table.columns)
-        if len(candidates) > 1:
-            self._problem(table.line, f"the task could be in any of these columns: {', '.join(candidates)}")
-        elif not (status := tracker_rows.status_columns(table)):
-            self._problem(table.line, "this table lists tasks but has no Status column")
-        else:
-            for row in table.rows:
-                text = document.lines[row.line - 1]
-                read = partial(tracker_rows.from_row, Columns(candidates[0], status), row, document.path, text)
-                if task := document.part((row.line, text, header, candidates[0], status), read):
-                    rows.append(task)
-                else:
-                    self._problem(row.line, "this row has no task id such as 2.1")
-                    self.unread.append(row.line)
-            return rows
-        self.unread += [row.line for row in table.rows]
-        return rows
-
-    def _read_workers(self, table: Table) -> None:
-        for row in table.rows:
-            name, instance = slug(row.get(*AGENT_COLUMNS)), re.search(r"\d{1,4}", row.get(*_INSTANCE_COLUMNS))
-            notes = one_line(unmarked(row.get("notes", "context")))
-            if name:
-                self.tracker.workers[name] = Agent(name=name, instance=instance[0] if instance else "", notes=notes)
+        """Also takes in what else their tables say."""
+        rows, tracker = [], self.tracker
+        for block in read_tables(self.document, lines, self.planned):
+            rows += block.rows
+            tracker.complete |= block.complete
+            tracker.workers |= block.workers
+            tracker.repositories += block.repositories
+            tracker.problems += block.problems
+            self.unread += block.unread
+        items = (from_list_item(self.document.path, line.number, line.text) for line in lines if line.text[:1] != "|")
+        listed = (as_planned(item, self.planned) for item in items if item)
+        return [*rows, *(item for item in listed if item.id in self.planned or not self.planned)]
 
     def _read_stage_lines(self, lines: list[TrackerLine]) -> None:
         stated = []

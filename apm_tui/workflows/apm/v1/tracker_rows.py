@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
 from apm_tui.documents.status_words import state_of
 from apm_tui.documents.tables import Row, Table
 from apm_tui.model import SETTLED, Place, State
+from apm_tui.model.pages import record
 from apm_tui.support.plain import one_line, unmarked
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, slug, unpadded
 
@@ -20,11 +21,12 @@ _ITEM = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) +(\[[ xX]\] +)?(.*)")
 _ABOUT_OTHER_TASKS = re.compile(r"depend|needs|after|before|block|wait|prereq|requir|follow|next|parent|since|version")
 _NOT_TODAYS_STATUS = re.compile(r"previous|prior|old|former|was\b|last|next|note|title|name|branch")
 _BRANCH = re.compile(r"\w[\w./+-]{0,200}")
+_REMARK = re.compile(r" \(| [-–—] ")
 _SAMPLE = 20
 _LONGEST_STATUS = 3  # words
 
 
-@dataclass(frozen=True)
+@record
 class TrackedTask:
     id: str
     status: str
@@ -108,19 +110,24 @@ def from_list_item(path: str, line: int, text: str) -> TrackedTask | None:
         return None
     parts = [match[2].removeprefix("is "), *re.split(r": | [-–—] ", match[2])[1:]]
     stated = next((part for part in parts if state_of(part)), "")
-    if not stated and not item[1] and len(re.split(r" \(| [-–—] ", match[2])[0].split()) <= _LONGEST_STATUS:
+    if not stated and not item[1] and len(_REMARK.split(match[2])[0].split()) <= _LONGEST_STATUS:
         stated = match[2]  # too short to be prose
     status = one_line(f"{item[1] or ''}{stated}", 200)
     if not status:
         return None
     state = state_of(status) or "unknown"
     doubt = f"has a status that is not understood: {status!r}" if state == "unknown" else ""
-    return TrackedTask(
-        unpadded(match[1]), status, state, Place(path=path, line=line, quote=one_line(text)), doubt=doubt
-    )
+    place = Place(path=path, line=line, quote=one_line(text))
+    return TrackedTask(id=unpadded(match[1]), status=status, state=state, place=place, doubt=doubt)
+
+
+def as_planned(row: TrackedTask, planned: Collection[str]) -> TrackedTask:
+    """T2.1 is 2.1, unless the plan writes it so too."""
+    is_prefixed = row.id not in planned and row.id[1:] in planned and row.id[0].isalpha()
+    return replace(row, id=row.id[1:]) if is_prefixed else row
 
 
 def branch_in(cell: str) -> str:
     """A cell that is a name, perhaps with a remark after it. Other prose names no branch."""
-    name = re.split(r" \(| [-–—] ", unmarked(cell[:400]))[0]
+    name = _REMARK.split(unmarked(cell[:400]))[0]
     return name if _BRANCH.fullmatch(name) else ""
