@@ -19,7 +19,8 @@ from pathlib import Path
 
 from apm_tui.model.proof import Check, NoVerdict, Proof
 from apm_tui.proof.proposal import proposed_check
-from apm_tui.proof.prove import Request, prove
+from apm_tui.proof.prove import prove
+from apm_tui.proof.request import Request
 from apm_tui.proof.snapshots import Snapshots
 from benchmarks.releases import Upgrade, checkout_of, run, upgrades
 

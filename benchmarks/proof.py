@@ -13,7 +13,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from apm_tui.model.proof import Check, Proof
-from apm_tui.proof.prove import Request, prove
+from apm_tui.proof.prove import prove
+from apm_tui.proof.request import Request
 from apm_tui.proof.snapshots import Snapshots
 
 MODULES, REPEATS = 200, 5

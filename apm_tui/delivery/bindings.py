@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from psutil import pid_exists
-
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.processes import assistant_in, is_shell
 from apm_tui.assistants.protocol import ChatState
@@ -131,7 +129,7 @@ class Bindings:
             if pane.id not in self._last_read or self._last_read[pane.id].pane != pane:
                 self._last_read[pane.id] = PaneState(pane, read_chat(pane, binding.assistant), "")
             read = _with_own_state(self._last_read[pane.id].chat, binding.assistant, binding.pids)
-            has_ended = pane.is_dead or (binding.used and binding.pids and not any(map(pid_exists, binding.pids)))
+            has_ended = pane.is_dead or (binding.used and binding.pids and not _is_any_running(binding.pids))
             statuses[chat] = ChatStatus(read.state, ENDED if has_ended and read.state == "unknown" else read.trouble)
         return statuses
 
@@ -180,3 +178,9 @@ def _chats_shown(pane: Pane, run: Run) -> list[str]:
         for chat, signs in run.chat_signs.items()
         if any(f"{message} ".startswith(f"{sign} ") for message in said for sign in signs)
     ]
+
+
+def _is_any_running(pids: tuple[int, ...]) -> bool:
+    from psutil import pid_exists  # loaded with the first bound chat
+
+    return any(map(pid_exists, pids))

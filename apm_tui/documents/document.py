@@ -52,6 +52,8 @@ def split_field(line: str) -> tuple[str, str] | None:
 
 
 class Document:
+    __slots__ = ("__dict__", "_derived", "_earlier_parts", "_parts", "modified", "path", "text")
+
     def __init__(self, path: str, text: str, modified: float = 0, earlier: "Document | None" = None) -> None:
         self.path = path
         self.text = text
@@ -76,8 +78,7 @@ class Document:
 
     def free_lines(self) -> None:
         """Free the split lines of a file that has been read into something smaller."""
-        for name in ("lines", "_written_lines", "headings", "front_matter"):
-            self.__dict__.pop(name, None)
+        self.__dict__.clear()  # it holds the cached properties, and nothing else
 
     @property
     def is_blank(self) -> bool:

@@ -211,7 +211,8 @@ class Files:
     def _look(self, path: str) -> Signature:
         give_way()
         if path not in self._seen:
-            self._seen[path] = _signature(self._prefix + path)
+            signature, known = _signature(self._prefix + path), self._cache.get(path)
+            self._seen[path] = known[0] if known and known[0] == signature else signature  # one copy of each
         return self._seen[path]
 
     def _list(self, folder: str) -> dict[str, bool]:

@@ -7,15 +7,12 @@ import time
 from collections.abc import Callable
 
 from apm_tui.model.proof import NoVerdict, Proof
-from apm_tui.proof.copies.candidates import ignored_candidates, may_hold_secrets
 from apm_tui.proof.request import NoVerdictError, Progress, ProofCancelledError, Request
 from apm_tui.proof.verdict import VerdictMaker, last_lines
 from apm_tui.support.folders import cache_folder
 from apm_tui.support.locks import LockCancelledError, LockError, one_at_a_time
 from apm_tui.support.plain import one_line
 from apm_tui.support.secrets import mask
-
-__all__ = ["Progress", "Request", "ignored_candidates", "may_hold_secrets", "prove"]
 
 
 def prove(request: Request, cancelled: threading.Event, on_progress: Callable[[Progress], object]) -> Proof | NoVerdict:

@@ -2,7 +2,7 @@
 
 import gc
 
-_NEW_OBJECTS = 10_000  # between two collections
+_NEW_OBJECTS = 5_000  # between two collections
 
 
 def collect_no_garbage() -> None:
@@ -15,6 +15,7 @@ def collect_only_new_garbage() -> None:
 
     Each is thorough: the lines that Textual has drawn refer to themselves, and die old.
     """
+    gc.collect()
     gc.freeze()
     gc.set_threshold(_NEW_OBJECTS, 0, 0)
     gc.enable()

@@ -5,7 +5,8 @@ import textwrap
 import threading
 
 from apm_tui.model.proof import Check
-from apm_tui.proof.prove import Request, prove
+from apm_tui.proof.prove import prove
+from apm_tui.proof.request import Request
 from apm_tui.proof.snapshots import Snapshots
 from tests.helpers.apm import Folder
 

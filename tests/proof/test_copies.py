@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from apm_tui.model.proof import NoVerdict
+from apm_tui.proof.copies.candidates import ignored_candidates, may_hold_secrets
 from apm_tui.proof.copies.relocating import Relocation
-from apm_tui.proof.prove import ignored_candidates, may_hold_secrets
 from tests.helpers.runners import need_runners
 from tests.proof.helpers import (
     DISCOUNT,

@@ -8,7 +8,7 @@ from apm_tui.evidence.jobs import Job
 from apm_tui.evidence.protocol import SourceContext
 from apm_tui.model import Run
 from apm_tui.model.proof import Check, NoVerdict, Proof
-from apm_tui.proof.prove import Progress, Request, prove
+from apm_tui.proof.request import Progress, Request
 from apm_tui.proof.snapshots import Snapshots
 
 
@@ -26,6 +26,8 @@ def request_for(context: SourceContext, run: Run, checkout: Path, tree: str, bas
 
 
 def prove_as_job(request: Request, job: Job) -> Proof | NoVerdict:
+    from apm_tui.proof.prove import prove  # the copies and test runners are loaded with the first check
+
     def show(progress: Progress) -> None:
         job.move_on(progress.step, progress.lines)
 

@@ -5,7 +5,7 @@ from rich.text import Text
 from apm_tui.evidence.own_run.accepting import accept_check
 from apm_tui.journal.facts import CHECK
 from apm_tui.model.proof import Check
-from apm_tui.proof.prove import ignored_candidates, may_hold_secrets
+from apm_tui.proof.copies.candidates import ignored_candidates, may_hold_secrets
 from apm_tui.support.plain import listed
 from apm_tui.ui.actions import check as check_actions
 from apm_tui.ui.actions.context import ActionContext, CannotError

@@ -9,9 +9,8 @@ from apm_tui.model import RunView, Task
 from apm_tui.model.changes import Changes
 from apm_tui.ui.actions import comments
 from apm_tui.ui.actions.context import ActionContext, Handler
-from apm_tui.ui.widgets.diff.colouring import colours_of
 from apm_tui.ui.widgets.diff.parsing import parse_patch
-from apm_tui.ui.widgets.diff.patch import Block, Patch, PatchRequest
+from apm_tui.ui.widgets.diff.patch import Block, Patch, PatchRequest, RowColours
 from apm_tui.ui.widgets.inline import styled_inline
 
 
@@ -40,12 +39,18 @@ class PatchLoader:
         while self.cache.missing:
             part = self.cache.missing[0]
             if isinstance(part, Block):
-                self.cache.add_colours(part, await asyncio.to_thread(colours_of, part))
+                self.cache.add_colours(part, await asyncio.to_thread(_colours_of, part))
             else:
                 self.cache.add_patch(part, await asyncio.to_thread(_read_patch, part))
             self.cache.missing = []  # the reader says again what it needs, if it is still shown
             self.reader.fill()
         self._is_running = False
+
+
+def _colours_of(block: Block) -> list[RowColours]:
+    from apm_tui.ui.widgets.diff.colouring import colours_of  # Pygments is loaded with the first diff
+
+    return colours_of(block)
 
 
 def _read_patch(request: PatchRequest) -> Patch:

@@ -6,13 +6,15 @@ from textual.app import ComposeResult
 
 from apm_tui.ui.screens.dialogs import Dialog
 from apm_tui.ui.widgets.canvas import Label
-from apm_tui.ui.widgets.editing import NoteEditor, insert, type_into
+from apm_tui.ui.widgets.editing import insert, type_into
 
 
 class Note(Dialog[str]):
     def __init__(
         self, title: str, about: str, text: str, verb: str, is_selected: bool = False, classes: str = ""
     ) -> None:
+        from apm_tui.ui.widgets.note_editor import NoteEditor  # loaded with the first note
+
         super().__init__(title, classes)
         self.about, self.verb, self.is_selected = about, verb, is_selected
         self.editor = NoteEditor(text, compact=True, highlight_cursor_line=False)

@@ -19,7 +19,7 @@ def _read_log(document: Document) -> tuple[Log, list[Problem]]:
     from apm_tui.workflows.apm.logs import read_log
 
     read = read_log(document)
-    return read.log, read.problems
+    return read.log, list(read.problems)
 
 
 def _start(root: Path, assistants: list[str]) -> str:

@@ -24,14 +24,14 @@ _FLAGGED_SECTIONS = {
 _NOTHING = re.compile(r"\W*(?:none|n/?a|no\b|nothing|nenhum|ningun|não há|sem\b|không|无|$)", re.I)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
 class TaskLog:
     log: Log
     place: Place  # of its status
     blank: bool  # only a template
-    mismatches: list[tuple[str, Place]]  # a flag without its section, or the reverse
+    mismatches: tuple[tuple[str, Place], ...]  # a flag without its section, or the reverse
     empty_validation: Place | None
-    problems: list[Problem]
+    problems: tuple[Problem, ...]
 
 
 @lru_cache(maxsize=limits.FILE_COUNT)
@@ -75,9 +75,9 @@ def read_log(document: Document) -> TaskLog:
         log=log,
         place=document.place(line),
         blank=not any(text.strip() and not text.startswith("#") for _, text in document.prose()),
-        mismatches=_mismatches(document),
+        mismatches=tuple(_mismatches(document)),
         empty_validation=document.place(validation.line) if validation and not document.body(validation) else None,
-        problems=document.problems(document.front_matter.fault),
+        problems=tuple(document.problems(document.front_matter.fault)),
     )
     document.free_lines()
     return result

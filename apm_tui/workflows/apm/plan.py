@@ -26,7 +26,7 @@ _WHOLE_STAGE = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b(?!\.\d)", re.I)
 _FIELDS = frozenset({"agent", "objective", "output", "validation", "guidance", "dependencies", "status"})
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
 class PlannedTask:
     """One that an edit leaves as it was stays the same object."""
 

@@ -31,7 +31,7 @@ def read_tables(document: Document, lines: Iterable[TrackerLine], planned: froze
     for is_table, group in groupby(lines, lambda line: "|" in line.text or not line.text.strip()):
         if is_table:
             block = tuple(group)
-            source = (planned, block, document.excerpt(block[0].number, block[-1].number))
+            source = (planned, block[0], len(block), document.excerpt(block[0].number, block[-1].number))
             yield document.part(source, partial(TableBlock, document, block, planned))
 
 
