@@ -56,6 +56,9 @@ class Bench:
         programs |= {f"{tasks} tasks": ([OURS, "."], self.apm(tasks)) for tasks in SIZES}
         if self.peer:
             programs |= {f"Backlog.md, {n} tasks": ([self.peer, "board"], self.backlog(n)) for n in (SIZES[0], LARGE)}
+        for tasks in SIZES:
+            with self.settled(tasks):  # so that the journal holds what a dashboard leaves there
+                pass
         times: dict[str, list[float]] = {name: [] for name in programs}
         for _ in range(1 + 2 * RUNS):  # in turn, so that load falls on all alike; the first warms the caches
             for name, (command, folder) in programs.items():

@@ -21,11 +21,12 @@ from scripts.tables import filled
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-# These keep what is slow to load from the first frame and the stop hook. docs/performance.md says what that buys.
+# These load what is slow or large only once it is needed. docs/performance.md says what that buys.
 IMPORT_LATE = {
-    *("cli/__init__.py", "cli/dispatch.py", "cli/dashboard.py", "ui/app.py", "ui/projects/app.py"),
+    *("cli/__init__.py", "cli/dispatch.py", "ui/app.py", "ui/projects/app.py"),
     *(f"workflows/{name}/__init__.py" for name in ("apex", "apm", "chats", "gem_team", "knowzcode")),
     *("workflows/apm/layout.py", "workflows/apm/runs.py", "documents/yaml_tree.py", "multiplexers/tmux.py"),
+    *("evidence/own_run/proving.py", "delivery/bindings.py", "ui/actions/diffs.py", "ui/screens/note.py"),
 }
 
 

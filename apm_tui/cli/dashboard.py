@@ -1,41 +1,23 @@
-"""`apm-tui`, the dashboard. The order of its imports is what makes the first frame quick."""
+"""`apm-tui`, the dashboard."""
 
 import os
-import sys
 from argparse import Namespace
+from collections.abc import Callable
 
-from apm_tui.cli.common import chosen_run, project_at, require_runs, save_journal, settings
-from apm_tui.cli.head_start import head_start
-from apm_tui.cli.output import CommandError
+from apm_tui.cli.common import chosen_run, project_at, require_runs, save_journal
+from apm_tui.cli.head_start import may_be_refused
+from apm_tui.cli.output import CommandError, require_terminal
 from apm_tui.model import Workspace
 from apm_tui.multiplexers.tmux import Tmux
-from apm_tui.project.locating import locate
 from apm_tui.project.project import Project
-from apm_tui.project.reader import ProjectReader
-from apm_tui.workflows.protocol import Options
+from apm_tui.ui.app import ApmApp
+from apm_tui.ui.launch import launch
 
 
-def require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):  # Textual draws on the last
-        raise CommandError(
-            "the dashboard needs a terminal, with nothing redirected; for scripts there is `apm-tui status`", 2
-        )
-
-
-def open_dashboard(options: Namespace) -> int:
-    def first_reading() -> Workspace:
-        # It leaves the journal alone, since opening that may mend it and have something to tell.
-        return ProjectReader(locate(options.path)).read(Options(logs=False, assistant=settings().assistant))
-
-    may_be_refused = bool(options.run) or not sys.stdout.isatty()
-    await_reading = (lambda: None) if may_be_refused else head_start(first_reading)
-    # Only now, so that the second process reads while this one loads Textual.
-    from apm_tui.ui.app import ApmApp
-    from apm_tui.ui.launch import launch
-
+def open_dashboard(options: Namespace, await_reading: Callable[[], Workspace | None]) -> int:
+    """`await_reading` is what `start_first_reading` gave."""
     project = project_at(options.path, options.run)
-    if may_be_refused:
-        _require_run(project, options)
+    checked = _checked_reading(project, options) if may_be_refused(options) else None
     require_terminal()
     tmux = Tmux() if os.environ.get("TMUX") else None
     if options.auto and tmux is None:
@@ -44,7 +26,7 @@ def open_dashboard(options: Namespace) -> int:
     app = ApmApp(
         project,
         tmux,
-        read=lambda: _usable_reading(project, await_reading()),
+        read=lambda: checked or _usable_reading(project, await_reading()),
         run_id=options.run or "",
         poll=poll,
         auto=options.auto,
@@ -64,7 +46,8 @@ def _usable_reading(project: Project, early: Workspace | None) -> Workspace:
     return project.read(logs=False)
 
 
-def _require_run(project: Project, options: Namespace) -> None:
+def _checked_reading(project: Project, options: Namespace) -> Workspace:
     reading = project.read(logs=False)
     require_runs(project, reading)
     chosen_run(reading.runs, options)
+    return reading

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from apm_tui.cli.common import settings
-from apm_tui.cli.dashboard import require_terminal
+from apm_tui.cli.output import require_terminal
 from apm_tui.demo import Demo
 from apm_tui.demo.plain_repository import ChatsDemo
 from apm_tui.ui.app import ApmApp

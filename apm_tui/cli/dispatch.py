@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 
 from apm_tui.cli.arguments import parse
 from apm_tui.cli.known_projects import forget_projects, options_passed_on
@@ -54,9 +55,12 @@ def _handler_of(options: Namespace) -> Callable[[Namespace], int]:
         return open_list
     if command == "open":
         garbage.collect_no_garbage()
+        from apm_tui.cli.head_start import start_first_reading
+
+        await_reading = start_first_reading(options)
         from apm_tui.cli.dashboard import open_dashboard
 
-        return open_dashboard
+        return partial(open_dashboard, await_reading=await_reading)
     if command == "demo":
         from apm_tui.cli.demo import demo
 

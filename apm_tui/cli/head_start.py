@@ -1,11 +1,32 @@
-"""Work that a second process does while this one loads Textual, which takes longer than reading a project."""
+"""The dashboard's first reading, which a second process makes while this one loads Textual."""
 
 import os
 import pickle
+import sys
+from argparse import Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
+from apm_tui.config.settings import load_settings
+from apm_tui.model import Workspace
+from apm_tui.project.locating import locate
+from apm_tui.project.reader import ProjectReader
+from apm_tui.workflows.protocol import Options
+
 T = TypeVar("T")
+
+
+def may_be_refused(options: Namespace) -> bool:
+    """Whether the project has to be read before the screen is taken, so that an error can be printed."""
+    return bool(options.run) or not sys.stdout.isatty()
+
+
+def start_first_reading(options: Namespace) -> Callable[[], Workspace | None]:
+    def read() -> Workspace:
+        # It leaves the journal alone, since opening that may mend it and have something to tell.
+        return ProjectReader(locate(options.path)).read(Options(logs=False, assistant=load_settings().assistant))
+
+    return (lambda: None) if may_be_refused(options) else head_start(read)
 
 
 def head_start(work: Callable[[], T]) -> Callable[[], T | None]:

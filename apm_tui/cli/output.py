@@ -27,3 +27,10 @@ def ask(question: str) -> str | None:
         return input(question).strip() if sys.stdin.isatty() else None
     except EOFError:
         return None
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):  # Textual draws on the last
+        raise CommandError(
+            "the dashboard needs a terminal, with nothing redirected; for scripts there is `apm-tui status`", 2
+        )

@@ -35,7 +35,8 @@ def printable(text: str) -> str:
 
 def uncoloured(text: str) -> str:
     """A program's output without its colour and cursor codes, and safe to show."""
-    return printable(_COLOUR.sub("", text))
+    is_plain = text.replace("\n", "").isprintable()  # far quicker to tell than to search a long file
+    return text if is_plain else printable(_COLOUR.sub("", text))
 
 
 def one_line(text: str, limit: int = 300) -> str:

@@ -18,6 +18,8 @@ _STAGE = re.compile(rf"\W{{0,6}}{STAGE_WORD} ?(\d{{1,4}}(?:\.\d{{1,3}})?[A-Za-z]
 _TASK = re.compile(rf"\W{{0,6}}{TASK_WORD} ?({ID})(?![\w])[\s:.–—│|\ufffd-]*(.*)", re.I)
 _MEANT_AS_TASK = re.compile(rf"\W{{0,6}}{TASK_WORD} \S*\d", re.I)
 _SEPARATOR = re.compile(r" [-–—|\ufffd]{1,3} | ?│ ?")
+_LEGACY_AGENT = re.compile(r"Agent_\w+")
+_AGENT_WORD = re.compile(r"\bagente?\b", re.I)
 _STATUS_MARK = re.compile(r"\s[(\[]?[✅✔✓❌🔄⏳🚧]|\s[(\[](?=(?:COMPLETED?|DONE)[)\]])")
 _DEPENDS_ON = re.compile(r"depends on\W{0,6}(.{0,400}?)(?:\*\*|\.\s|\.?$)", re.I | re.M)
 _ASIDE = re.compile(r"\([^()]*\)")
@@ -111,7 +113,7 @@ def _stated(rest: str, text: str, workers: tuple[str, ...]) -> _Stated:
     if named := fields.get("agent", "").partition("\n")[0].strip():
         # With an Agent field, a dash in the heading belongs to the title, unless that name follows it.
         title = title if slug(agent) == slug(named) else heading.strip()
-        agent = unmarked(named) if re.fullmatch(r"Agent_\w+", unmarked(named)) else slug(named)
+        agent = unmarked(named) if _LEGACY_AGENT.fullmatch(unmarked(named)) else slug(named)
     return _Stated(
         title,
         agent,
@@ -126,9 +128,9 @@ def _stated(rest: str, text: str, workers: tuple[str, ...]) -> _Stated:
 def _split_agent(rest: str, workers: tuple[str, ...]) -> tuple[str, str]:
     if separators := list(_SEPARATOR.finditer(rest)):
         title, name = rest[: separators[-1].start()].strip(), rest[separators[-1].end() :].strip()
-        if legacy := re.match(r"Agent_\w+", name):
+        if legacy := _LEGACY_AGENT.match(name):
             return title, legacy[0]
-        is_named = slug(name) in (*workers, "user") or re.search(r"\bagente?\b", name, re.I)
+        is_named = slug(name) in (*workers, "user") or _AGENT_WORD.search(name)
         if is_named or (not workers and len(name.split()) <= 3):
             return title, slug(name)
     return rest.strip(), ""

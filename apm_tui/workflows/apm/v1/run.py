@@ -207,8 +207,8 @@ class _Reading:
         return planning.written(self.spec, self.plan_file, bool(self.plan.entries), rules)
 
     def _flags(self) -> list[Flag]:
-        owned = {log.log.page.path for log, task in self.logs if task}
-        foreign = {log.log.page.path for log, _ in self.logs} - owned
+        foreign = {log.log.page.path for log, task in self.logs if task is None}
+        own_paths = (path for path in self.log_paths if path not in foreign) if self.options.logs else ()
         records = checks.Records(
             plan=self.plan,
             tracker=self.tracker,
@@ -218,7 +218,7 @@ class _Reading:
             bus_messages=self.bus_messages,
             logs=self.latest,
             memory_folders=self.files.folders(self.files.child(self.installation.folder, "memory")),
-            log_files={id_in_file_name(p) for p in self.log_paths if p not in foreign and self.files.size(p) > 2},
+            log_files={id_in_file_name(path) for path in own_paths if self.files.size(path) > 2},
         )
         flags = [*checks.check_messages(records), *checks.check_plan(records)]
         if self.options.logs:
