@@ -138,9 +138,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.set_class(self._is_empty, "empty")
         if self._is_empty:
             self.welcome.show(*welcome_lines(self.workspace, run, first_key(self.keys["init"]), self.header.look))
-            self.footer.hints = WELCOME_HINTS
+            self.footer.hint(WELCOME_HINTS)
         self.header.redraw()
-        self.footer.redraw()
         if run is None:
             return
         if is_other:
@@ -220,8 +219,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def advise(self) -> None:
         """Update the footer and the demo's coach for the highlighted action, which is what the keys act on."""
         if self.run and not self._is_empty:
-            self.footer.hints = hints_for(self.run, self.next.current, self.reader, self.is_reading)
-            self.footer.redraw()
+            self.footer.hint(hints_for(self.run, self.next.current, self.reader, self.is_reading))
         if self.run and self.coach:
             actions = sorted(self.run.actions, key=lambda action: action is not self.next.current)
             self.hint.show(Text(self.coach(replace(self.run, actions=tuple(actions))), self.hint.look.warn))

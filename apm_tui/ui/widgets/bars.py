@@ -102,11 +102,18 @@ class Footer(Canvas):
         self._timer: Timer | None = None
 
     def say(self, message: str, is_trouble: bool = False, seconds: float = FEEDBACK_SECONDS) -> None:
+        if not message and not self.feedback:
+            return
         self.feedback = Text(message, self.look.warn if is_trouble else self.look.code)
         if self._timer:
             self._timer.stop()
         self._timer = self.set_timer(seconds, lambda: self.say("")) if message else None
         self.redraw()
+
+    def hint(self, hints: Mapping[str, str]) -> None:
+        if list(hints.items()) != list(self.hints.items()):
+            self.hints = hints
+            self.redraw()
 
     def draw(self, width: int, height: int) -> list[Text]:
         rows = wrapped(self.feedback, width, Text(" "))[:3] if self.feedback else [self._hints(width)]
@@ -119,6 +126,6 @@ class Footer(Canvas):
             for action, label in {**self.hints, **self.lasting_hints}.items()
             if self.keys[action]
         ]
-        while len(hints) > 1 and joined(*hints, gap="  ").cell_len >= width:
+        while len(hints) > 1 and sum(hint.cell_len + 2 for hint in hints) - 2 >= width:
             del hints[max(0, len(hints) - 3 - len(self.lasting_hints))]  # the palette and help go last
         return Text(" ") + joined(*hints, gap="  ")

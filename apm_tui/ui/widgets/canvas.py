@@ -1,6 +1,8 @@
 """The base of every pane: lines of Rich text, never markup, repainted only where they change."""
 
 from functools import lru_cache
+from itertools import zip_longest
+from typing import Self
 
 from rich.console import Console
 from rich.style import Style, StyleType
@@ -44,6 +46,7 @@ def wrapped(text: Text, width: int, lead: Text | None = None) -> list[Text]:
 
 class Canvas(Widget):
     ALLOW_SELECT = False
+    _is_retitling = False
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -66,16 +69,24 @@ class Canvas(Widget):
         self._drawn_for = self.size
         before, lines = self._drawn, self.draw(width, height)[:height]
         self._drawn = [_strip(line.plain, line.style, tuple(line.spans), width) for line in lines]
-        for row in range(max(len(before), len(self._drawn))):
-            if before[row : row + 1] != self._drawn[row : row + 1]:
-                self.refresh(Region(0, row, width, 1))
+        pairs = enumerate(zip_longest(before, self._drawn))
+        if changed := [Region(0, row, width, 1) for row, (old, new) in pairs if old is not new and old != new]:
+            self.refresh(*changed)
 
     def set_titles(self, title: Text, subtitle: Text | None = None) -> None:
         if (titles := (title, subtitle or Text())) != self._titles:
-            self._titles = titles
+            self._titles, self._is_retitling = titles, True
             self.border_title, self.border_subtitle = (
                 Content.from_rich_text(text) if text else None for text in titles
             )
+            self._is_retitling = False
+
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        """For a new title Textual asks for the whole pane, where only its top and bottom rows have changed."""
+        if self._is_retitling and self.outer_size:
+            (width, height), (left, top) = self.outer_size, -self.content_offset
+            regions = (Region(left, top, width, 1), Region(left, top + height - 1, width, 1))
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def set_height(self, rows: int) -> None:
         rows += self.styles.gutter.height
