@@ -138,7 +138,7 @@ class _Check:
             opinions = zip(claims, self._ask(cases, Journal.of_loose_logs(), lambda case: ShownChange()), strict=True)
             answers = {log.page.path: evidence_from(opinion, log) for log, opinion in opinions}
             flags += [flag for answer in answers.values() for flag in answer.flags]
-            flags = weighed(flags, {path: Evidence(opinion=answer) for path, answer in answers.items()})
+            flags = weighed(flags, {path: Evidence({"opinion": answer}) for path, answer in answers.items()})
         self.flags += [FlagView(**fields_of(flag), dismissed=False, quiet=False) for flag in flags]
 
 

@@ -39,15 +39,19 @@ def head_start(work: Callable[[], T]) -> Callable[[], T | None]:
         try:
             os.close(ours)
             with open(theirs, "wb") as pipe:
-                pipe.write(pickle.dumps(work()))
+                pickle.dump(work(), pipe)
         finally:
             os._exit(0)
     os.close(theirs)
 
     def result() -> T | None:
-        with open(ours, "rb") as pipe:
-            sent = pipe.read()
-        os.waitpid(child, 0)
-        return pickle.loads(sent) if sent else None
+        try:
+            with open(ours, "rb") as pipe:
+                sent: T = pickle.load(pipe)
+        except (EOFError, pickle.UnpicklingError):  # the child ended before it had sent all
+            return None
+        finally:
+            os.waitpid(child, 0)
+        return sent
 
     return result

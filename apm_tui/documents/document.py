@@ -72,9 +72,17 @@ class Document:
 
     def part(self, source: Hashable, read: Callable[[], T]) -> T:
         """Taken over from the file's version before if its `source` is the same, so an edit costs what it touches."""
+        found: T = self.earlier_part(source) or read()
+        self.keep_part(source, found)
+        return found
+
+    def earlier_part(self, source: Hashable) -> Any:
+        """What was read from `source` in the file's version before, or None."""
         give_way()
-        found = self._parts[source] = self._earlier_parts.get(source) or read()
-        return cast(T, found)
+        return self._earlier_parts.get(source)
+
+    def keep_part(self, source: Hashable, part: object) -> None:
+        self._parts[source] = part
 
     def free_lines(self) -> None:
         """Free the split lines of a file that has been read into something smaller."""

@@ -12,7 +12,7 @@ from apm_tui.project.project import Project
 from apm_tui.project.view import view_of
 from apm_tui.support.keys_first import give_way
 
-DEBOUNCE = 0.005
+DEBOUNCE = 0.002
 HALF_WRITTEN = 0.35  # how long a file that looks cut short is given to be finished
 RESCAN = 2.0
 POLL = 0.5

@@ -23,7 +23,7 @@ class Gathering(NamedTuple):
             changed.update(before.keys() - answers.keys())
         by_owner = dict(self.by_owner)
         for owner in changed:
-            by_owner[owner] = Evidence((name, each[owner]) for name, each in by_source.items() if owner in each)
+            by_owner[owner] = Evidence({name: each[owner] for name, each in by_source.items() if owner in each})
             if not by_owner[owner]:
                 del by_owner[owner]
         return Gathering(by_source, by_owner)

@@ -107,22 +107,22 @@ A = TypeVar("A", bound=Answer)
 
 
 class Evidence(dict[str, Answer]):
-    """All answers about one claim, by the name of their source. A source with no question about it is left out."""
+    """All answers about one claim, by the name of their source. A source with no question about it is left out.
 
-    __slots__ = ()
+    It is never changed once made, so views may share it.
+    """
+
+    __slots__ = ("gaps", "pending")
+
+    def __init__(self, answers: Mapping[str, Answer] | None = None) -> None:
+        super().__init__(answers or {})
+        self.pending = {source: answer for source, answer in self.items() if isinstance(answer, Pending)}
+        failures = (answer.reason for answer in self.values() if isinstance(answer, Failed))
+        # Why some source has not seen all that it should have.
+        self.gaps = (*failures, *(reason for answer in self.values() for reason in answer.skipped))
 
     def of_type(self, kind: type[A]) -> A | None:
         return next((answer for answer in self.values() if isinstance(answer, kind)), None)
-
-    @property
-    def pending(self) -> dict[str, Pending]:
-        return {source: answer for source, answer in self.items() if isinstance(answer, Pending)}
-
-    @property
-    def gaps(self) -> list[str]:
-        """Why some source has not seen all that it should have."""
-        failures = [answer.reason for answer in self.values() if isinstance(answer, Failed)]
-        return [*failures, *(reason for answer in self.values() for reason in answer.skipped)]
 
 
 class RunEvidence(NamedTuple):

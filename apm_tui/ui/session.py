@@ -148,5 +148,5 @@ class Session:
         self._show_latest_view()
 
     def _tick(self) -> None:
-        self.board.tick()
+        self.board.redraw_all()
         self.away.look()

@@ -225,7 +225,7 @@ def test_a_command_of_the_palette_goes_though_it_is_nobodys_turn(apm):
 def test_an_approval_asks_about_slow_work_that_is_still_going_on(apm):
     apm.finish("1.2")
     post = Post(apm)
-    run = replace(post.run, evidence={"1.2": Evidence(check=Pending(doing="running make"))})
+    run = replace(post.run, evidence={"1.2": Evidence({"check": Pending(doing="running make")})})
     (concern,) = post.deliverer.concerns(Delivery(run, post.delivery.action, is_approval=True))
     assert concern.detail == "We are still running make."
 

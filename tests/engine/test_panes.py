@@ -56,7 +56,7 @@ def test_a_chat_is_stalled_after_long_work_with_nothing_new_on_record(apm, polle
     monkeypatch.setattr(time, "time", lambda: later)
     if recorded_ago:
         activity = Activity("id", "thinking", 0, 0, False, progress_at=later - recorded_ago)
-        evidence = Evidence(transcript=ChatActivities(by_agent={"manager": activity}))
+        evidence = Evidence({"transcript": ChatActivities(by_agent={"manager": activity})})
         run = replace(run, evidence={WHOLE_RUN: evidence})
     assert poller.stalled(run, 900).keys() == stalled
 

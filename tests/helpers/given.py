@@ -47,7 +47,8 @@ class GivenEvidence:
         return self.reading.runs[0].task(task).key
 
     def answer(self, answer, task="1.2", source=OWN_RUN):
-        self.answers.setdefault(self.key_of(task), Evidence())[source] = answer
+        key = self.key_of(task)
+        self.answers[key] = Evidence({**self.answers.get(key, {}), source: answer})
 
     def flag(self, rule, severity="error", task="1.2", quote="", **details):
         place = Place(path="log.md", line=3, quote=quote)

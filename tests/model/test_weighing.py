@@ -55,7 +55,7 @@ def test_one_cause_gives_one_flag(other, second, is_shown):
 
 
 def weigh(one, *answers):
-    (kept,) = weighed([one], {"a": Evidence(enumerate(answers))})
+    (kept,) = weighed([one], {"a": Evidence(dict(enumerate(answers)))})
     return kept.severity, kept.message.removeprefix("Wrong"), kept.is_overruled
 
 

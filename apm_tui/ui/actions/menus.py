@@ -80,6 +80,7 @@ def _use_assistant(context: ActionContext, name: str) -> None:
 def _use_theme(context: ActionContext, name: str) -> None:
     context.host.theme = f"apm-{name}"
     context.refresh_view()
+    context.board.redraw_all()
 
 
 async def init(context: ActionContext) -> None:

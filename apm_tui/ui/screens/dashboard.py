@@ -300,6 +300,6 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.question.set_titles(Text(title, f"bold {self.header.look.warn}"))
             self.question.show(line)
 
-    def tick(self) -> None:
+    def redraw_all(self) -> None:
         for pane in self.query(Canvas):
             pane.redraw()

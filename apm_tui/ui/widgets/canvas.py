@@ -129,7 +129,7 @@ class Canvas(Widget):
         return line.apply_style(self._base)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def _strip(plain: str, style: StyleType, spans: tuple[Span, ...], width: int) -> Strip:
     line = fitted(Text(plain, style, spans=list(spans)), width)
     line.plain = printable(line.plain).replace("\n", " ").replace("\t", " ")

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from apm_tui.documents.document import Document, Heading, evened, split_field
 from apm_tui.documents.status_words import state_of
@@ -83,49 +82,49 @@ def read_plan(document: Document) -> Plan:
 
 
 def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: str, rest: str) -> PlannedTask:
-    text, stage, workers = document.excerpt(heading.line, heading.end), len(plan.stages) - 1, tuple(plan.workers)
-
-    def read() -> PlannedTask:
-        page = Page(label="Plan", text=text, path=document.path, line=heading.line)
-        return PlannedTask(key, task_id, stage, page, document.place(heading.line), *stated)
-
-    stated = document.part((text, workers), lambda: _stated(rest, text, workers))  # even if it has moved
-    return document.part((text, workers, key, stage, heading.line), read)
-
-
-class _Stated(NamedTuple):
-    """The fields of a PlannedTask from `title` on."""
-
-    title: str
-    agent: str
-    depends_on: tuple[str, ...]
-    whole_stages: tuple[str, ...]
-    objective: str
-    criteria: str
-    output: str
-    marked: State | None
+    """An entry that an edit has only moved is not read again."""
+    text, stage = document.excerpt(heading.line, heading.end), len(plan.stages) - 1
+    entry: PlannedTask | None = document.earlier_part((text, *plan.workers))
+    if entry is None or (entry.key, entry.stage, entry.page.line) != (key, stage, heading.line):
+        page, place = Page(label="Plan", text=text, path=document.path, line=heading.line), document.place(heading.line)
+        if entry is None:
+            entry = _read_entry(key, task_id, stage, page, place, rest, plan.workers)
+        else:
+            entry = replace(entry, key=key, stage=stage, page=page, place=place)
+    document.keep_part((entry.page.text, *plan.workers), entry)  # under the entry's own copy of the text
+    return entry
 
 
-def _stated(rest: str, text: str, workers: tuple[str, ...]) -> _Stated:
-    mark, fields = _STATUS_MARK.search(rest), _fields(evened(text))
+def _read_entry(
+    key: str, task_id: str, stage: int, page: Page, place: Place, rest: str, workers: list[str]
+) -> PlannedTask:
+    mark, fields = _STATUS_MARK.search(rest), _fields(evened(page.text))
     heading = rest[: mark.start()] if mark else rest
     title, agent = _split_agent(heading, workers)
     if named := fields.get("agent", "").partition("\n")[0].strip():
         # With an Agent field, a dash in the heading belongs to the title, unless that name follows it.
         title = title if slug(agent) == slug(named) else heading.strip()
         agent = unmarked(named) if _LEGACY_AGENT.fullmatch(unmarked(named)) else slug(named)
-    return _Stated(
-        title,
-        agent,
-        *_dependencies(fields.get("dependencies") or " ".join(_DEPENDS_ON.findall(text[:20_000]))),
-        fields.get("objective", "").strip(),
-        fields.get("validation", "").strip(),
-        fields.get("output", "").strip(),
-        state_of(rest[mark.start() :] if mark else fields.get("status", "")),
+    needs = fields.get("dependencies") or " ".join(_DEPENDS_ON.findall(page.text[:20_000]))
+    depends_on, whole_stages = _dependencies(needs)
+    return PlannedTask(
+        key=key,
+        id=task_id,
+        stage=stage,
+        page=page,
+        place=place,
+        title=title,
+        agent=agent,
+        depends_on=depends_on,
+        whole_stages=whole_stages,
+        objective=fields.get("objective", "").strip(),
+        criteria=fields.get("validation", "").strip(),
+        output=fields.get("output", "").strip(),
+        marked=state_of(rest[mark.start() :] if mark else fields.get("status", "")),
     )
 
 
-def _split_agent(rest: str, workers: tuple[str, ...]) -> tuple[str, str]:
+def _split_agent(rest: str, workers: list[str]) -> tuple[str, str]:
     if separators := list(_SEPARATOR.finditer(rest)):
         title, name = rest[: separators[-1].start()].strip(), rest[separators[-1].end() :].strip()
         if legacy := _LEGACY_AGENT.match(name):

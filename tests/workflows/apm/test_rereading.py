@@ -1,0 +1,46 @@
+"""A reading takes over what an edit has left alone, and must still say what a fresh one says."""
+
+import pytest
+
+PLAN, TRACKER = ".apm/plan.md", ".apm/tracker.md"
+EDITS = {
+    "a status": (TRACKER, "1.3 | Ready", "1.3 | Active"),
+    "rows that move": (TRACKER, "## Task Tracking", "Words.\n\n## Task Tracking"),
+    "a comment that opens above the rows": (TRACKER, "## Task Tracking", "<!-- Task Tracking"),
+    "rows that become history": (TRACKER, "## Task Tracking", "## Earlier history"),
+    "a row that breaks": (TRACKER, "1.3 | Ready", "soon | Ready"),
+    "a title": (PLAN, "Add the cache", "Add a cache"),
+    "entries that move": (PLAN, "## Stage 1", "Words.\n\n## Stage 1"),
+    "a stage above": (PLAN, "## Stage 1", "## Stage 0: Before\n\n## Stage 1"),
+    "an id that is taken": (PLAN, "Task 1.1:", "Task 1.2:"),
+    "an id that the tracker then means": (PLAN, "Task 1.3:", "Task T1.3:"),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_an_edit_and_its_undoing_read_as_they_would_afresh(apm, edit):
+    path, old, new = edit
+    project, original = apm.project(), apm.read(path)
+    first = project.read()
+    apm.edit(path, old, new)
+    assert project.read() == apm.project().read() != first
+    apm.write(path, original)
+    assert project.read() == apm.project().read()
+
+
+def test_a_row_is_read_against_the_plan_as_it_is_now(apm):
+    apm.edit(TRACKER, "| 1.3 |", "| T1.3 |")
+    project = apm.project()
+    assert project.read().runs[0].task("1.3").status == "Ready"
+    apm.edit(PLAN, "Task 1.3:", "Task T1.3:")
+    apm.write(TRACKER, apm.read(TRACKER) + "\nWords.\n")
+    assert [(task.id, task.status) for task in project.read().runs[0].tasks if "1.3" in task.id] == [("T1.3", "Ready")]
+
+
+def test_the_tasks_that_an_edit_leaves_alone_are_not_made_again(apm):
+    project = apm.project()
+    before = project.read().runs[0]
+    apm.edit(PLAN, "Add the cache", "Add the store")
+    apm.edit(TRACKER, "1.3 | Ready", "1.3 | Active")
+    after = project.read().runs[0]
+    assert [task.id for task in after.tasks if task is before.task(task.key)] == ["1.1", "2.1"]
