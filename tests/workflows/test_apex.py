@@ -175,3 +175,11 @@ def test_an_assessment_has_phases_instead_of_steps(folder, phase, status, texts)
 def test_an_override_excuses_the_order(folder):
     apex_state(folder, ("2",), decisions={"order_overrides": [{"step": "2", "reason": "Design only"}]})
     assert folder.rules() == []
+
+
+def test_a_step_with_no_review_is_offered_to_the_challenger(folder):
+    apex_state(folder, ("1",))
+    (folder.root / APEX / "challenge-findings-requirements.json").unlink()
+    _, review = folder.run().actions
+    assert (review.agent, review.chat, review.tasks) == ("10-Challenger", "10-Challenger", ("1",))
+    assert review.text == f"Review {APEX}/01-requirements.md"

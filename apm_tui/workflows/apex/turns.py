@@ -79,14 +79,14 @@ class ApexTurns:
     def _action(self, kind: ActionKind, each: StepProgress, text: str, summary: str, **more: Any) -> Action:
         agent = self.project.agent(each.step)
         defaults: dict[str, Any] = {
+            "agent": agent,
+            "chat": agent,
             "tasks": (each.step.key,),
             "content": digest(summary),
             "request_opening": "Revise:",
             "inferred": True,
         }
-        return Action(
-            kind=kind, agent=agent, chat=agent, text=text, summary=summary, since=self.since, **defaults | more
-        )
+        return Action(kind=kind, text=text, summary=summary, since=self.since, **defaults | more)
 
     def _material(self, key: str) -> tuple[Page, ...]:
         reviews = [review.log.page for review in self.reviews if review.step == key]
