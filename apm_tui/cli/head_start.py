@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Callable
 from typing import TypeVar
@@ -39,7 +40,7 @@ def head_start(work: Callable[[], T]) -> Callable[[], T | None]:
         try:
             os.close(ours)
             with open(theirs, "wb") as pipe:
-                pickle.dump(work(), pipe)
+                pipe.write(pickle.dumps(work()))  # whole, since the pipe is not read until later
         finally:
             os._exit(0)
     os.close(theirs)
@@ -51,7 +52,7 @@ def head_start(work: Callable[[], T]) -> Callable[[], T | None]:
         except (EOFError, pickle.UnpicklingError):  # the child ended before it had sent all
             return None
         finally:
-            os.waitpid(child, 0)
+            threading.Thread(target=os.waitpid, args=(child, 0), daemon=True).start()  # ending takes it a while
         return sent
 
     return result

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -17,6 +18,8 @@ from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import natural, one_line, printable, uncoloured
 
 Signature = tuple[int, int, int, int] | None
+
+_COARSEST_CLOCK_SECONDS = 2
 
 
 class RefusedError(Exception):
@@ -94,6 +97,7 @@ class Files:
         self._listed: dict[str, dict[str, bool] | str] = {}
         self._inside: dict[str, bool] = {"": True}
         self._sorted: dict[str, _Listing] = {}
+        self._still_folders: dict[str, tuple[Signature, dict[str, bool]]] = {}  # with their entries
         self._problems: dict[str, Problem] = {}
         self._bytes = 0
 
@@ -106,6 +110,7 @@ class Files:
             self.cut_short = True
             del self._cache[path]
         self._sorted = {folder: order for folder, order in self._sorted.items() if folder in self._listed}
+        self._still_folders = {folder: held for folder, held in self._still_folders.items() if folder in self._listed}
 
     @property
     def count(self) -> int:
@@ -122,9 +127,10 @@ class Files:
         return [self._prefix + path for path in (*self._seen, *self._listed)]
 
     def changed(self) -> bool:
-        return any(_entries(self._prefix + folder) != entries for folder, entries in self._listed.items()) or any(
-            _signature(self._prefix + path) != signature for path, signature in self._seen.items()
-        )
+        if any(_entries(self._prefix + folder) != entries for folder, entries in self._listed.items()):
+            self._still_folders = {}  # on some mounts a folder's times never change
+            return True
+        return any(_signature(self._prefix + path) != signature for path, signature in self._seen.items())
 
     def invalidate(self, paths: Iterable[str]) -> bool:
         """Read these again even if size and time look the same, as on a coarse clock. True if any was read before."""
@@ -217,7 +223,7 @@ class Files:
 
     def _list(self, folder: str) -> dict[str, bool]:
         if folder not in self._listed:
-            self._listed[folder] = _entries(self._prefix + folder)
+            self._listed[folder] = self._entries_of(folder)
         entries = self._listed[folder]
         if isinstance(entries, str):
             self._refuse(folder, entries)
@@ -228,6 +234,17 @@ class Files:
         else:
             return entries
         return {}
+
+    def _entries_of(self, folder: str) -> dict[str, bool] | str:
+        """A folder is listed again if its times have changed, or were too recent for a coarse clock to tell."""
+        signature, held = _signature(self._prefix + folder), self._still_folders.get(folder)
+        if held and held[0] == signature:
+            return held[1]
+        is_still = signature is not None and signature[3] / 1e9 < time.time() - _COARSEST_CLOCK_SECONDS
+        entries = _entries(self._prefix + folder)
+        if is_still and not isinstance(entries, str):
+            self._still_folders[folder] = (signature, entries)
+        return entries
 
     def _is_folder_inside(self, folder: str) -> bool:
         if folder not in self._inside:

@@ -39,8 +39,9 @@ def _run_view(project: Project, run: Run, found: RunEvidence | None, now: float)
         "flags": tuple(flags),
         "evidence": evidence,
         "judgements": _judgements(run, flags, found) if found else {},
-        "follow_ups": len(journal.get(FOLLOW_UPS, run.key) or ()),
-        "rounds": journal.get(ROUNDS, run.key) or {},
+        # These two only count attempts, which the first frame can do without.
+        "follow_ups": len(journal.get(FOLLOW_UPS, run.key) or ()) if found else 0,
+        "rounds": (journal.get(ROUNDS, run.key) or {}) if found else {},
         "change_requests": tuple(journal.get(CHANGE_REQUESTS, run.key) or ()),
         "returns": journal.get(RETURNS, run.key) or {},
     }

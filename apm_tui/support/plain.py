@@ -40,6 +40,8 @@ def uncoloured(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 300) -> str:
+    if len(text) <= limit and text.isprintable() and "  " not in text:
+        return text.strip()
     line = " ".join(printable(text[: limit * 4]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 

@@ -1,6 +1,5 @@
 """What a framework's package provides. Its readers are imported in `read`, so an absent framework costs nothing."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,8 +64,8 @@ class Keys:
     """Gives each task a key of its own, though ids repeat."""
 
     def __init__(self) -> None:
-        self._used: Counter[str] = Counter()
+        self._used: dict[str, int] = {}
 
     def for_id(self, task_id: str) -> str:
-        self._used[task_id] += 1
-        return task_id if self._used[task_id] == 1 else f"{task_id}#{self._used[task_id]}"
+        times = self._used[task_id] = self._used.get(task_id, 0) + 1
+        return task_id if times == 1 else f"{task_id}#{times}"

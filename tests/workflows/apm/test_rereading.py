@@ -1,6 +1,11 @@
 """A reading takes over what an edit has left alone, and must still say what a fresh one says."""
 
+import os
+import time
+
 import pytest
+
+from apm_tui.documents import files
 
 PLAN, TRACKER = ".apm/plan.md", ".apm/tracker.md"
 EDITS = {
@@ -44,3 +49,35 @@ def test_the_tasks_that_an_edit_leaves_alone_are_not_made_again(apm):
     apm.edit(TRACKER, "1.3 | Ready", "1.3 | Active")
     after = project.read().runs[0]
     assert [task.id for task in after.tasks if task is before.task(task.key)] == ["1.1", "2.1"]
+
+
+@pytest.fixture
+def listed_folders(monkeypatch):
+    folders, entries = [], files._entries
+    monkeypatch.setattr(files, "_entries", lambda path: folders.append(path) or entries(path))
+    return folders
+
+
+def test_a_folder_that_has_stood_still_is_listed_again_only_when_it_changes(apm, monkeypatch, listed_folders):
+    monkeypatch.setattr(files, "_COARSEST_CLOCK_SECONDS", 0.05)
+    project = apm.project()
+    time.sleep(0.1)
+    project.read()
+    listed_folders.clear()
+    project.read()
+    assert listed_folders == []
+    apm.log("1.2")
+    assert [log.task for log in project.read().runs[0].logs] == ["1.1", "1.2"]
+
+
+@pytest.mark.parametrize("has_stood_still", [False, True], ids=["a coarse clock", "a mount without folder times"])
+def test_a_new_file_is_found_though_its_folders_times_are_the_same(apm, monkeypatch, has_stood_still):
+    times = (0, 0, 0, 0 if has_stood_still else time.time_ns() + 60 * 10**9)
+    signature = files._signature
+    monkeypatch.setattr(files, "_signature", lambda path: times if os.path.isdir(path) else signature(path))
+    project = apm.project()
+    project.read()
+    apm.log("1.2")
+    if has_stood_still:
+        assert project.reader.files.changed()
+    assert [log.task for log in project.read().runs[0].logs] == ["1.1", "1.2"]
