@@ -17,7 +17,8 @@ from apm_tui.ui.launch import launch
 def open_dashboard(options: Namespace, await_reading: Callable[[], Workspace | None]) -> int:
     """`await_reading` is what `start_first_reading` gave."""
     project = project_at(options.path, options.run)
-    checked = _checked_reading(project, options) if may_be_refused(options) else None
+    if may_be_refused(options):
+        _require_run(project, options)
     require_terminal()
     tmux = Tmux() if os.environ.get("TMUX") else None
     if options.auto and tmux is None:
@@ -26,7 +27,7 @@ def open_dashboard(options: Namespace, await_reading: Callable[[], Workspace | N
     app = ApmApp(
         project,
         tmux,
-        read=lambda: checked or _usable_reading(project, await_reading()),
+        read=lambda: _usable_reading(project, await_reading()),
         run_id=options.run or "",
         poll=poll,
         auto=options.auto,
@@ -46,8 +47,7 @@ def _usable_reading(project: Project, early: Workspace | None) -> Workspace:
     return project.read(logs=False)
 
 
-def _checked_reading(project: Project, options: Namespace) -> Workspace:
+def _require_run(project: Project, options: Namespace) -> None:
     reading = project.read(logs=False)
     require_runs(project, reading)
     chosen_run(reading.runs, options)
-    return reading

@@ -139,11 +139,11 @@ class Document:
         # Most lines are neither a heading nor a fence, and a large plan has tens of thousands.
         marked = [(n, line) for n, line in enumerate(self.lines, 1) if "#" in line or "```" in line or "~~~" in line]
         for number, line in marked:
-            if (match := _HEADING.match(line)) is None:
-                fenced ^= is_fence(line)
-            elif not fenced and number - 1 not in hidden:
+            give_way()
+            if is_fence(line):
+                fenced = not fenced
+            elif not fenced and number - 1 not in hidden and (match := _HEADING.match(line)):
                 starts.append((len(match[1]), one_line(match[2].rstrip("# \t"), 500), number))
-        give_way()
         found, next_start = [], [len(self.lines) + 1] * 7  # of a heading of each level, or a higher one
         for level, title, number in reversed(starts):
             found.append(Heading(level, title, number, next_start[level] - 1))

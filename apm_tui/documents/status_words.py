@@ -42,7 +42,7 @@ _DONE = (
 )
 # These mean done only with no word after them: "Approved to start", "Passed to the Worker".
 _DONE_ALONE = r"success(?:ful)?|closed|accepted|approved|verified|passed|reviewed|ok|sucesso|[ée]xito|成功"
-_WORD_ENDS = r"(?![a-zà-\u036f\u1e00-ỹ])"  # no Latin letter or accent follows
+_WORD_ENDS = r"(?![a-zà-ỹ])"
 
 _STATES: list[tuple[State, re.Pattern[str]]] = [
     ("review", re.compile(rf"(?:{_IN_REVIEW}){_WORD_ENDS}|{_PARTIAL}")),

@@ -1,7 +1,6 @@
 """What a source of evidence provides."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +58,5 @@ class Source:
 def claims_by_urgency(run: Run) -> list[Log]:
     """The logs that claim success: those under review first, then the newest."""
     in_review = {task.key for task in run.tasks if task.state == "review"}
-    claims = [log for log in run.logs if log.claim == "success" and not log.superseded]
-    claims.sort(key=attrgetter("modified"), reverse=True)
-    return sorted(claims, key=lambda log: log.task_key not in in_review)
+    claims = (log for log in run.logs if log.claim == "success" and not log.superseded)
+    return sorted(claims, key=lambda log: (log.task_key not in in_review, -log.modified))

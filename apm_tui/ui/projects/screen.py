@@ -80,14 +80,13 @@ class ProjectsScreen(Screen[None], inherit_bindings=False):
         is_opening = any(not each.is_current and not each.problem for each in self.summaries)
         self.summaries = self.header.summaries = summaries
         self.set_class(not summaries, "empty")
-        self.footer.hints = _HINTS if summaries else {"help": "help", "quit": "quit"}
+        self.footer.hint(_HINTS if summaries else {"help": "help", "quit": "quit"})
         self.rows.name_as(Text("Projects", "bold"), Text())
         self.rows.replace(summaries)
         if is_opening and not self._has_user_moved:  # while the order is found, the cursor keeps to the most urgent
             self.rows.move(-self.rows.cursor)
         self._show_details()
         self.header.redraw()
-        self.footer.redraw()
 
     def move(self, by: int) -> None:
         self._has_user_moved = True
