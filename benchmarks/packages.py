@@ -22,6 +22,7 @@ from apm_tui.proof.proposal import proposed_check
 from apm_tui.proof.prove import prove
 from apm_tui.proof.request import Request
 from apm_tui.proof.snapshots import Snapshots
+from apm_tui.support.validating import to_json
 from benchmarks.releases import Upgrade, checkout_of, run, upgrades
 
 # The benchmark's own idea of a source file, so that the product does not mark its own work.
@@ -100,7 +101,8 @@ def standing_of(verdict: Proof | NoVerdict) -> str:
 
 
 def _described(verdict: Proof | NoVerdict) -> dict[str, object]:
-    return {"standing": standing_of(verdict), **verdict.model_dump(exclude_defaults=True)}
+    found = {name: value for name, value in json.loads(to_json(verdict)).items() if value}
+    return {"standing": standing_of(verdict), **found}
 
 
 def measured(upgrade: Upgrade, folder: Path, rounds: int) -> dict[str, object]:

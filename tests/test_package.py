@@ -16,6 +16,7 @@ from apm_tui.config.catalog import rule_names
 from apm_tui.config.keymap import DEFAULT_KEYS
 from apm_tui.config.settings import Settings
 from apm_tui.support.plain import with_ascii_signs
+from apm_tui.support.validating import to_json
 from apm_tui.ui.actions.table import COMMANDS
 from scripts.tables import filled
 
@@ -27,6 +28,7 @@ IMPORT_LATE = {
     *(f"workflows/{name}/__init__.py" for name in ("apex", "apm", "chats", "gem_team", "knowzcode")),
     *("workflows/apm/layout.py", "workflows/apm/runs.py", "documents/yaml_tree.py", "multiplexers/tmux.py"),
     *("evidence/own_run/proving.py", "delivery/bindings.py", "ui/actions/diffs.py", "ui/screens/note.py"),
+    "support/validating.py",
 }
 
 
@@ -61,7 +63,7 @@ def test_a_page_has_current_tables_and_links_that_lead_somewhere(page):
 
 def test_the_documented_settings_are_the_defaults():
     example = (ROOT / "docs/settings.md").read_text("utf-8").split("```")[1].removeprefix("toml")
-    assert tomllib.loads(example) == Settings().model_dump(mode="json")
+    assert tomllib.loads(example) == json.loads(to_json(Settings()))
 
 
 def test_every_rule_that_the_source_raises_by_name_is_in_the_catalog():

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from apm_tui.checks.shell import ShellStep
@@ -242,4 +243,4 @@ def _narrowed(check: CheckCall, rest: Unwrapped) -> CheckCall:
         elif not word.startswith("-") and not has_value and word not in ("run", "analyse", "analyze", "discover"):
             paths.append(word.removesuffix("...").removesuffix("/") or ".")
     places = tuple(posixpath.normpath(posixpath.join(rest.folder, path)) for path in paths or ["."])
-    return check.model_copy(update={"folder": rest.folder, "places": places[:20], "selectors": tuple(selectors)[:20]})
+    return replace(check, folder=rest.folder, places=places[:20], selectors=tuple(selectors)[:20])

@@ -88,7 +88,7 @@ def run_json(run: RunView) -> Json:
             }
             for log in run.logs
         ],
-        "objections": [request.model_dump(include={"at", "note", "tasks"}) for request in run.change_requests],
+        "objections": [fields_of(request, "at", "note", "tasks") for request in run.change_requests],
         "problems": [fields_of(problem) for problem in run.problems],
         **(_chats_json(run) if run.workflow == CHATS else {}),
     }

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from apm_tui.cli.output import CommandError, warn
-from apm_tui.config.settings import Settings, SettingsError, load_settings
+from apm_tui.config.settings import Settings
+from apm_tui.config.settings_file import SettingsError, load_settings
 from apm_tui.journal.migrations import NewerJournalError
 from apm_tui.model import Run, Workspace
 from apm_tui.model.chats import CHATS

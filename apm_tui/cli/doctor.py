@@ -15,7 +15,8 @@ from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.readers import chat_library
 from apm_tui.assistants.wording import has_command
 from apm_tui.cli.output import CommandError, say
-from apm_tui.config.settings import Settings, SettingsError, load_settings
+from apm_tui.config.settings import Settings
+from apm_tui.config.settings_file import SettingsError, load_settings
 from apm_tui.delivery import clipboard
 from apm_tui.engine.watcher import Watcher
 from apm_tui.journal.facts import CHECK

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
-from apm_tui.config.settings import load_settings
+from apm_tui.config.settings_file import load_settings
 from apm_tui.model import Workspace
 from apm_tui.project.locating import locate
 from apm_tui.project.reader import ProjectReader

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.cli.output import CommandError, ask, say, warn
-from apm_tui.config.settings import SettingsError, load_settings
+from apm_tui.config.settings_file import SettingsError, load_settings
 from apm_tui.hooks import STOP_HOOKS
 from apm_tui.hooks.command_line import HookCommand, program_in, this_program
 from apm_tui.hooks.installing import HookFile, HookFileError, SettingsEdit, apply

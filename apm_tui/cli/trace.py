@@ -11,6 +11,7 @@ from apm_tui.cli.common import chosen_run, project_at, require_runs, settings
 from apm_tui.cli.output import CommandError, say
 from apm_tui.evidence.transcript.parsed_chat import ParsedChat
 from apm_tui.evidence.transcript.reviewer import Reviewer
+from apm_tui.model import fields_of
 from apm_tui.model.commands import OUTCOME_SIGNS, Ran
 from apm_tui.model.evidence import Absent, Failed, TranscriptReview
 from apm_tui.support.plain import clock, count, one_line
@@ -24,7 +25,7 @@ class _Trace(NamedTuple):
 def trace(options: Namespace) -> int:
     commands, gaps = _of_file(options.file) if options.file else _of_task(options)
     if options.json:
-        listed = [ran.model_dump(include={"id", "command", "status", "outcome"}) for ran in commands]
+        listed = [fields_of(ran, "id", "command", "status", "outcome") for ran in commands]
         print_json({"commands": listed, "gaps": gaps})
         return 0
     lines = []

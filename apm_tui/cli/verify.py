@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 
 from apm_tui.cli.as_json import print_json
 from apm_tui.cli.common import chosen_run, save_journal
@@ -70,15 +71,15 @@ def _check(engine: Engine, options: Namespace) -> Check:
         raise CommandError(f"no check command is set; give yours once, such as: --command '{likely}'", 2)
     check = with_command(journal, command)
     if options.setup is not None:
-        check = check.model_copy(update={"setup": options.setup.strip()})
+        check = replace(check, setup=options.setup.strip())
     if options.carry is not None:
-        check = check.model_copy(update={"carried": tuple(_inside_project(path) for path in options.carry if path)})
+        check = replace(check, carried=tuple(_inside_project(path) for path in options.carry if path))
     if check != accepted and (given or accepted):
         accept_check(journal, check)
         journal.catch_up(0)
         if accepted is None and engine.project.settings.verify.auto:
             warn(f"each report is now checked with this command. {NO_SANDBOX}")
-    return check.model_copy(update={"in_place": True}) if options.in_place else check
+    return replace(check, in_place=True) if options.in_place else check
 
 
 def _inside_project(path: str) -> str:

@@ -4,7 +4,8 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.protocol import NEVER
@@ -218,8 +219,8 @@ class _Sending:
             time.sleep(_LOOK_AGAIN)
         return False
 
-    def _amend(self, **changes: object) -> None:
-        self.binding = self.binding.model_copy(update=changes)
+    def _amend(self, **changes: Any) -> None:
+        self.binding = replace(self.binding, **changes)
         self.bindings.replace(self.name, self.binding, self.binding)
 
 

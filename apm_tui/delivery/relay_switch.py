@@ -5,15 +5,17 @@ One process at a time drives: it holds a lock, which the system frees if that pr
 
 import time
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from dataclasses import field, replace
+from typing import Any, Literal, NamedTuple
 
 from apm_tui.delivery.stops import Hold
 from apm_tui.journal import Fact, Journal
-from apm_tui.model import Frozen
+from apm_tui.model import record
 from apm_tui.support.locks import ProcessLock
 
 
-class RelayState(Frozen):
+@record
+class RelayState:
     """What the processes tell each other. The journal keeps it: add fields only."""
 
     run_key: str = ""  # relay keeps to the run in which it was turned on
@@ -21,7 +23,7 @@ class RelayState(Frozen):
     is_paused: bool = False
     has_driver: bool = False  # still set after a driver has died, which is how that is known
     is_at_limit: bool = False
-    holds: Mapping[str, Hold] = {}  # by the action's key
+    holds: Mapping[str, Hold] = field(default_factory=dict)  # by the action's key
     due_key: str = ""  # of the action that is counting down
     due_at: float = 0
     due_is_return: bool = False
@@ -88,7 +90,7 @@ class RelaySwitch:
         self.is_driving = False
         self._lock.release()
 
-    def tell(self, **changes: object) -> None:
+    def tell(self, **changes: Any) -> None:
         """Change these fields for all processes."""
-        if self.state.model_copy(update=changes) != self.journal.get(RELAY):
-            self.journal.update(RELAY, lambda state: (state or RelayState()).model_copy(update=changes))
+        if replace(self.state, **changes) != self.journal.get(RELAY):
+            self.journal.update(RELAY, lambda state: replace(state or RelayState(), **changes))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from apm_tui.assistants.wording import safe_note
@@ -106,7 +107,7 @@ def record_answer(project: Project, run: RunView, action: ActionView, before: fl
     keys = {task.key for task in run.tasks_of(action)}
 
     def answered(returns: tuple[Return, ...]) -> tuple[Return, ...]:
-        return tuple(each.model_copy(update={"is_answered": True}) if each.at < before else each for each in returns)
+        return tuple(replace(each, is_answered=True) if each.at < before else each for each in returns)
 
     def with_answers(known: dict[str, tuple[Return, ...]] | None) -> dict[str, tuple[Return, ...]]:
         return {key: answered(returns) if key in keys else returns for key, returns in (known or {}).items()}

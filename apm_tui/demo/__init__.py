@@ -1,6 +1,7 @@
 """A temporary project whose scripted agents answer whatever the user delivers."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.config.settings import AssistantTable, Settings
@@ -22,14 +23,14 @@ class Demo(ScriptedDemo):
         self.agents.set_up()
         journal = Journal(Path(self._folder.name, "journal.sqlite"))
         # The panes are pretend, so this is never started.
-        settings = for_a_demo(settings, assistants={"claude": AssistantTable(launch=(sys.executable,))})
+        settings = replace(for_a_demo(settings), assistants={"claude": AssistantTable(launch=(sys.executable,))})
         journal.put(UNCONFIRMED_CHECK, unittest_command())
         self.project = Project(root, settings, journal, self.agents.chats)
         self._listener = Project(root, settings, journal)
         self._bindings = Bindings(self.chats, journal, root)
         for chat in ("manager", *story.WORKERS):
             binding = self._bindings.bind(chat, self.chats.open((), root))
-            self._bindings.replace(chat, binding, binding.model_copy(update={"used": chat != "web-agent"}))
+            self._bindings.replace(chat, binding, replace(binding, used=chat != "web-agent"))
 
     def _listen(self) -> None:
         """The journal tells of copies too, so the story goes on whichever key was used."""

@@ -3,9 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from apm_tui.config.settings import Settings
+from apm_tui.config.settings import Settings, Transcripts
 from apm_tui.delivery.bindings import Bindings
 from apm_tui.demo import plain_story
 from apm_tui.demo.recorder import Recorder
@@ -34,7 +35,7 @@ class ChatsDemo(ScriptedDemo):
 
         journal = Journal(home / "journal.sqlite")
         journal.put(UNCONFIRMED_CHECK, unittest_command())
-        settings = for_a_demo(settings, transcripts=settings.transcripts.model_copy(update={"read": True}))
+        settings = replace(for_a_demo(settings), transcripts=Transcripts(read=True))
         self.project = Project(root, settings, journal, transcripts)
         bindings = Bindings(self.chats, journal, root)
         bindings.bind(chat_name("claude", "delivery"), self.chats.open((), root))

@@ -7,6 +7,7 @@ import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Self
 
 from apm_tui.config.settings import OpinionTable, Settings, Verify
@@ -22,10 +23,10 @@ def unittest_command() -> str:
     return f"{'python3' if shutil.which('python3') else shlex.quote(sys.executable)} -m unittest"
 
 
-def for_a_demo(settings: Settings, **tables: object) -> Settings:
+def for_a_demo(settings: Settings) -> Settings:
     """Nothing of a demo goes to the user's model or phone."""
-    silent = settings.notify.model_copy(update={"command": ()})
-    return settings.model_copy(update={"opinion": OpinionTable(), "notify": silent, "verify": Verify(), **tables})
+    silent = replace(settings.notify, command=())
+    return replace(settings, opinion=OpinionTable(), notify=silent, verify=Verify())
 
 
 class ScriptedDemo(ABC):

@@ -15,6 +15,7 @@ from apm_tui.hooks.jsonc import Jsonc, JsoncError
 from apm_tui.hooks.protocol import OwnFile, StopHook
 from apm_tui.hooks.receipts import Receipt, load_receipt, receipt_for, receipt_path
 from apm_tui.support.limits import FILE_BYTES, MEGABYTE
+from apm_tui.support.validating import to_json
 
 
 class HookFileError(Exception):
@@ -106,7 +107,7 @@ def apply(edit: SettingsEdit) -> None:
         if edit.receipt:
             state = receipt_path(edit.path).parent.parent
             state.mkdir(parents=True, exist_ok=True, mode=0o700)
-            _write_atomically(receipt_path(edit.path), edit.receipt.model_dump_json().encode())
+            _write_atomically(receipt_path(edit.path), to_json(edit.receipt).encode())
         else:
             receipt_path(edit.path).unlink()
 

@@ -3,14 +3,14 @@
 import hashlib
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from apm_tui.model import Frozen
+from apm_tui.model import record
 from apm_tui.support.folders import state_folder
 from apm_tui.support.plain import digest
+from apm_tui.support.validating import from_json
 
 
-class Receipt(Frozen):
+@record
+class Receipt:
     """How a file that we wrote differs from the file before it."""
 
     written_hash: str
@@ -50,8 +50,8 @@ def receipt_path(settings_file: Path) -> Path:
 def load_receipt(settings_file: Path, content: bytes | None) -> Receipt | None:
     """The file's receipt. None if it has none, or if the file has changed since."""
     try:
-        receipt = Receipt.model_validate_json(receipt_path(settings_file).read_bytes())
-    except (OSError, ValidationError):
+        receipt = from_json(Receipt, receipt_path(settings_file).read_bytes())
+    except (OSError, ValueError):
         return None
     return receipt if content is not None and receipt.describes(content) else None
 

@@ -1,9 +1,9 @@
 """The rows of the journal."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from apm_tui.support.validating import from_json, to_json
 
 T = TypeVar("T")
 
@@ -48,14 +48,10 @@ class Fact(Generic[T]):
         return FactKey(scope, f"{self.name} {item}".strip())
 
     def encoded(self, value: T | None) -> str | None:
-        return None if value is None else self._adapter.dump_json(value).decode()
+        return None if value is None else to_json(value, self.shape)
 
     def _decoded(self, stored: str | None) -> T | None:
         try:
-            return None if stored is None else self._adapter.validate_json(stored)
-        except ValidationError:  # as good as absent, and left as it is
+            return None if stored is None else from_json(self.shape, stored)
+        except ValueError:  # as good as absent, and left as it is
             return None
-
-    @cached_property
-    def _adapter(self) -> TypeAdapter[T]:
-        return TypeAdapter(self.shape)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from apm_tui.journal.entries import Fact
-from apm_tui.model import Frozen
+from apm_tui.model import record
 from apm_tui.model.marks import ChangeRequest, Return
 from apm_tui.model.proof import Check
 
@@ -29,7 +29,8 @@ CHANGE_REQUESTS = Fact("objections", list[ChangeRequest])
 RETURNS = Fact("returns", dict[str, tuple[Return, ...]])  # by task key
 
 
-class Binding(Frozen):
+@record
+class Binding:
     pane: str
     identity: str
     assistant: str  # empty for a pane bound by hand

@@ -4,7 +4,7 @@ from apm_tui.model.evidence import WHOLE_RUN, Evidence
 from apm_tui.model.flags import Flag, Severity, raise_flag
 from apm_tui.model.marks import ActionView, FlagView
 from apm_tui.model.messages import Action, Agent, Message, thread_id_of
-from apm_tui.model.pages import Frozen, Page, Place, Problem, fields_of
+from apm_tui.model.pages import Page, Place, Problem, fields_of, record
 from apm_tui.model.runs import Repository, Run, Words, Workspace
 from apm_tui.model.tasks import SETTLED, UNSTARTED, Claim, Log, Stage, State, Task
 from apm_tui.model.views import RunView, WorkspaceView
@@ -20,7 +20,6 @@ __all__ = [
     "Evidence",
     "Flag",
     "FlagView",
-    "Frozen",
     "Log",
     "Message",
     "Page",
@@ -38,5 +37,6 @@ __all__ = [
     "WorkspaceView",
     "fields_of",
     "raise_flag",
+    "record",
     "thread_id_of",
 ]

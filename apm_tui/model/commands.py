@@ -1,10 +1,9 @@
 """What an agent ran, as its assistant recorded it."""
 
+from dataclasses import field
 from typing import Literal, NamedTuple
 
-from pydantic import Field
-
-from apm_tui.model.pages import Frozen
+from apm_tui.model.pages import record
 
 Outcome = Literal["passed", "failed", "unknown", "none"]
 Kind = Literal["test", "build", "lint", "types", "all"]
@@ -20,7 +19,8 @@ class Counts(NamedTuple):
     skipped: int
 
 
-class CheckCall(Frozen):
+@record
+class CheckCall:
     """One program of a command line that checks the code, and how much of it."""
 
     kind: Kind
@@ -32,7 +32,8 @@ class CheckCall(Frozen):
     selectors: tuple[str, ...] = ()  # names of tests or packages that narrow it further
 
 
-class Ran(Frozen):
+@record
+class Ran:
     """One shell command."""
 
     id: str
@@ -47,7 +48,7 @@ class Ran(Frozen):
     could_not_start: bool = False
     is_stashed: bool = False  # the agent's changes were put aside for it
     by_subagent: bool = False
-    output: object = Field(default="", exclude=True)  # `str` gives it; never stored
+    output: object = field(default="", metadata={"exclude": True})  # `str` gives it; never stored
 
     @property
     def result(self) -> str:
@@ -60,7 +61,8 @@ class Edited(NamedTuple):
     is_code: bool  # else a setting or data; documents and bookkeeping are no edits
 
 
-class Attempt(Frozen):
+@record
+class Attempt:
     """The work behind one log. The journal keeps it: add fields only."""
 
     assistant: str

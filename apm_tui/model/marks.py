@@ -1,31 +1,30 @@
 """Flags and actions with the user's marks on them, and the requests and returns that the journal keeps."""
 
+from dataclasses import field
 from typing import Literal
-
-from pydantic import ConfigDict, Field
 
 from apm_tui.model.flags import Flag
 from apm_tui.model.messages import Action
-from apm_tui.model.pages import Frozen, record
+from apm_tui.model.pages import record
 
 Progress = Literal["new", "copied", "held", "delivered", "passed"]
 
 RETURN_MARK = "[apm-tui]"  # starts each message that sends work back, so that a transcript tells it from the user's
 
 
-class ChangeRequest(Frozen):
+@record
+class ChangeRequest:
     """The user's open request for changes. The journal keeps it: add fields only."""
-
-    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     at: float
     note: str
     tasks: tuple[str, ...]
-    message_id: str = Field(validation_alias="slot", serialization_alias="slot")  # of the action that it answered
+    message_id: str = field(metadata={"alias": "slot"})  # of the action that it answered
     paths: tuple[str, ...] = ()  # of that action's material
 
 
-class Return(Frozen):
+@record
+class Return:
     """One time that a task went back to its Worker. The journal keeps it: add fields only."""
 
     at: float

@@ -3,20 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, dataclass_transform
 
-from pydantic import BaseModel, ConfigDict
-
 T = TypeVar("T")
-
-
-class Frozen(BaseModel):
-    """For what is stored or comes from outside, and so has to be validated."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 def record(kind: type[T]) -> type[T]:
-    """For what only our own code makes. It needs no validator, and takes a fifth of a `Frozen` model's memory.
+    """A small value with named fields. One that is stored or comes from outside passes `support/validating.py`.
 
     Only mypy holds it frozen, since a frozen data class is slow to make and to pass between processes.
     """

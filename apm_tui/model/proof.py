@@ -1,10 +1,12 @@
 """What our own run of the user's check showed about one change. The journal keeps these records: add fields only."""
 
 from collections.abc import Mapping
+from dataclasses import field
 from typing import Literal
 
-from apm_tui.model.pages import Frozen
+from apm_tui.model.pages import record
 from apm_tui.support.plain import digest
+from apm_tui.support.validating import to_json
 
 # What showed that the check would fail without the change.
 Noticed = Literal[
@@ -16,7 +18,8 @@ Noticed = Literal[
 ChangeKind = Literal["code", "prose", "nothing", "unknown"]
 
 
-class Check(Frozen):
+@record
+class Check:
     """The command that the user accepted, and how it is run."""
 
     command: str
@@ -26,10 +29,11 @@ class Check(Frozen):
 
     @property
     def id(self) -> str:
-        return digest(self.model_dump_json())
+        return digest(to_json(self))
 
 
-class Unnoticed(Frozen):
+@record
+class Unnoticed:
     """A changed place that was emptied or put back, and no test failed."""
 
     path: str  # from the top of the repository
@@ -41,7 +45,8 @@ class Unnoticed(Frozen):
         return f"{self.path}: {self.function}()" if self.function else self.path
 
 
-class Proof(Frozen):
+@record
+class Proof:
     """A verdict on one tree. All its text is masked and bounded."""
 
     command: str
@@ -59,7 +64,8 @@ class Proof(Frozen):
     skipped: int = 0
     passed_by_call: tuple[int, ...] = ()  # for each call of a runner
 
-    failures: Mapping[str, str] = {}  # by name, one line on each test that fails on this code, twice over
+    # By name, one line on each test that fails on this code, twice over.
+    failures: Mapping[str, str] = field(default_factory=dict)
     broken: tuple[str, ...] = ()  # passes on the base, and fails here
     fixed: tuple[str, ...] = ()  # fails on the base, and passes here
     new: tuple[str, ...] = ()  # not on the base; those that fail are in `failures` too
@@ -82,7 +88,8 @@ class Proof(Frozen):
         return [name for name in self.failures if name not in old]
 
 
-class NoVerdict(Frozen):
+@record
+class NoVerdict:
     """A run that says nothing about the code."""
 
     reason: str  # a clause that names the cause, such as "pytest is not installed"

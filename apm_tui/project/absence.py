@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from apm_tui.journal import Fact, Journal
-from apm_tui.model import ActionView, FlagView, Frozen, RunView, Task
+from apm_tui.model import ActionView, FlagView, RunView, Task, record
 
 
-class LastSeen(Frozen):
+@record
+class LastSeen:
     at: float
     done: frozenset[str]  # keys of tasks
     flags: frozenset[str]

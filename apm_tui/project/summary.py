@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import field, replace
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
-from apm_tui.model import Frozen
+from apm_tui.model import record
 from apm_tui.model.standing import Standing
 from apm_tui.project.registry import write_privately
 from apm_tui.support.folders import cache_folder
 from apm_tui.support.plain import count, listed, natural
+from apm_tui.support.validating import from_json, to_json
 
 NONE_KNOWN = "No project is known yet. One is listed once you have run `apm-tui` or `apm-tui status` in it."
 
 
-class ProjectSummary(Frozen):
+@record
+class ProjectSummary:
     """The run that the project's dashboard attends to. All text but `root` is masked."""
 
     root: str
@@ -30,7 +31,7 @@ class ProjectSummary(Frozen):
     is_under_way: bool = False  # an agent has work in hand
     done: int = 0
     total: int = 0
-    standings: Mapping[Standing, int] = {}  # how many claims of success have each, the worst first
+    standings: Mapping[Standing, int] = field(default_factory=dict)  # counts of the claims of success, the worst first
     flags: int = 0  # the urgent ones
     unread: int = 0  # how many lines or files of the run could not be read
     relay: str = "off"  # a mode of `RelayStatus`
@@ -55,8 +56,8 @@ class ProjectSummary(Frozen):
     def unconfirmed(self) -> "ProjectSummary":
         """This summary for a time when the project may have changed unseen: every standing is pending."""
         claims = sum(self.standings.values())
-        standings = {"pending": claims} if claims else {}
-        return self.model_copy(update={"is_current": False, "is_examined": False, "standings": standings})
+        standings: dict[Standing, int] = {"pending": claims} if claims else {}
+        return replace(self, is_current=False, is_examined=False, standings=standings)
 
 
 def by_urgency(summaries: Iterable[ProjectSummary]) -> list[ProjectSummary]:
@@ -72,7 +73,7 @@ def by_urgency(summaries: Iterable[ProjectSummary]) -> list[ProjectSummary]:
 def last_summaries(roots: Iterable[Path]) -> list[ProjectSummary]:
     """What was last seen of each project, unconfirmed. It reads none of them."""
     try:
-        saved = TypeAdapter(list[ProjectSummary]).validate_json(_cache_path().read_bytes())
+        saved = from_json(list[ProjectSummary], _cache_path().read_bytes())
     except (OSError, ValueError):
         saved = []
     by_root = {summary.root: summary.unconfirmed() for summary in saved if not summary.problem}
@@ -82,7 +83,7 @@ def last_summaries(roots: Iterable[Path]) -> list[ProjectSummary]:
 def save_summaries(summaries: Iterable[ProjectSummary]) -> None:
     # Without the file, the next first frame only has less to show.
     with suppress(OSError, ValueError):
-        write_privately(_cache_path(), TypeAdapter(list[ProjectSummary]).dump_json(list(summaries)))
+        write_privately(_cache_path(), to_json(list(summaries), list[ProjectSummary]).encode())
 
 
 def _cache_path() -> Path:

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from apm_tui.model.proof import NoVerdict, Proof
 from apm_tui.proof.request import NoVerdictError, Progress, ProofCancelledError, Request
@@ -26,7 +27,7 @@ def prove(request: Request, cancelled: threading.Event, on_progress: Callable[[P
             # While we waited, another process may have judged the same code.
             return maker.cached() or maker.make()
     except (ProofCancelledError, LockCancelledError):
-        return _no_verdict(request, "it was cancelled").model_copy(update={"is_cancelled": True})
+        return replace(_no_verdict(request, "it was cancelled"), is_cancelled=True)
     except NoVerdictError as error:
         return _no_verdict(request, error.reason, error.output)
     except (OSError, LockError) as error:

@@ -4,16 +4,15 @@ import os
 from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import BaseModel
-
 from apm_tui import __version__
 from apm_tui.support.folders import cache_folder
 from apm_tui.support.limits import MEGABYTE
 from apm_tui.support.plain import digest
+from apm_tui.support.validating import from_json, to_json
 
 _KEPT_BYTES = 64 * MEGABYTE
 _KEPT_RESULTS = 2_000
-Record = TypeVar("Record", bound=BaseModel)
+Record = TypeVar("Record")
 
 
 class ResultCache:
@@ -27,16 +26,16 @@ class ResultCache:
         """None if there is no such result, or it is damaged: the check is then run again."""
         path = self._folder / digest(self._scope, kind.__name__, *key)
         with suppress(OSError, ValueError):
-            record = kind.model_validate_json(path.read_bytes())
+            record = from_json(kind, path.read_bytes())
             os.utime(path)
             return record
         return None
 
-    def put(self, record: BaseModel, *key: str) -> None:
+    def put(self, record: object, *key: str) -> None:
         """Call it only under the lock that queues runs. The longest unused results make room."""
         self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         draft = self._folder / "draft"
-        draft.write_text(record.model_dump_json(), "utf-8")
+        draft.write_text(to_json(record), "utf-8")
         draft.replace(self._folder / digest(self._scope, type(record).__name__, *key))
         statuses = {path: path.stat() for path in self._folder.iterdir()}
         total = 0

@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from apm_tui.proof.copies.disk import remove
@@ -78,9 +78,9 @@ class CheckLauncher:
         is_disk_full = self._is_disk_full()
         remove(results_folder)
         if child.is_overdue:
-            return trial.model_copy(update={"fault": self._overdue("the check", seconds)})
+            return replace(trial, fault=self._overdue("the check", seconds))
         if is_disk_full and (trial.failed or trial.fault):
-            return trial.model_copy(update={"fault": "the disk is full"})
+            return replace(trial, fault="the disk is full")
         return trial
 
     def _set_up(self, seconds: float) -> Trial | None:
@@ -90,8 +90,8 @@ class CheckLauncher:
             return None
         failure = trial_of(status, 0, child.output.text, Results())
         if child.is_overdue:
-            return failure.model_copy(update={"fault": self._overdue("the set-up command", seconds)})
-        return failure.model_copy(update={"not_started": f"the set-up command failed with exit status {status}"})
+            return replace(failure, fault=self._overdue("the set-up command", seconds))
+        return replace(failure, not_started=f"the set-up command failed with exit status {status}")
 
     def _shell(self, command: str, step: str, variables: Mapping[str, str | None], seconds: float) -> tuple[Child, int]:
         if self.cancelled.is_set():

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from apm_tui.checks.summaries import summary_of
-from apm_tui.model.pages import Frozen
 from apm_tui.proof.runners import RecordedTest, Results
 from apm_tui.support.plain import one_line
 
@@ -18,11 +18,12 @@ _KEPT_LINES = 200
 _LINE_CHARACTERS = 300
 
 
-class Trial(Frozen):
+@dataclass(frozen=True, kw_only=True)
+class Trial:
     exit_status: int = 0
     seconds: float = 0
     output: tuple[str, ...] = ()  # its last lines
-    results: Results = Results()
+    results: Results = field(default_factory=Results)
     command: RecordedTest | None = None
     flaky: tuple[str, ...] = ()  # failed in one run and passed in another; they stand as passed
     not_started: str = ""  # why the check could not start on this code
@@ -108,7 +109,7 @@ def combined(runs: Sequence[Trial]) -> Trial:
         exit_status=fullest.exit_status,
         seconds=runs[0].seconds,
         output=fullest.output,
-        results=fullest.results.model_copy(update={"tests": tests}),
+        results=replace(fullest.results, tests=tests),
         command=fullest.command and settled(COMMAND, fullest.command),
         flaky=tuple(sorted(flaky)),
     )

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from apm_tui.model.proof import Proof
 from apm_tui.proof.blame import Blame, blame
@@ -21,6 +22,7 @@ from apm_tui.proof.trials import Trial
 from apm_tui.support.file_kinds import is_code
 from apm_tui.support.plain import one_line, printable
 from apm_tui.support.secrets import mask
+from apm_tui.support.validating import to_json
 
 _SHOWN_LINES = 40
 _LISTED_PLACES = 100
@@ -38,7 +40,7 @@ class VerdictMaker:
         self._cache = ResultCache(
             str(self._snapshots.repository.main_top),
             self._snapshots.prefix,
-            request.check.model_dump_json(),
+            to_json(request.check),
             *(f"{each.path} {each.state.fingerprint}" for each in self._carried),
             *installed_outside(),
         )
@@ -51,7 +53,7 @@ class VerdictMaker:
         """Call it only under the lock that queues runs."""
         began = time.time()
         proof = self._in_place() if self._request.check.in_place else self._in_a_copy()
-        proof = proof.model_copy(update={"at": began})
+        proof = replace(proof, at=began)
         self._cache.put(proof, *self._key)
         return proof
 
@@ -77,7 +79,7 @@ class VerdictMaker:
             if task.ran_no_test or isinstance(error, NoTestsError):
                 raise
             proof = self._without_a_copy(task, error.reason)
-        return proof.model_copy(update={"in_place": True, "tree_after": tree_after})
+        return replace(proof, in_place=True, tree_after=tree_after)
 
     def _refuse_if_edited(self, task: Trial) -> str:
         """The checkout's snapshot after the run. The check may leave new files there, such as a report, but no code."""
@@ -90,7 +92,7 @@ class VerdictMaker:
     def _without_a_copy(self, task: Trial, reason: str) -> Proof:
         files = self._changed_files(task)
         noticing = Noticing(not_tried=[f"the base and the code without the change need a copy, but {reason}"])
-        return self._proof(task, files, blame(task, None, files), noticing).model_copy(update={"base_tree": ""})
+        return replace(self._proof(task, files, blame(task, None, files), noticing), base_tree="")
 
     @contextmanager
     def _copy_launcher(self) -> Iterator[CheckLauncher]:
@@ -131,7 +133,7 @@ class VerdictMaker:
         if not request.check.in_place and not task.failed:
             self._cache.put(task, request.tree)  # it may be the next task's base
         gaps = gaps_in_a_pass(launcher, task, base, found) if base and not found.blames_the_change else ()
-        return self._proof(task, files, found, noticing).model_copy(update={"gaps": tuple(gaps)})
+        return replace(self._proof(task, files, found, noticing), gaps=tuple(gaps))
 
     def _changed_files(self, task: Trial) -> ChangedFiles:
         request = self._request
@@ -151,7 +153,7 @@ class VerdictMaker:
 
     def _proof(self, task: Trial, files: ChangedFiles, found: Blame, noticing: Noticing) -> Proof:
         unnoticed = [
-            place.model_copy(update={"path": printable(place.path), "function": one_line(place.function)})
+            replace(place, path=printable(place.path), function=one_line(place.function))
             for place in noticing.unnoticed[:_LISTED_PLACES]
         ]
         unlisted = len(noticing.unnoticed) - len(unnoticed)

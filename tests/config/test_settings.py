@@ -1,7 +1,7 @@
 import pytest
 
 from apm_tui.config.keymap import with_overrides
-from apm_tui.config.settings import SettingsError, load_settings
+from apm_tui.config.settings_file import SettingsError, load_settings
 from apm_tui.support.folders import settings_path
 
 # Every setting of format 1.
@@ -44,6 +44,9 @@ def test_settings_read_the_same_however_they_are_saved(encoding):
         ('them = "dark"', "them: no such setting"),
         ('theme = "pink"', "theme:"),
         ("[send]\ndelay_ms = -1", "send.delay_ms"),
+        ("[send]\nspeed = 1", "send.speed: no such setting"),
+        ("send = 1", "send: write a table"),
+        ('[opinion]\nassistant = "clod"', "opinion.assistant: no assistant is called 'clod'"),
         ('[keys]\nfly = "z"', "'fly'"),
         ('[keys]\ncopy = "hyper+z"', "copy: 'hyper+z'"),
         ('[keys]\ncopy = "z"\nsend = "z"', "both copy and send"),
@@ -57,6 +60,17 @@ def test_an_error_names_the_key(apm, cli, text, named):
     save(text)
     status, _, error = cli("status", apm.root)
     assert status == 2 and named in error and "settings.toml" in error
+
+
+def test_our_own_names_may_be_in_any_case_and_other_values_keep_theirs(settings_file, tmp_path):
+    settings_file(
+        'assistant = " Codex"\n[Opinion]\nassistant = "CLAUDE"\nmodel = "Big"\n[rules]\noff = ["Failing-Check"]\n'
+        '[keys]\nCopy = "Y"\n[assistants.Claude]\nLaunch = ["~/Claude"]'
+    )
+    settings = load_settings()
+    assert (settings.assistant, settings.opinion.identity) == ("codex", "claude Big")
+    assert (settings.rules.off, settings.keys) == (("failing-check",), {"copy": "Y"})
+    assert settings.launch_of("claude") == (f"{tmp_path}/home/Claude",)
 
 
 def test_a_rule_can_be_turned_off(apm, cli):

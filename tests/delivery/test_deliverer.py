@@ -143,7 +143,7 @@ def test_the_pane_of_a_chat_that_has_handed_off_is_not_sent_to(apm):
     apm.bus("api-agent", "handoff", "You take over from instance 1.", age=5)
     post = Post(apm)
     post.deliverer.bindings.replace(
-        "api-agent", (bound := post.deliverer.bindings.of("api-agent")), bound.model_copy(update={"at": 1})
+        "api-agent", (bound := post.deliverer.bindings.of("api-agent")), replace(bound, at=1)
     )
     with pytest.raises(NotBoundError):
         post.deliverer.send(post.delivery)
@@ -245,7 +245,7 @@ def test_a_binding_is_dropped_once_another_program_has_its_panes_id(apm):
     apm.dispatch("1.2")
     post = Post(apm)
     bindings, bound = post.deliverer.bindings, post.deliverer.bindings.of("api-agent")
-    bindings.replace("api-agent", bound, bound.model_copy(update={"identity": "of an earlier server"}))
+    bindings.replace("api-agent", bound, replace(bound, identity="of an earlier server"))
     assert bindings.look(bindings.of("api-agent")) is None
     assert (states_of(bindings), bindings.all()) == ({}, {})
 

@@ -1,4 +1,4 @@
-from apm_tui.config.settings import Settings
+from apm_tui.config.settings import Send, Settings
 from apm_tui.demo import Demo
 from tests.helpers.screen import story, using
 
@@ -19,7 +19,7 @@ async def test_following_the_coach_plays_the_whole_run_with_a_return_and_its_men
         (["This needs a new chat"], "o"),
         (["2.2 reports", "Press a to approve"], "a"),
     ]
-    with Demo(Settings(send={"delay_ms": 0}), thinking_seconds=0.3) as demo:
+    with Demo(Settings(send=Send(delay_ms=0)), thinking_seconds=0.3) as demo:
         async with using(demo.project, multiplexer=demo.chats, coach=demo.coach) as user:
             for texts, keys in steps:
                 await user.sees(*texts)

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -43,7 +44,7 @@ def chats(apm, tmux):
     bindings = Bindings(Tmux(), apm.project().journal, apm.root)
     for name, chat in opened.items():
         binding = bindings.bind(name, chat.pane)
-        bindings.replace(name, binding, binding.model_copy(update={"used": True}))
+        bindings.replace(name, binding, replace(binding, used=True))
     bindings.journal.catch_up()
     return opened
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import time
 
-from apm_tui.config.settings import Settings
+from apm_tui.config.settings_file import settings_from
 from apm_tui.engine.engine import Engine
 from apm_tui.project.project import Project
 
@@ -61,7 +61,7 @@ class Folder:
     def project(self, **settings):
         """As another running copy would see it, once the earlier ones have saved their marks."""
         save_journals()
-        project = Project(self.root, Settings(**settings))
+        project = Project(self.root, settings_from(settings))
         _JOURNALS.append(project.journal)
         return project
 

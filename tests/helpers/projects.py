@@ -5,7 +5,7 @@ import threading
 from contextlib import asynccontextmanager, contextmanager
 from unittest import mock
 
-from apm_tui.config.settings import Settings
+from apm_tui.config.settings_file import settings_from
 from apm_tui.engine.projects import worker
 from apm_tui.project.registry import known_roots, remember
 from apm_tui.project.summary import last_summaries
@@ -54,7 +54,7 @@ def hung(root):
 
 @asynccontextmanager
 async def listing(size=(120, 24), **settings):
-    app = ProjectsApp(Settings(**settings), last_summaries(known_roots()))
+    app = ProjectsApp(settings_from(settings), last_summaries(known_roots()))
     terminal = []
     app.write_to_terminal = app.attention.write = terminal.append
     async with app.run_test(size=size) as pilot:

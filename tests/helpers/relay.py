@@ -1,5 +1,7 @@
 """Automatic relay on a live project, with pretend panes and no screen."""
 
+from dataclasses import replace
+
 from apm_tui.demo.chats import PretendChats
 from apm_tui.engine.engine import Engine
 from tests.helpers.terminal import eventually
@@ -20,7 +22,7 @@ class CountedChats(PretendChats):
         for chat in CHATS:
             self.pane_of[chat] = self.open((), root)
             binding = bindings.bind(chat, self.pane_of[chat])
-            bindings.replace(chat, binding, binding.model_copy(update={"used": True}))
+            bindings.replace(chat, binding, replace(binding, used=True))
         bindings.journal.catch_up()
 
 

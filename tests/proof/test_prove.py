@@ -14,6 +14,7 @@ import pytest
 from apm_tui.model.proof import NoVerdict
 from apm_tui.proof.prove import prove
 from apm_tui.support.folders import cache_folder
+from apm_tui.support.validating import to_json
 from tests.helpers.terminal import eventually, is_running
 from tests.proof.helpers import DISCOUNT, GREEN, MENDED_SHOP, RED, SHOP, TaskFolder
 
@@ -93,7 +94,7 @@ def test_runs_queue_at_low_priority_and_can_be_cancelled_waiting_or_running(mend
 
 def test_secrets_are_masked_in_the_command_its_output_and_the_cache(mended):
     proof = mended.prove("API_TOKEN=s3cr3tvalue99; echo API_TOKEN=$API_TOKEN; false")
-    assert proof.output and "s3cr3t" not in proof.model_dump_json()
+    assert proof.output and "s3cr3t" not in to_json(proof)
     assert not any("s3cr3t" in path.read_text() for path in (cache_folder() / "results").iterdir())
 
 

@@ -190,7 +190,7 @@ async def test_work_that_falls_short_or_is_under_way_has_its_diff_too(apm, chang
         await user.sees("[Diff]", "+ HALF = 1")
 
 
-def test_the_first_frame_imports_no_parser_and_no_git():
-    late = "{'pygments', 'unidiff', 'git', 'markdown_it'}"
-    code = f"import sys, apm_tui.ui.app; print(sorted({late} & set(sys.modules)))"
+def test_the_first_frame_imports_no_parser_no_validator_and_no_git():
+    late = "{'pygments', 'unidiff', 'git', 'markdown_it', 'pydantic'}"
+    code = f"import sys, apm_tui.cli.dashboard; print(sorted({late} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -196,12 +196,12 @@ class Transcript:
             text = cleaned(text)
             if len(text) > LONGEST_LINE:
                 self.gaps.append(Gap(at, f"a command was read only up to {LONGEST_LINE:,} characters"))
-            self.commands[call] = ShellCall(call, text[:LONGEST_LINE], self._path(folder), self._in_order(at))
+            self.commands[call] = ShellCall(str(call), text[:LONGEST_LINE], self._path(folder), self._in_order(at))
             self._busy_with(f"$ {shown_command(text)}")
 
     def ended(self, call: str, at: float, status: int | None, output: str, is_cut: bool = False) -> None:
         if command := self.commands.get(call):
-            output = cleaned(output)
+            status, output = None if status is None else int(status), cleaned(output)
             if len(output) > _HEAD + _TAIL:
                 output = f"{output[:_HEAD]}\n[…]\n{output[-_TAIL:]}"
             command.ended, command.status, command.is_cut = max(at, command.at), status, is_cut

@@ -130,7 +130,7 @@ class ProjectTracker:
         self._relay = self._switch.status()
         needs = needs_without_panes(runs[0], self._relay, self._dashboard_lock.is_held_elsewhere())
         summary = summary_of(str(self.root), runs[0], needs, self._relay, len(self._all_runs.runs) - 1)
-        summary = summary.model_copy(update={"is_examined": is_examined})
+        summary = replace(summary, is_examined=is_examined)
         self._latest = Sighting(summary, runs, tuple(needs))
         return self._latest
 

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -58,7 +59,7 @@ class ProjectWorker:
             return self._sighting
         summary = self._sighting.summary.unconfirmed()
         problem = f"slow: it has not answered for over {SLOW_SECONDS:g} s"
-        return Sighting(summary.model_copy(update={"problem": problem, "needs": (), "is_base_red": False}))
+        return Sighting(replace(summary, problem=problem, needs=(), is_base_red=False))
 
     def ask_to_look(self, seconds: float) -> None:
         """Have it look, unless it is still doing so, and wait so long for the result."""

@@ -3,10 +3,9 @@
 import shlex
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-from pydantic import ValidationError
+from typing import Any, NamedTuple
 
 from apm_tui.assistants import ASSISTANTS
 from apm_tui.assistants.protocol import Headless
@@ -23,6 +22,7 @@ from apm_tui.support import limits
 from apm_tui.support.children import Child
 from apm_tui.support.plain import one_line, uncoloured
 from apm_tui.support.secrets import mask
+from apm_tui.support.validating import from_json
 
 AT_ONCE = 4
 _ANSWER_BYTES = 100_000
@@ -65,7 +65,7 @@ def ask(
     journal: Journal, settings: OpinionTable, case: Case, change: ShownChange, cancelled: threading.Event
 ) -> Opinion:
     """Blocks. An answer that is kept for the same words and code is not asked for again; a fault is."""
-    about = {"tree": change.tree, "proved_tree": change.proved_tree, "unread": mask(change.unread)}
+    about: dict[str, Any] = {"tree": change.tree, "proved_tree": change.proved_tree, "unread": mask(change.unread)}
     opinion = journal.get(OPINION, item=case.key)
     try:
         if len(case.log.words) > limits.OPINION_CHARACTERS:
@@ -76,7 +76,7 @@ def ask(
             opinion = sorted_out(_parsed(output), change.patch)
     except NoOpinionError as error:
         opinion = Opinion(fault=mask(str(error)))
-    opinion = opinion.model_copy(update=about)
+    opinion = replace(opinion, **about)
     journal.put(OPINION, opinion, item=case.key)
     return opinion
 
@@ -124,8 +124,8 @@ def _output_of(call: ModelCall, prompt: str, seconds: float, cancelled: threadin
 def _parsed(output: str) -> list[ModelFinding]:
     """Models like to put a code fence or a sentence around their JSON."""
     try:
-        answer = ModelAnswer.model_validate_json(output[output.find("{") : output.rfind("}") + 1])
-    except ValidationError as error:
+        answer = from_json(ModelAnswer, output[output.find("{") : output.rfind("}") + 1])
+    except ValueError as error:
         raise NoOpinionError(f"the answer is malformed: “{one_line(mask(output), 120)}”") from error
     kept = answer.findings[:_KEPT_FINDINGS]
     return [ModelFinding(rule=each.rule, quote=mask(each.quote), why=mask(each.why)) for each in kept]

@@ -5,24 +5,27 @@ from typing import Literal, NamedTuple
 from apm_tui.config.settings import OpinionTable
 from apm_tui.evidence.protocol import claims_by_urgency
 from apm_tui.journal import Fact
-from apm_tui.model import Frozen, Log, Run, Task
+from apm_tui.model import Log, Run, Task, record
 from apm_tui.support.plain import digest
 
 LogRule = Literal["not-validated", "failing-check", "missed-target", "unticked-criterion", "incomplete", "open-blocker"]
 DiffRule = Literal["wrong-task", "hard-coded"]
 
 
-class ModelFinding(Frozen):
+@record
+class ModelFinding:
     rule: LogRule | DiffRule
     quote: str
     why: str = ""
 
 
-class ModelAnswer(Frozen):
+@record
+class ModelAnswer:
     findings: tuple[ModelFinding, ...]
 
 
-class DiffDoubt(Frozen):
+@record
+class DiffDoubt:
     """A finding whose quote was found in the diff."""
 
     finding: ModelFinding
@@ -30,7 +33,8 @@ class DiffDoubt(Frozen):
     line: int
 
 
-class Opinion(Frozen):
+@record
+class Opinion:
     """The journal keeps it: add fields only."""
 
     findings: tuple[ModelFinding, ...] = ()  # about the log, and those about the diff whose quote is not in it

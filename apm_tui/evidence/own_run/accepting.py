@@ -1,6 +1,7 @@
 """The user's one yes to a check, and to the failures that they know of."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.journal import Fact, Journal
@@ -29,7 +30,7 @@ def accept_check(journal: Journal, check: Check | None) -> None:
 
 def with_command(journal: Journal, command: str) -> Check:
     """Another command, whose copies get what the accepted one's do."""
-    return (journal.get(CHECK) or Check(command=command)).model_copy(update={"command": command})
+    return replace(journal.get(CHECK) or Check(command=command), command=command)
 
 
 def set_known(journal: Journal, tests: Collection[str], is_known: bool) -> None:

@@ -4,6 +4,7 @@ import time
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from apm_tui.evidence.jobs import Job
 from apm_tui.evidence.own_run.facts import BASE, BaseRecord
@@ -37,17 +38,22 @@ def check_base(
 ) -> BaseRecord:
     """Blocks until there is a verdict, or the job is cancelled."""
     before = context.journal.get(BASE, run.key) or BaseRecord()
-    checked = {"commit": base.tip, "branch": base.name, "command": mask(check.command), "is_final": run.finished}
+    checked: dict[str, Any] = {
+        "commit": base.tip,
+        "branch": base.name,
+        "command": mask(check.command),
+        "is_final": run.finished,
+    }
     try:
         found = _History(context, run, base, check, job).judge(before.good_commit, afresh)
     except OSError as error:
         found = NoVerdict(reason=mask(str(error)), at=time.time())
     if isinstance(found, NoVerdict):  # what was known to be broken stands
-        record = before.model_copy(update=checked | {"no_verdict": found})
+        record = replace(before, no_verdict=found, **checked)
         if found.is_cancelled and not job.is_unwanted:
             return record  # we are ending, and the next start takes it up again
     else:
-        record = found.model_copy(update=checked)
+        record = replace(found, **checked)
     context.journal.put(BASE, record, run.key)
     result = f"{count(len(record.failures), 'test')} failed" if record.failures else "passed"
     detail = f"{base.name}: {record.command}: {'no verdict' if record.no_verdict else result}"
@@ -98,7 +104,7 @@ class _History:
         tree = self.snapshots.of_commit(commit, self.run.bookkeeping)
         check = self.check
         if check.in_place and tree != self.snapshots.of_files(self.run.bookkeeping):
-            check = check.model_copy(update={"in_place": False})  # the checkout holds other code
+            check = replace(check, in_place=False)  # the checkout holds other code
         request = request_for(self.context, self.run, self.base.checkout, tree, "", check)
         return prove_as_job(replace(request, tries_without_change=False, afresh=afresh), self.job)
 

@@ -1,14 +1,16 @@
 """What the journal keeps of our own runs. Add fields only."""
 
 from collections.abc import Mapping
+from dataclasses import field
 
 from apm_tui.journal import Fact
-from apm_tui.model import Frozen
+from apm_tui.model import record
 from apm_tui.model.changes import TestChange
 from apm_tui.model.proof import NoVerdict, Proof
 
 
-class LastRun(Frozen):
+@record
+class LastRun:
     """The circumstances of the latest run for a task, whether or not it gave a verdict."""
 
     inputs: str  # a hash of the code, the base and the check; it is not run by itself again on the same
@@ -19,14 +21,15 @@ class LastRun(Frozen):
     skipped: tuple[str, ...] = ()  # what could not be compared for that, and why
 
 
-class BaseRecord(Frozen):
+@record
+class BaseRecord:
     """What is known of a run's base branch."""
 
     good_commit: str = ""  # the latest that no merge was seen to have broken
     commit: str = ""  # the latest that was checked, or where the branch stood when it was first seen
     branch: str = ""
     command: str = ""  # empty if it has not been checked yet
-    failures: Mapping[str, str] = {}  # by name, a line on each test that fails there
+    failures: Mapping[str, str] = field(default_factory=dict)  # by name, a line on each test that fails there
     broken: tuple[str, ...] = ()  # those of them that `broken_by` made fail
     broken_by: str = ""  # a commit's short id and subject
     no_verdict: NoVerdict | None = None

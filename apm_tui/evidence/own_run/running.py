@@ -23,6 +23,7 @@ from apm_tui.model.changes import TestChange
 from apm_tui.model.proof import Check, NoVerdict, Proof
 from apm_tui.support.plain import count, digest
 from apm_tui.support.secrets import mask
+from apm_tui.support.validating import to_json
 
 _MOST_TEST_CHANGES = 10
 
@@ -34,7 +35,7 @@ def job_name(run: Run, task: Task) -> str:
 
 
 def inputs_of(code: TaskCode, check: Check) -> str:
-    return digest(code.tree, code.base_tree, check.model_dump_json())
+    return digest(code.tree, code.base_tree, to_json(check))
 
 
 def check_task(
@@ -53,7 +54,7 @@ def check_task(
         outcome = prove_as_job(replace(request, afresh=afresh), job)
         if isinstance(outcome, Proof) and not outcome.newly_failing:
             changed = _tests_changed(context, run, task, code)
-            last_run = last_run.model_copy(update={"tests_changed": changed.changes, "skipped": changed.skipped})
+            last_run = replace(last_run, tests_changed=changed.changes, skipped=changed.skipped)
     except (CodeNotFoundError, OSError) as error:
         outcome = NoVerdict(reason=mask(str(error)), at=time.time(), command=mask(check.command))
     if isinstance(outcome, NoVerdict) and outcome.is_cancelled and not job.is_unwanted:

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from apm_tui.evidence.own_run.facts import LAST_RUN, NO_VERDICT, PROOF, LastRun
 from apm_tui.evidence.own_run.flags import flags_of
@@ -131,8 +132,8 @@ class OwnRunSource(Source):
         last_tree = tree_of_later_commits(self.context, run, task, commit) if commit else ""
         return bool(last_tree) and all(each.tree != last_tree for each in self.journal.items(PROOF, run.key).values())
 
-    def _note(self, run: Run, task: Task, last_run: LastRun, **changes: bool) -> LastRun:
-        noted = last_run.model_copy(update=changes)
+    def _note(self, run: Run, task: Task, last_run: LastRun, **changes: Any) -> LastRun:
+        noted = replace(last_run, **changes)
         if noted == last_run:
             return last_run
         # Unless another run has ended meanwhile.

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from apm_tui.evidence.repository.facts import SPAN, AttemptCode, TaskSpan
 from apm_tui.evidence.repository.locating import WorkLocator
@@ -20,15 +21,13 @@ def with_attempt(known: Sequence[AttemptCode], now: AttemptCode, returns: Sequen
     if attempts and _goes_on(attempts, now, returns):
         same = attempts.pop()
         tree_at_log = same.tree_at_log if same.log == now.log else now.tree
-        now = now.model_copy(update={"number": same.number, "returns": same.returns, "tree_at_log": tree_at_log})
+        now = replace(now, number=same.number, returns=same.returns, tree_at_log=tree_at_log)
     else:
         # The next attempt's edits may have been seen a moment before its log, and taken for the last one's.
         last = attempts[-1] if attempts else None
         if last and last.tree == now.tree and last.tree_at_log and last.returns == len(returns):
-            attempts[-1] = last.model_copy(update={"tree": last.tree_at_log})
-        now = now.model_copy(
-            update={"number": _next_number(attempts), "returns": len(returns), "tree_at_log": now.tree}
-        )
+            attempts[-1] = replace(last, tree=last.tree_at_log)
+        now = replace(now, number=_next_number(attempts), returns=len(returns), tree_at_log=now.tree)
     return (*attempts, now)[-_KEPT_ATTEMPTS:]
 
 
@@ -38,7 +37,7 @@ def _with_returned(known: Sequence[AttemptCode], now: AttemptCode, returns: Sequ
     for index in range(attempts[-1].returns if attempts else 0, len(returns)):
         tree = returns[index].tree
         if attempts and attempts[-1].returns == index:
-            attempts[-1] = attempts[-1].model_copy(update={"tree": tree or attempts[-1].tree})
+            attempts[-1] = replace(attempts[-1], tree=tree or attempts[-1].tree)
         else:
             number = _next_number(attempts)
             attempts.append(AttemptCode(number=number, log=now.log, tip="", base=now.base, tree=tree, returns=index))
@@ -60,13 +59,13 @@ def _next_number(attempts: Sequence[AttemptCode]) -> int:
 
 def closed(span: TaskSpan) -> TaskSpan:
     """The span once a follow-up is under way: the next attempt is another, even if it writes the very same log."""
-    return span.model_copy(update={"attempts": tuple(each.model_copy(update={"log": ""}) for each in span.attempts)})
+    return replace(span, attempts=tuple(replace(each, log="") for each in span.attempts))
 
 
 def settled(span: TaskSpan) -> TaskSpan:
     """The span without the snapshots that a commit can stand for."""
-    attempts = [each if each.has_uncommitted_edits else each.model_copy(update={"tree": ""}) for each in span.attempts]
-    return span.model_copy(update={"attempts": tuple(attempts)})
+    attempts = [each if each.has_uncommitted_edits else replace(each, tree="") for each in span.attempts]
+    return replace(span, attempts=tuple(attempts))
 
 
 def remember(locator: WorkLocator, task: Task, span: TaskSpan) -> None:

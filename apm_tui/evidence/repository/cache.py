@@ -5,10 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import TypeAdapter
-
 from apm_tui import __version__
 from apm_tui.support.plain import digest
+from apm_tui.support.validating import from_json, to_json
 
 T = TypeVar("T")
 
@@ -19,16 +18,16 @@ class SettledCache:
     def __init__(self, snapshots_folder: Path) -> None:
         self.folder = snapshots_folder / "settled"
 
-    def get(self, shape: TypeAdapter[T], key: tuple[str, ...]) -> T | None:
+    def get(self, shape: type[T], key: tuple[str, ...]) -> T | None:
         try:
-            return shape.validate_json(self._path(key).read_bytes())
+            return from_json(shape, self._path(key).read_bytes())
         except (OSError, ValueError):
             return None
 
-    def put(self, shape: TypeAdapter[T], key: tuple[str, ...], value: T) -> None:
+    def put(self, shape: type[T], key: tuple[str, ...], value: T) -> None:
         """Store a value, unless it holds a file name that is not UTF-8."""
         try:
-            content = shape.dump_json(value)
+            content = to_json(value, shape).encode()
         except ValueError:
             return
         self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -36,7 +35,7 @@ class SettledCache:
             draft.write(content)
         Path(draft.name).replace(self._path(key))
 
-    def get_or_make(self, shape: TypeAdapter[T], key: tuple[str, ...], make: Callable[[], T]) -> T:
+    def get_or_make(self, shape: type[T], key: tuple[str, ...], make: Callable[[], T]) -> T:
         value = self.get(shape, key)
         if value is None:
             self.put(shape, key, value := make())

@@ -1,10 +1,11 @@
 """What the journal keeps about a run's work."""
 
 from apm_tui.journal import Fact
-from apm_tui.model import Frozen
+from apm_tui.model import record
 
 
-class AttemptCode(Frozen):
+@record
+class AttemptCode:
     """The work as one attempt left it."""
 
     number: int = 1
@@ -17,7 +18,8 @@ class AttemptCode(Frozen):
     returns: int = 0  # how often the task had gone back to its Worker before it
 
 
-class TaskSpan(Frozen):
+@record
+class TaskSpan:
     """Where a task's work lies in history. Merging deletes its branch, and the tracker then drops the name."""
 
     repository: str = "."  # from the project

@@ -1,6 +1,7 @@
 """Finds which code is a task's, and what that work started from."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -92,7 +93,7 @@ class WorkLocator:
             self._spans[task.key] = self._span_now(task)
         span, kept = self._spans[task.key], self.kept_span(task)
         is_another_task = task.checkout and kept.base_tree != task.base_tree  # its key is used again
-        return span.model_copy(update={"attempts": () if is_another_task else kept.attempts})
+        return replace(span, attempts=() if is_another_task else kept.attempts)
 
     def locate(self, task: Task) -> WorkLocation:
         """Raises CodeNotFoundError where no code can be said to be the task's."""
@@ -148,7 +149,7 @@ class WorkLocator:
     def _span_of_branch(self, task: Task, branch: BranchCommits, kept: TaskSpan) -> TaskSpan:
         is_merged_since = branch.commits and not branch.fork and kept.branch and kept.base
         if is_merged_since or (task.state in SETTLED and kept.branch and kept.base and not branch.fork):
-            return kept.model_copy(update={"tip": branch.tip or kept.tip})
+            return replace(kept, tip=branch.tip or kept.tip)
         open_tips = self._open_tips(task, branch.repository) if branch.fork else set()
         base = base_of(branch, task.branch, self._settled_tips(task), open_tips)
         if task.state not in SETTLED and (previous := self._previous_task(task, task.branch)) and branch.fork:
@@ -168,7 +169,7 @@ class WorkLocator:
         head = repository.head
         is_mixed = kept.is_mixed or self._other_worker(task, ("", repository.current_branch)) is not None
         if (kept.base_tree and not kept.base) or repository.is_in_history(kept.base):
-            return kept.model_copy(update={"tip": head, "is_mixed": is_mixed})
+            return replace(kept, tip=head, is_mixed=is_mixed)
         start = self._start(repository, task)
         base = start.base_commit(self._settled_tips(task)) if head else ""
         base_tree = "" if is_mixed else start.base_tree(self.snapshots(repository.folder), base)

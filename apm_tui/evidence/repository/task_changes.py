@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
 from typing import NamedTuple
-
-from pydantic import TypeAdapter
 
 from apm_tui.evidence.protocol import SourceContext
 from apm_tui.evidence.repository.attempts import remember, settled, with_attempt
@@ -86,7 +84,7 @@ class ChangeReviewer:
             self.open_reviews[name] = ends, review_diff(self.locator.diff(location, *ends))
         attempts = self._attempts(task, log, location, ends[1])
         span = self.locator.span(task)
-        remember(self.locator, task, span.model_copy(update={"attempts": attempts}) if task.state == "review" else span)
+        remember(self.locator, task, replace(span, attempts=attempts) if task.state == "review" else span)
         earlier = self._earlier(location, attempts[:-1], ends[1], are_commits=False)
         return _ReviewedEnds(ends, self.open_reviews[name][1], earlier)
 
@@ -117,7 +115,7 @@ class ChangeReviewer:
             return _ReviewedEnds(ends, review_diff(self.locator.diff(location, *ends)), earlier)
 
         key = ("diff", repr(location), repr(span.attempts[:-1]), *self.run.bookkeeping)
-        return self.cache.get_or_make(_settled_shape(), key, judge)
+        return self.cache.get_or_make(_ReviewedEnds, key, judge)
 
     def _earlier(
         self, location: WorkLocation, attempts: Sequence[AttemptCode], tree: str, are_commits: bool
@@ -132,11 +130,6 @@ class ChangeReviewer:
                 paths = tuple(file.path for file in self.locator.diff(location, old, tree).files())
                 return _EarlierAttempt(last.number, old, paths, last.base in ("", location.base))
         return _EarlierAttempt(last.number)
-
-
-@cache
-def _settled_shape() -> TypeAdapter[_ReviewedEnds]:
-    return TypeAdapter(_ReviewedEnds)
 
 
 def _with_known_base(locator: WorkLocator, task: Task) -> WorkLocation:

@@ -1,9 +1,6 @@
 """Finds the Done tasks whose work never reached the base branch."""
 
-from functools import cache
 from typing import NamedTuple
-
-from pydantic import TypeAdapter
 
 from apm_tui.evidence.repository.cache import SettledCache
 from apm_tui.evidence.repository.locating import WorkLocator
@@ -38,14 +35,14 @@ class MergeChecker:
         tip = repository.branches.get(branch) or span.tip
         if not branch or not tip or any(other.branch == branch for other in self.locator.under_way):
             return None
-        if tip in self._tips_in_base(repository) or self.cache.get(_boolean(), ("squashed", tip)):
+        if tip in self._tips_in_base(repository) or self.cache.get(bool, ("squashed", tip)):
             return None
         work = UnmergedWork(branch, tip, repository.stated_base)
         if not self.locator.has_commit(repository.name, tip):
             return work._replace(doubt=f"git no longer has its commit {tip[:7]}")
         if any(is_merged(repository.git, tip, base) for base in repository.base_tips):
             # Git drops a squashed branch's commits after some weeks, and could then no longer tell.
-            self.cache.put(_boolean(), ("squashed", tip), True)
+            self.cache.put(bool, ("squashed", tip), True)
             return None
         is_cut_off = repository.is_shallow and not repository.git.holds("merge-base", tip, *repository.base_tips)
         return work._replace(doubt="the clone is too shallow") if is_cut_off else work
@@ -56,8 +53,3 @@ class MergeChecker:
             tips = {*repository.branches.values(), *self.locator.surviving_commits(repository)}
             self._in_history[repository.name] = tips - ahead_of(repository.git, tips, repository.base_tips)
         return self._in_history[repository.name]
-
-
-@cache
-def _boolean() -> TypeAdapter[bool]:
-    return TypeAdapter(bool)

@@ -1,6 +1,7 @@
 """Sets a run's claims against the project's chats."""
 
 import time
+from dataclasses import replace
 from math import inf
 
 from apm_tui.assistants.transcripts.library import ChatLibrary
@@ -80,7 +81,7 @@ class Reviewer:
         )
         if shares_its_file(log):
             unrecorded = (*attempt.unrecorded, "its file is shared, and does not show where this task's work began")
-            return attempt.model_copy(update={"is_whole": False, "unrecorded": unrecorded})
+            return replace(attempt, is_whole=False, unrecorded=unrecorded)
         return attempt
 
     def _finder_since(self, moment: float, is_once: bool = False) -> PeriodFinder:

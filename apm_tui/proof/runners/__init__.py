@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from apm_tui.proof.runners.calls import recorded_calls
@@ -44,4 +45,4 @@ def read_results(folder: Path, results: Path, output: str) -> Results:
         return found
     cut_short = next((call.runner for call in calls if not call.has_ended), "")
     fault = f"{cut_short} ended before it had reported all its tests" if cut_short else ""
-    return found.model_copy(update={"missing": missing_program(output), "fault": fault})
+    return replace(found, missing=missing_program(output), fault=fault)

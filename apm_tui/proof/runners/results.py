@@ -1,26 +1,29 @@
 """What one run of a check showed about each test."""
 
 from collections.abc import Mapping
+from dataclasses import field
 from typing import Literal
 
-from apm_tui.model.pages import Frozen
+from apm_tui.model.pages import record
 from apm_tui.support.file_kinds import is_under
 
 TestOutcome = Literal["passed", "failed", "skipped"]
 
 
-class RecordedTest(Frozen):
+@record
+class RecordedTest:
     outcome: TestOutcome  # a failure that the test itself expects counts as skipped
     file: str = ""  # from the top of the folder that was tested; empty if the runner does not tell
     why: str = ""  # one line, for a failure
 
 
-class Results(Frozen):
+@record
+class Results:
     """All its text is masked and bounded. A test has the same name in every copy of the code."""
 
-    tests: Mapping[str, RecordedTest] = {}
+    tests: Mapping[str, RecordedTest] = field(default_factory=dict)
     # One line on each file or folder whose tests could not be imported or compiled. "." is the whole project.
-    load_errors: Mapping[str, str] = {}
+    load_errors: Mapping[str, str] = field(default_factory=dict)
     runners: tuple[str, ...] = ()  # those that started, even if they ran no test; empty if none is known to us
     passed_by_call: tuple[int, ...] = ()
     missing: str = ""  # a program that the output says is not installed; it matters only if the check failed

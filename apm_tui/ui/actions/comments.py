@@ -1,6 +1,7 @@
 """Comments on lines of a diff: writing them, dropping them, and sending them to the Worker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from apm_tui.delivery.returns import can_go_back
 from apm_tui.journal import Fact
@@ -40,8 +41,9 @@ def comment_at_cursor(context: ActionContext) -> LineComment | None:
             if patch.rows[row_index].sign == HUNK:
                 row_index = next(index for index in patch.hunk_around(row_index) if patch.rows[index].sign in "+-")
             row = patch.rows[row_index]
-            where = {"line": row.number, "is_removed": row.sign == "-", "code": row.text}
-            blank = LineComment.model_validate({"task_key": section.task_key, "path": section.path} | where)
+            blank = LineComment(
+                task_key=section.task_key, path=section.path, line=row.number, is_removed=row.sign == "-", code=row.text
+            )
         case _:
             return None
     there = (each for each in section.comments_at(row_index) if bool(each.line) == bool(blank.line))
@@ -60,7 +62,7 @@ async def write_comment(context: ActionContext) -> None:
         if note.editor.text.strip() != comment.text:
             drafts[comment] = note.editor.text  # Esc must not lose what was typed
         return
-    written = [comment.model_copy(update={"text": mask(printable(answer))})] if answer else []
+    written = [replace(comment, text=mask(printable(answer)))] if answer else []
     _replace(context, run, [comment], written)
     if written:
         context.say(f"Saved; {context.key('send_back')} sends the work back with your comments")
@@ -68,7 +70,7 @@ async def write_comment(context: ActionContext) -> None:
 
 def drop_comment(context: ActionContext, comment: LineComment) -> None:
     _replace(context, context.run, [comment], [])
-    context.board.reader.diffs.drafts[comment.model_copy(update={"text": ""})] = comment.text
+    context.board.reader.diffs.drafts[replace(comment, text="")] = comment.text
     context.say(f"Dropped your comment on {comment.place}")
 
 

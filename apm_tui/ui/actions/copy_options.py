@@ -1,5 +1,7 @@
 """What the check's copies get, for a check that works in the checkout and not in a copy."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from apm_tui.evidence.own_run.accepting import accept_check
@@ -32,9 +34,9 @@ async def choose_options(context: ActionContext) -> None:
         case "s":
             about = "It runs in each copy before the check, such as: npm run build."
             setup = await context.ask(Note("Set-up command", about, check.setup, "save"))
-            changed = None if setup is None else check.model_copy(update={"setup": setup})
+            changed = None if setup is None else replace(check, setup=setup)
         case "p":
-            changed = check.model_copy(update={"in_place": not check.in_place})
+            changed = replace(check, in_place=not check.in_place)
     if changed:
         accept_check(journal, changed)
         await check_actions.start_check(context, check_actions.task_in_view(context), changed)
@@ -57,4 +59,4 @@ async def _with_other_files(context: ActionContext, check: Check) -> Check | Non
         path := await context.pick("Carry into each copy", [Choice(Text(each), remark(each), each) for each in paths])
     ):
         return None
-    return check.model_copy(update={"carried": tuple(sorted({*check.carried} ^ {path}))})
+    return replace(check, carried=tuple(sorted({*check.carried} ^ {path})))

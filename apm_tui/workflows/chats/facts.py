@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from apm_tui.journal import Fact
-from apm_tui.model import Claim, Frozen
+from apm_tui.model import Claim, record
 from apm_tui.proof.store import Blob
 
 
@@ -23,7 +23,8 @@ class ShellEdit(NamedTuple):
     at: float
 
 
-class AcceptedChange(Frozen):
+@record
+class AcceptedChange:
     id: str
     at: float
     title: str

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from apm_tui.support.validating import to_json
 from tests.helpers.runners import CheckedFolder, need_runners, outcomes
 
 SUITE = {
@@ -184,7 +185,7 @@ def test_secrets_and_long_names_are_masked_bounded_and_kept_apart(project):
 
     assert len(results.named("failed")) == 4
     assert all(len(name) < 320 and len(test.why) <= 300 for name, test in results.tests.items())
-    assert not any(text in results.model_dump_json() for text in ("a1B2", "c3D4", "[31m"))
+    assert not any(text in to_json(results) for text in ("a1B2", "c3D4", "[31m"))
 
 
 def test_a_hint_narrows_the_calls_that_hold_a_wanted_test(project):

@@ -1,6 +1,6 @@
 """The dashboard and the demo, in a repository with no framework."""
 
-from apm_tui.config.settings import Settings
+from apm_tui.config.settings import Send, Settings
 from apm_tui.demo.plain_repository import ChatsDemo
 from tests.helpers import shop
 from tests.helpers.screen import copied, story, using
@@ -16,7 +16,7 @@ async def test_following_the_coach_accepts_one_change_and_has_the_other_mended()
         (["sent back once", "Press a to accept"], "a"),
         (["1/2", "Press a to accept"], "a"),
     ]
-    with ChatsDemo(Settings(send={"delay_ms": 0}), thinking_seconds=0.3) as demo:
+    with ChatsDemo(Settings(send=Send(delay_ms=0)), thinking_seconds=0.3) as demo:
         async with using(demo.project, multiplexer=demo.chats, coach=demo.coach) as user:
             for texts, keys in steps:
                 await user.sees(*texts)

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from apm_tui.model import Frozen
+from apm_tui.model import record
 from apm_tui.support.plain import inert
 from apm_tui.ui.widgets.diff.patch import HUNK, Patch
 
 _QUOTED_LINES = 12
 
 
-class LineComment(Frozen):
+@record
+class LineComment:
     """A comment that has not been sent yet. The journal keeps it: add fields only."""
 
     task_key: str
