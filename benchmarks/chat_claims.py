@@ -45,7 +45,7 @@ def flags_on(transcript: Transcript, chat: PlainChat) -> list[Flag]:
     if claim.claim != "success":
         return []
     log = Log(
-        page=Page(label="Answer", text=claim.text),
+        page=Page(label="Answer", content=claim.text),
         prose=claim.report or None,
         status=claim.status,
         claim=claim.claim,

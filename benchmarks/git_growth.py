@@ -105,7 +105,7 @@ def _reviews(context: SourceContext, run: Run) -> list[GitReview]:
 
 def _run(tasks: list[Task]) -> Run:
     logs = (
-        Log(page=Page(label="Log", text="It works.", path=f"{task.key}.md"), task_key=task.key, claim="success")
+        Log(page=Page(label="Log", content="It works.", path=f"{task.key}.md"), task_key=task.key, claim="success")
         for task in tasks
     )
     stage = Stage(id="1", title="All", tasks=tuple(tasks))

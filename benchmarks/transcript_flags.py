@@ -30,7 +30,7 @@ def main(paths: list[str]) -> None:
         index = ChatIndex([os.path.normpath(folders[0])], list(map(ParsedChat, chats)))
         attempt = attempt_of([Period(index.chats[0], -inf, inf)], PeriodFinder(run, index))
         if attempt.checks:
-            log = Log(page=Page(label="Log", text=chats[0].answer, path=path), status="Success", claim="success")
+            log = Log(page=Page(label="Log", content=chats[0].answer, path=path), status="Success", claim="success")
             review = review_of(log, attempt)
             flags = [flag for flag in review.flags if flag.severity != "note"]
             examined, flagged, partly_read = examined + 1, flagged + bool(flags), partly_read + bool(review.skipped)

@@ -12,6 +12,7 @@ from apm_tui.documents.tree import Node, from_json
 from apm_tui.documents.yaml_tree import Fault, read_yaml
 from apm_tui.model import Page, Place, Problem
 from apm_tui.support.keys_first import give_way
+from apm_tui.support.packed import pack, unpack
 from apm_tui.support.plain import one_line, unmarked
 
 T = TypeVar("T")
@@ -52,11 +53,11 @@ def split_field(line: str) -> tuple[str, str] | None:
 
 
 class Document:
-    __slots__ = ("__dict__", "_derived", "_earlier_parts", "_parts", "modified", "path", "text")
+    __slots__ = ("__dict__", "_derived", "_earlier_parts", "_parts", "content", "modified", "path")
 
     def __init__(self, path: str, text: str, modified: float = 0, earlier: "Document | None" = None) -> None:
         self.path = path
-        self.text = text
+        self.content: str | bytes = text
         self.modified = modified
         self._derived: dict[Callable[..., Any], Any] = {}
         self._parts: dict[Hashable, Any] = {}
@@ -88,9 +89,18 @@ class Document:
         """Free the split lines of a file that has been read into something smaller."""
         self.__dict__.clear()  # it holds the cached properties, and nothing else
 
+    def pack(self) -> None:
+        """For one of the many files that are read once, and seldom looked at again."""
+        if isinstance(self.content, str) and not self.is_blank:
+            self.content = pack(self.content)
+
+    @property
+    def text(self) -> str:
+        return unpack(self.content)
+
     @property
     def is_blank(self) -> bool:
-        return not self.text or self.text.isspace()
+        return isinstance(self.content, str) and (not self.content or self.content.isspace())
 
     @cached_property
     def lines(self) -> list[str]:
@@ -187,9 +197,11 @@ class Document:
         return "\n".join(self._written_lines[first - 1 : last])
 
     def page(self, label: str, first: int = 1, last: int | None = None) -> Page:
-        text = self.text if first == 1 and last is None else self.excerpt(first, last)
+        content = self.content if first == 1 and last is None else self.excerpt(first, last)
         is_markdown = self.path.lower().endswith(".md")
-        return Page(label=label, text=text, path=self.path, line=first, syntax="markdown" if is_markdown else "text")
+        return Page(
+            label=label, content=content, path=self.path, line=first, syntax="markdown" if is_markdown else "text"
+        )
 
     def problems(self, fault: Fault | None) -> list[Problem]:
         if fault is None:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from apm_tui.journal.entries import Event, FactKey, Version
+from apm_tui.journal.entries import Event, FactKey, NewVersion, Version
 from apm_tui.journal.memory import Memory
 from apm_tui.support import limits
+from apm_tui.support.packed import unpack
+from apm_tui.support.plain import digest
 from apm_tui.support.secrets import mask
 
 
@@ -85,13 +87,15 @@ class UpdateFact(NamedTuple):
 class KeepVersions(NamedTuple):
     """Adds, masked, each version that differs from the last one of its file. Past the limits, the oldest go."""
 
-    versions: Sequence[Version]
+    versions: Sequence[NewVersion]
 
     def applied_to(self, contents: Contents) -> Contents:
         return contents
 
     def write(self, connection: sqlite3.Connection) -> None:
-        for run, name, at, text_hash, text in self.versions:
+        for run, name, at, content in self.versions:
+            text = unpack(content)
+            text_hash = digest(text)
             query = "SELECT id, hash FROM versions WHERE run = ? AND name = ? ORDER BY id DESC"
             kept = connection.execute(query, (run, name)).fetchall()
             if not kept or kept[0][1] != text_hash:

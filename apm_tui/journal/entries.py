@@ -32,6 +32,15 @@ class Version(NamedTuple):
     text: str
 
 
+class NewVersion(NamedTuple):
+    """A file as it was just read. The journal's thread unpacks, hashes and masks it, one file at a time."""
+
+    run: str
+    name: str
+    at: float
+    content: str | bytes
+
+
 class FactKey(NamedTuple):
     scope: str  # a run's key; empty for the whole project
     name: str

@@ -3,13 +3,13 @@
 import time
 from functools import partial
 
-from apm_tui.journal.entries import Event, EventKind, Version
+from apm_tui.journal.entries import Event, EventKind, NewVersion
 from apm_tui.journal.facts import CHANGE_REQUESTS, FOLLOW_UPS, OPEN_TASKS, ROUNDS, OpenTask
 from apm_tui.journal.journal import Journal
 from apm_tui.journal.marks import went_to_a_former_chat
 from apm_tui.model import SETTLED, Action, FlagView, Page, Run, RunView
 from apm_tui.model.marks import ChangeRequest
-from apm_tui.support.plain import digest, one_line
+from apm_tui.support.plain import one_line
 from apm_tui.support.secrets import mask
 
 _LONGEST_NOTE = 4_000
@@ -35,7 +35,7 @@ def version_name(page: Page, tasks: tuple[str, ...]) -> str:
 class History:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        self._kept: dict[tuple[str, str], str] = {}  # the last text, by run key and version name
+        self._kept: dict[tuple[str, str], str | bytes] = {}  # the last content, by run key and version name
 
     def mark(self, run: Run, action: Action, kind: EventKind, detail: str = "") -> None:
         is_offered = any(action.key == each.key for each in run.actions)
@@ -115,9 +115,9 @@ class History:
         versions = []
         for page, tasks, at in pages:
             name = version_name(page, tasks)
-            if page.path and self._kept.get((run.key, name)) != page.text:
-                versions.append(Version(run.key, name, at, digest(page.text), page.text))
-            self._kept[run.key, name] = page.text
+            if page.path and self._kept.get((run.key, name)) != page.content:
+                versions.append(NewVersion(run.key, name, at, page.content))
+            self._kept[run.key, name] = page.content
         self.journal.keep(versions)
 
 

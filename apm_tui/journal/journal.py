@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from apm_tui.journal.changes import AddEvents, Change, Contents, KeepVersions, UpdateFact, read_contents, read_versions
 from apm_tui.journal.database import Database, FileRevision, LockedError
-from apm_tui.journal.entries import Event, Fact, Version
+from apm_tui.journal.entries import Event, Fact, NewVersion, Version
 from apm_tui.journal.memory import Memory
 from apm_tui.support.folders import state_folder
 from apm_tui.support.plain import digest
@@ -103,8 +103,8 @@ class Journal:
         """Set a fact to `change(its value)`. Saving calls `change` again, with what another process put there."""
         self._apply(UpdateFact(fact.key(scope, item), lambda stored: fact.encoded(change(fact.decoded(stored)))))
 
-    def keep(self, versions: Sequence[Version]) -> None:
-        """Keep each version that differs from the last one of its file. Its text is masked, and its hash stays."""
+    def keep(self, versions: Sequence[NewVersion]) -> None:
+        """Keep each version that differs from the last one of its file. Its hash is of the text before masking."""
         if versions:
             self._apply(KeepVersions(versions))
 

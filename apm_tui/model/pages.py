@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, dataclass_transform
 
+from apm_tui.support.packed import unpack
+
 T = TypeVar("T")
 
 
@@ -34,11 +36,15 @@ class Page:
     """Text for the reader: a file, the part of one that starts at `line`, or a digest with no path."""
 
     label: str
-    text: str
+    content: str | bytes  # packed for a log. Compare this, and read `text`
     path: str = ""
     line: int = 1
     syntax: Literal["markdown", "text", "diff"] = "markdown"
     source: "Page | None" = None  # of a digest: the data behind it, which is its raw form
+
+    @property
+    def text(self) -> str:
+        return unpack(self.content)
 
 
 @record

@@ -17,10 +17,12 @@ from apm_tui.demo.chats import PretendChats
 from apm_tui.engine.engine import Engine
 from apm_tui.evidence.repository.facts import COMMITS
 from apm_tui.journal import Event, Fact, Journal, Version
+from apm_tui.journal.entries import NewVersion
 from apm_tui.journal.facts import OPEN_TASKS
 from apm_tui.journal.marks import marked_actions
 from apm_tui.journal.timeline import timeline
 from apm_tui.support import limits
+from apm_tui.support.plain import digest
 from tests.helpers.others import APEX, apex_state
 from tests.helpers.terminal import eventually
 
@@ -141,10 +143,10 @@ def test_a_disk_that_takes_no_writes_leaves_marks_in_memory(path, fault):
 def test_new_events_and_versions_are_masked(path):
     secret = "q7" + "made1up" * 3
     journal = Journal(path)
-    journal.keep([Version("run", "Log", 1, "hash", f"ran API_TOKEN={secret} make")])
+    journal.keep([NewVersion("run", "Log", 1, text := f"ran API_TOKEN={secret} make")])
     saved(journal, EVENT._replace(detail=f"--password {secret}"))
     assert journal.events()[0].detail == "--password REDACTED"
-    assert journal.versions("run", "Log") == [Version("run", "Log", 1, "hash", "ran API_TOKEN=REDACTED make")]
+    assert journal.versions("run", "Log") == [Version("run", "Log", 1, digest(text), "ran API_TOKEN=REDACTED make")]
     assert secret.encode() not in path.read_bytes()
 
 
@@ -181,10 +183,10 @@ def test_writing_a_fact_does_not_copy_the_others(path):
 
 def test_versions_stay_within_their_bounds(path, monkeypatch):
     journal = Journal(path)
-    journal.keep([Version("run", "Log", n, str(n // 2), "text") for n in range(60)])
-    assert [version.hash for version in journal.versions("run", "Log")] == [str(n) for n in range(10, 30)]
+    journal.keep([NewVersion("run", "Log", n, f"{n // 2:04}") for n in range(60)])
+    assert [int(version.text) for version in journal.versions("run", "Log")] == list(range(10, 30))
     monkeypatch.setattr(limits, "HISTORY_BYTES", 8)
-    journal.keep([Version("run", "Log", 61, "new", "text")])
+    journal.keep([NewVersion("run", "Log", 61, "next")])
     assert len(journal.versions("run", "Log")) == 2
 
 

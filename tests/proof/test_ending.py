@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -18,7 +19,9 @@ def test_a_server_in_a_session_of_its_own_ends_when_verify_gets_a_signal(apm, tm
     server = f"import os, time; os.setsid(); open('{pid_file}', 'w').write(str(os.getpid())); time.sleep(600)"
     shop.open_shop(apm, check=f'{sys.executable} -c "{server}" & sleep 600')
     shop.works(apm)
-    with subprocess.Popen([sys.executable, "-m", "apm_tui", "verify"], cwd=apm.root) as verify:
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore them
+    command = [sys.executable, "-m", "apm_tui", "verify"]
+    with subprocess.Popen(command, cwd=apm.root, preexec_fn=heed_interrupts) as verify:
         eventually(lambda: pid_file.exists() and pid_file.read_text())
         verify.send_signal(ending)
     assert verify.returncode

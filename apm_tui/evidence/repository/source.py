@@ -28,7 +28,7 @@ class RepositorySource(Source):
         returns = self.context.journal.get(RETURNS, run.key) or {}
         for log in claims_by_urgency(run):
             if task := tasks.get(log.task_key):
-                cache_key = (log.page.text, log.previous, task, run.repositories, returns.get(task.key))
+                cache_key = (log.page.content, log.previous, task, run.repositories, returns.get(task.key))
                 key = (task.key, log.page.path, log.page.line)  # a chat's answer has no path
                 yield Question(key, (task.key,), cache_key, log, is_open=task.state not in SETTLED)
         open_work = [(task.key, task.branch) for task in tasks.values() if task.branch or task.state in UNDER_WAY]

@@ -15,7 +15,7 @@ class TextSource(Source):
 
     def questions(self, run: Run) -> Iterator[Question]:
         for log in claims_by_urgency(run):
-            cache_key = (log.page.text, log.status, log.task_key, log.previous)
+            cache_key = (log.page.content, log.status, log.task_key, log.previous)
             yield Question((log.page.path, log.page.line, log.owner), (log.owner,), cache_key, log)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:

@@ -38,7 +38,7 @@ class TranscriptSource(Source):
         for log in claims_by_urgency(run):
             if key := log.task_key:
                 chats = (log.chat_ids, log.since, log.modified) if log.chat_ids else None
-                cache_key = (log.page.text, log.previous, chats, key in accepted, key in shown_whole)
+                cache_key = (log.page.content, log.previous, chats, key in accepted, key in shown_whole)
                 yield Question((log.page.path, log.page.line, key), (key,), cache_key, log, is_open=key not in accepted)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:

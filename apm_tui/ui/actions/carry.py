@@ -47,7 +47,7 @@ async def copy_all(context: ActionContext) -> None:
 
 
 async def show_text(context: ActionContext) -> None:
-    page = Page(label="", text=context.copied or context.action.text, syntax="text")
+    page = Page(label="", content=context.copied or context.action.text, syntax="text")
     with context.host.mouse_released():
         await context.ask(Pager("Select with the mouse; esc closes", page, classes="bare"))
 

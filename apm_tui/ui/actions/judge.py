@@ -67,7 +67,7 @@ def open_at_its_line(context: ActionContext, flag: FlagView) -> None:
 def _about(run: RunView, flag: FlagView, page: Page) -> Subject:
     """The reader's subject for a file that is no page of the flag's task, such as the tracker."""
     latest = next((each for each in run.documents if each.path == page.path and each.line == 1), page)
-    found = subject.of_page(run, replace(page, text=latest.text))
+    found = subject.of_page(run, replace(page, content=latest.text))
     return Subject(found.key, found.title, found.pages, flags=tuple(each for each in run.flags if each.key == flag.key))
 
 
@@ -119,4 +119,4 @@ async def compare(context: ActionContext) -> None:
         text = await context.off_thread(changes)
     except LockedError as error:
         raise CannotError("Another program has locked the journal; try again in a moment") from error
-    await context.ask(Pager(f"{page.label}: before, and now", Page(label="", text=text, syntax="diff")))
+    await context.ask(Pager(f"{page.label}: before, and now", Page(label="", content=text, syntax="diff")))

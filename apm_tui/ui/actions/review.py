@@ -60,9 +60,9 @@ def _pager_for(opened: object) -> Pager | None:
             facts = listed(clock(opened.at), "your check", _exit_status(opened.exit_status))
             return _output_pager(facts, opened.command, "\n".join(opened.output) or "(it printed nothing)")
         case ChangeRequest():
-            return Pager(f"You asked at {clock(opened.at)}", Page(label="", text=opened.note, syntax="text"))
+            return Pager(f"You asked at {clock(opened.at)}", Page(label="", content=opened.note, syntax="text"))
         case LongText(title, lines):
-            return Pager(title, Page(label="", text="\n".join(lines), syntax="text"))
+            return Pager(title, Page(label="", content="\n".join(lines), syntax="text"))
     return None
 
 
@@ -71,7 +71,7 @@ def _exit_status(status: int | None) -> str:
 
 
 def _output_pager(title: str, command: str, output: str) -> Pager:
-    page = Page(label="", text=output, syntax="text")
+    page = Page(label="", content=output, syntax="text")
     return Pager(title, page, paragraphs(f"$ {command[:2_000]}", style="bold"), starts_at_end=True)
 
 

@@ -122,7 +122,7 @@ class Pager(Dialog[object]):
     ) -> None:
         super().__init__(title, classes)
         self.view, self.starts_at_end = FittedView(margin=2), starts_at_end
-        self.view.set_page(page or Page(label="", text=""), preface=preface or ())
+        self.view.set_page(page or Page(label="", content=""), preface=preface or ())
         first = self.view.next_stop(0)
         self.view.cursor = -1 if first is None else first
 

@@ -28,7 +28,7 @@ class JobOutput(Pager):
             self._timer.stop()
         step = job.step[:1].upper() + job.step[1:]
         text = "\n".join([*list(job.lines), "", f"{step}." if job.is_over else f"{step}… esc leaves it running."])
-        self.view.set_page(Page(label="", text=text.lstrip("\n"), syntax="text"))
+        self.view.set_page(Page(label="", content=text.lstrip("\n"), syntax="text"))
         self.view.move(movement("bottom", 1) if self._follows else 0)
 
     async def press(self, event: events.Key, action: str) -> None:

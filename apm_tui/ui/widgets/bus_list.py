@@ -110,7 +110,7 @@ class BusList(RunRows[BusRow]):
         facts = [f"Instance {agent.instance}" if agent.instance else "", agent.notes]
         facts += [f"The {m.kind} is not offered: {m.stale_reason}." for m in messages if m.stale_reason]
         facts += [f"The {m.kind} needs a look: {m.doubt}." for m in messages if m.doubt]
-        about = Page(label="Agent", text="\n\n".join(filter(None, facts)) or "Nothing is on this bus.")
+        about = Page(label="Agent", content="\n\n".join(filter(None, facts)) or "Nothing is on this bus.")
         paths = {message.page.path for message in messages if message.page.path}
         stale_reason = f" ({messages[0].stale_reason})" if messages and messages[0].stale_reason else ""
         flags = tuple(flag for flag in self.run.flags if flag.path in paths)

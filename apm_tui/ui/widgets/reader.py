@@ -25,7 +25,7 @@ from apm_tui.ui.widgets.subject import CHAT, DIFF, REVIEW, Subject, holds
 from apm_tui.ui.widgets.tabs import TabBar, tab_bar
 from apm_tui.ui.widgets.text_view import TOP
 
-_NOTHING = Page(label="", text="")
+_NOTHING = Page(label="", content="")
 _ROOMY_ROWS = 22
 _TITLE_COLUMN = 3  # after the corner, a dash and a space
 

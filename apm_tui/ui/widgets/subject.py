@@ -9,7 +9,7 @@ from apm_tui.ui.widgets.base_branch import base_trouble
 from apm_tui.ui.widgets.diff.layout import reviewed_changes
 
 # Tabs that the reader fills in by itself.
-REVIEW, DIFF, CHAT = (Page(label=label, text="") for label in ("Review", "Diff", "Chat"))
+REVIEW, DIFF, CHAT = (Page(label=label, content="") for label in ("Review", "Diff", "Chat"))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def of_action(run: RunView, action: ActionView) -> Subject:
     if len(action.tasks) == 1 and (tasks := run.tasks_of(action)):
         opens_on_review = action.kind in ("deliver-report", "accept")
         return of_task(run, tasks[0], None if opens_on_review else next(iter(action.material), None))
-    what = Page(label="Next", text=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
+    what = Page(label="Next", content=f"{action.summary}\n\nFor **{action.chat}**:\n\n```\n{action.text}\n```")
     logs = tuple(log for log in run.logs if log.page in action.material)
     claiming = {log.task_key for log in logs if log.claim != "none"}
     reviewed = tuple(task for task in run.tasks_of(action) if task.key in claiming)
@@ -82,7 +82,7 @@ def of_action(run: RunView, action: ActionView) -> Subject:
 
 def of_problems(run: RunView) -> Subject:
     lines = [f"- `{problem.path}:{problem.line}` {problem.message}" for problem in run.problems]
-    page = Page(label="Problems", text="\n".join(lines) or "Every file was read without a problem.")
+    page = Page(label="Problems", content="\n".join(lines) or "Every file was read without a problem.")
     return Subject("problems", "Problems", (page,))
 
 
@@ -106,7 +106,7 @@ def _of_chats(run: RunView) -> Subject:
         "",
         "Ask a chat for a change. Its review opens here when the turn ends.",
     ]
-    return Subject("summary", "Summary", (Page(label="Summary", text="\n".join(lines)),))
+    return Subject("summary", "Summary", (Page(label="Summary", content="\n".join(lines)),))
 
 
 def of_run(run: RunView) -> Subject:
@@ -130,4 +130,4 @@ def of_run(run: RunView) -> Subject:
         *(f"- {'' if flag.task in flag.message else flag.task} {flag.message}" for flag in open_flags[:50]),
     ]
     summaries = (page for page in run.documents if page.label in ("Session summary", "Overview"))
-    return Subject("summary", "Summary", (Page(label="Summary", text="\n".join(lines)), *summaries))
+    return Subject("summary", "Summary", (Page(label="Summary", content="\n".join(lines)), *summaries))

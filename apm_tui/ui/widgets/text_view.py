@@ -34,7 +34,7 @@ class TextView(Canvas):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self.inline: InlineStyler = unstyled_inline
-        self.lines = PageLines(Page(label="", text=""))
+        self.lines = PageLines(Page(label="", content=""))
         self.preface: Sequence[Piece] = []
         self.marked: dict[int, str] = {}  # line number to style
         self.at = TOP

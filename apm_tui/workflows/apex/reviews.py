@@ -82,7 +82,7 @@ def _review(project: ApexProject, document: Document, subject: str, decisions: N
         lines.append(f"- **{finding.get('severity').text}** {title} → {_CHOICES.get(choice, choice)}")
     verdict = data.get("overall_assessment").text or f"{must_fix} must fix"
     log = Log(
-        page=Page(label="Review", text="\n".join(lines)),
+        page=Page(label="Review", content="\n".join(lines)),
         task=step,
         task_key=step,
         title=basename(document.path).removeprefix("challenge-findings-").removesuffix(".json")

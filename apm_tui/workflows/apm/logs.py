@@ -58,6 +58,7 @@ def read_log(document: Document) -> TaskLog:
     stated_id = joined_id(front.get("stage").text, reference) or named_id(document.title)
     status, line = _status(document)
     validation = document.section(r"^\W*(validation|validação|validación)\W*$")
+    document.pack()
     log = Log(
         page=document.page("Log"),
         task=_task_id(document.path, stated_id) or next(iter(ids_in(reference)), ""),

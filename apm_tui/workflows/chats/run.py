@@ -74,7 +74,7 @@ def _row(chat: PlainChat, checkout: CheckoutReading | None, now: float) -> ChatR
     accepted = [each for each in checkout.accepted if chat.id in each.chat_ids] if checkout else []
     task_key = change.id if change and is_author else next((each.id for each in reversed(accepted)), "")
     is_over = checkout is None or now > chat.active_at + OLD_AFTER_SECONDS or _is_behind_us(chat, checkout)
-    pages = (Page(label="Prompt", text=requests_of(chat.prompts)), Page(label="Answer", text=chat.answer))
+    pages = (Page(label="Prompt", content=requests_of(chat.prompts)), Page(label="Answer", content=chat.answer))
     return ChatRow(
         name=chat.name,
         title=chat.title,

@@ -52,7 +52,7 @@ def open_task(checkout: CheckoutReading, change: OpenChange) -> TaskParts:
         branch=checkout.branch,
         objective=objective,
         last_request=prompts[-1].text if prompts[1:] else "",
-        pages=(Page(label="Prompt", text=objective),),
+        pages=(Page(label="Prompt", content=objective),),
         checkout=str(checkout.top),
         base_tree=change.base_tree,
         asked_at=prompts[-1].at if prompts else 0,
@@ -84,7 +84,7 @@ def accepted_task(change: AcceptedChange, top: Path) -> TaskParts:
         status=change.status,
         branch=change.branch,
         objective=change.objective,
-        pages=(Page(label="Prompt", text=change.objective),),
+        pages=(Page(label="Prompt", content=change.objective),),
         checkout=str(top),
         base_tree=change.base_tree,
         final_tree=change.final_tree,
@@ -96,7 +96,7 @@ def accepted_task(change: AcceptedChange, top: Path) -> TaskParts:
 def _log(task: Task, claim: ChatClaim, at: float, chat_ids: tuple[str, ...], since: float) -> Log:
     """It has no path, since no file holds it. Evidence is filed under its task's key."""
     return Log(
-        page=Page(label="Answer", text=claim.text),
+        page=Page(label="Answer", content=claim.text),
         prose=claim.report or None,
         task=task.id,
         task_key=task.key,

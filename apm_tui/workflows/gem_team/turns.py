@@ -65,7 +65,7 @@ def next_actions(plan_id: str, plan: GemPlan, whole: tuple[Page, ...], since: fl
         is_open = not question.get("answer", "resolution") and state_of(question.get("status").text) != "done"
         if question.get("type").text.lower() == "decision_blocker" and is_open:
             asked = question.get("question").text
-            material = (Page(label="Question", text=asked),)
+            material = (Page(label="Question", content=asked),)
             answer = f'{resume}. My answer to "{inert(asked)}":'
             actions.append(action(f"a question to answer: {asked}", request_opening=answer, material=material))
     done = sum(task.state == "done" for task in plan.tasks)

@@ -189,7 +189,7 @@ def _history(document: Document | None, group: WorkGroup) -> list[Log]:
 def _todos(group: WorkGroup) -> list[Page]:
     marks = {True: "[x] ", False: "[ ] ", None: ""}
     text = "\n".join(f"- {marks[todo.ticked]}{todo.text}" for todo in group.todos)
-    return [Page(label="Todos", text=text)] if text else []
+    return [Page(label="Todos", content=text)] if text else []
 
 
 def _handoff(document: Document, is_waiting: bool) -> Message:
