@@ -90,7 +90,8 @@ class Bench:
                 path.write_text(original + f"\nRound {number}.\n")
                 time.sleep(0.25)
                 if number % (SOAK_ROUNDS // 5) == 0:
-                    sizes.append(f"{window.megabytes():.0f}")
+                    time.sleep(2)  # so that no sample depends on whether git happens to be running
+                    sizes.append(f"{window.megabytes():.1f}")
         path.write_text(original)
         yield f"Memory, {LARGE} tasks, after each fifth of 10,000 keys and changes", f"{', '.join(sizes)} MB"
 
@@ -116,20 +117,25 @@ class Bench:
 
     def change(self) -> Rows:
         root, stage = self.apm(LARGE), LARGE // STAGE_SIZE
-        edits = {
-            "tracker": (root / ".apm/tracker.md", "title: Benchmark"),
-            "log": (root / workspaces.log_path(stage, STAGE_SIZE - 1), "- pytest:"),
-            "plan": (root / ".apm/plan.md", workspaces.title(stage, 2)),
-        }
-        with self.settled(LARGE) as window:
-            for name, (path, text) in edits.items():
-                yield f"Change to screen, {LARGE} tasks, {name}", _change(window, path, text)
-        if self.peer:
-            with self.tmux.window([self.peer, "board"], self.backlog(LARGE)) as window:
-                window.shows(MARKER)
+        with ExitStack() as stack:
+            window = stack.enter_context(self.settled(LARGE))
+            edits = {
+                "tracker": (window, root / ".apm/tracker.md", "title: Benchmark"),
+                "log": (window, root / workspaces.log_path(stage, STAGE_SIZE - 1), "- pytest:"),
+                "plan": (window, root / ".apm/plan.md", workspaces.title(stage, 2)),
+            }
+            if self.peer:
+                board = stack.enter_context(self.tmux.window([self.peer, "board"], self.backlog(LARGE)))
+                board.shows(MARKER)
                 time.sleep(2)
-                path = self.backlog(LARGE) / workspaces.backlog_path(1)
-                yield f"Change to screen, Backlog.md, {LARGE} tasks", _change(window, path, f"title: {MARKER}")
+                edits["Backlog.md"] = (board, self.backlog(LARGE) / workspaces.backlog_path(1), f"title: {MARKER}")
+            times: dict[str, list[float]] = {name: [] for name in edits}
+            for _ in range(1 + 2 * RUNS):  # in turn, so that load falls on all alike
+                for name, edit in edits.items():
+                    times[name].append(_change(*edit))
+        for name, each in times.items():
+            ratio = f", {median(each) / median(times['Backlog.md']):.2f}x" if self.peer else ""
+            yield f"Change to screen, {LARGE} tasks, {name}", f"{median(each):.0f} ms{ratio}"
 
     def keys(self) -> Rows:
         tracker, stop = self.apm(LARGE) / ".apm/tracker.md", threading.Event()
@@ -166,17 +172,17 @@ def _idling(window: Window) -> str:
     return f"{window.megabytes():.0f} MB, {cpu:.2f}% of a core, {written} bytes written"
 
 
-def _change(window: Window, path: Path, text: str) -> str:
-    original, times = path.read_text(), []
-    for number in range(RUNS):
-        edited = original.replace(text, f"{text} edit{number}", 1)
-        since = time.perf_counter()
-        path.write_text(edited)
-        times.append(window.shows(f"edit{number}", since))
-        time.sleep(1.5)
+def _change(window: Window, path: Path, text: str) -> float:
+    """Time one edit, and take it back."""
+    original = path.read_text()
+    edited, since = original.replace(text, f"{text} edited", 1), time.perf_counter()
+    path.write_text(edited)
+    taken = window.shows("edited", since)
+    time.sleep(1)
     path.write_text(original)
-    window.until(lambda screen: f"edit{RUNS - 1}" not in screen, time.perf_counter())
-    return f"{median(times):.0f} ms"
+    window.until(lambda screen: "edited" not in screen, time.perf_counter())
+    time.sleep(1.5)
+    return taken
 
 
 def _keys(window: Window, keys: str, watched: Callable[[str], object]) -> str:

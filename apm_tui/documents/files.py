@@ -69,18 +69,19 @@ def _entries(path: str) -> dict[str, bool] | str:
 
 class _Listing(NamedTuple):
     entries: dict[str, bool]
-    children: list[tuple[str, bool]]
+    folders: list[str]
+    files: list[str]
     unprintable: list[str]
 
 
 def _listing(folder: str, entries: dict[str, bool]) -> _Listing:
-    listing = _Listing(entries, [], [])
+    listing = _Listing(entries, [], [], [])
     for name in sorted(entries, key=lambda name: (natural(name), name)):
         path = f"{folder}/{name}" if folder else name
         if printable(name) != name or "\n" in name:
             listing.unprintable.append(path)
         elif not name.startswith("."):
-            listing.children.append((path, entries[name]))
+            (listing.folders if entries[name] else listing.files).append(path)
     return listing
 
 
@@ -156,11 +157,10 @@ class Files:
         return signature[0] / 1e9 if (signature := self._look(path)) else 0
 
     def folders(self, folder: str | None) -> list[str]:
-        return [path for path, is_folder in self._children(folder) if is_folder]
+        return list(self._children(folder).folders)
 
     def files(self, folder: str | None, *suffixes: str) -> list[str]:
-        children = self._children(folder)
-        return [path for path, is_folder in children if not is_folder and path.lower().endswith(suffixes or "")]
+        return [path for path in self._children(folder).files if path.lower().endswith(suffixes or "")]
 
     def child(self, folder: str | None, *names: str) -> str | None:
         """Walk down by names in any letter case, an exact match first."""
@@ -253,15 +253,15 @@ class Files:
             self._inside[folder] = is_plain or self.inside(folder)
         return self._inside[folder]
 
-    def _children(self, folder: str | None) -> list[tuple[str, bool]]:
+    def _children(self, folder: str | None) -> _Listing:
         if folder is None:
-            return []
+            return _listing("", {})
         entries = self._list(folder)
         if folder not in self._sorted or self._sorted[folder].entries != entries:
             self._sorted[folder] = _listing(folder, entries)
         for path in self._sorted[folder].unprintable:
             self._refuse(path, "its name holds control characters or invalid bytes")
-        return self._sorted[folder].children
+        return self._sorted[folder]
 
     def _refuse(self, path: str, reason: str) -> None:
         self._problems[path] = Problem(path=one_line(path), message=f"not read: {reason}", unread=True)

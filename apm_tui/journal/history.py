@@ -35,7 +35,7 @@ def version_name(page: Page, tasks: tuple[str, ...]) -> str:
 class History:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        self._kept: dict[tuple[str, str], str | bytes] = {}  # the last content, by run key and version name
+        self._kept: dict[str, set[Page]] = {}  # those of the last reading, by the run's key
 
     def mark(self, run: Run, action: Action, kind: EventKind, detail: str = "") -> None:
         is_offered = any(action.key == each.key for each in run.actions)
@@ -112,13 +112,12 @@ class History:
         gates = (page for action in run.actions if action.kind == "approve" for page in action.material)
         plans = (page for page in run.documents if page.label in ("Spec", "Plan"))
         pages += [(page, (), time.time()) for page in (*gates, *plans)]
-        versions = []
-        for page, tasks, at in pages:
-            name = version_name(page, tasks)
-            if page.path and self._kept.get((run.key, name)) != page.content:
-                versions.append(NewVersion(run.key, name, at, page.content))
-            self._kept[run.key, name] = page.content
-        self.journal.keep(versions)
+        kept = self._kept.get(run.key, set())
+        self._kept[run.key] = {page for page, _, _ in pages}
+        changed = ((page, tasks, at) for page, tasks, at in pages if page.path and page not in kept)
+        self.journal.keep(
+            [NewVersion(run.key, version_name(page, tasks), at, page.content) for page, tasks, at in changed]
+        )
 
 
 def _event(run: Run, action: Action, kind: EventKind, detail: str = "", at: float = 0) -> Event:

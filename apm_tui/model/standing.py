@@ -23,6 +23,9 @@ class Judgement(NamedTuple):
     because: str = ""  # for a person to read; empty where the flags or the pending source say it
 
 
+_NOT_RUN = Judgement("unproven", "your check has not run on it")  # shared, since all of a long run's past may be so
+
+
 def judge(flags: Sequence[FlagView], evidence: Evidence) -> Judgement:
     """The first case that fits wins. Dismissed flags don't count."""
     severities = {flag.severity for flag in flags if flag.open and not flag.group}
@@ -35,8 +38,10 @@ def judge(flags: Sequence[FlagView], evidence: Evidence) -> Judgement:
     if gaps := evidence.gaps:
         return Judgement("unproven", gaps[0])
     own_run = evidence.get(OWN_RUN)
+    if isinstance(own_run, Absent):
+        return Judgement("unproven", own_run.reason)
     if not isinstance(own_run, OwnRun):
-        return Judgement("unproven", own_run.reason if isinstance(own_run, Absent) else "your check has not run on it")
+        return _NOT_RUN
     if own_run.is_outdated:
         return Judgement("unproven", "the code or the check has changed since your check ran")
     if own_run.proof.newly_failing:

@@ -62,10 +62,11 @@ class TranscriptSource(Source):
         return self.library.state() if self.context.settings.transcripts.read else None
 
     def _judged_once(self, run: Run, question: Question, log: Log, is_shown_whole: bool) -> Answer:
-        """A question whose answer has a flag is asked again whenever any chat grows."""
-        cache_key, answer = self._on_accepted_work.get((run.key, question.key), (None, None))
+        """A question whose answer has a flag or a gap is asked again whenever any chat grows, so those are kept."""
+        cache_key, answer = self._on_accepted_work.pop((run.key, question.key), (None, None))
         if answer is None or cache_key != question.cache_key or isinstance(answer, Failed):
             answer = self._reviewer.review(log, is_open=False) if is_shown_whole else self._reviewer.review_briefly(log)
+        if answer.flags or answer.skipped:
             self._on_accepted_work[run.key, question.key] = (question.cache_key, answer)
         return answer
 
