@@ -82,7 +82,7 @@ class Queue:
             if kept and kept.answer.flags:
                 flags[:0] = kept.answer.flags
             answer = kept.answer if kept and kept.is_for(question) else _NOT_ANSWERED
-            for owner in question.owners:
+            for owner in (question.log.owner,) if question.log else question.owners:
                 if by_owner.get(owner) is not _NOT_ANSWERED:
                     by_owner[owner] = answer
         return by_owner, flags
@@ -133,6 +133,7 @@ class Queue:
     def _answer_due(self, asked: Sequence[Asked]) -> None:
         """Returns early once there are newer questions, which may be urgent."""
         told_at, has_news, self._has_pending = 0.0, False, False
+        neighbour = Answer()
         self._forget_all_but(asked)
         for run, questions in asked:
             kept_answers = self._kept[run.name]
@@ -141,6 +142,9 @@ class Queue:
                 before = kept_answers.get(question.key)
                 if before and before.answer == answer:
                     answer = before.answer  # the collector tells by identity whose evidence has changed
+                elif answer == neighbour:
+                    answer = neighbour  # most accepted work gets one and the same
+                neighbour = answer
                 kept_answers[question.key] = _Kept(question, answer, self._outside_changes)
                 self._has_pending |= isinstance(answer, Pending)
                 has_news |= before is None or not before.is_for(question) or answer is not before.answer

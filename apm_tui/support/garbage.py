@@ -2,7 +2,7 @@
 
 import gc
 
-_NEW_OBJECTS = 5_000  # between two collections
+_NEW_OBJECTS = 2_000  # between two collections
 
 
 def collect_no_garbage() -> None:

@@ -25,7 +25,7 @@ class Scripted(Source):
 
 
 def asking(apm, source, open_keys=()):
-    asked = Asked(apm.run(), [Question(key, (key,), "same", is_open=key in open_keys) for key in source.outcomes])
+    asked = Asked(apm.run(), [Question(key, "same", None, key in open_keys, (key,)) for key in source.outcomes])
     queue = Queue(source)
     queue.ask([asked])
     queue.work()

@@ -6,7 +6,7 @@ from apm_tui.evidence.opinion.asking import ask_in_background
 from apm_tui.evidence.opinion.facts import OPINION, Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.own_run.facts import PROOF
-from apm_tui.evidence.protocol import Question, Source, SourceContext
+from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
 from apm_tui.model import Run
 from apm_tui.model.evidence import Answer, Pending
 
@@ -28,7 +28,7 @@ class OpinionSource(Source):
             is_due, is_asked = self._is_due(run, case, opinion, reported), bool(self.jobs.get(case.job_name))
             if opinion or is_due or is_asked:
                 cache_key = (case, opinion, is_asked, is_due)
-                yield Question((log.page.path, log.page.line, log.owner), (log.owner,), cache_key, log)
+                yield question_about(log, cache_key)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         tasks, reported = {task.key: task for task in run.tasks}, run.awaiting_review

@@ -32,7 +32,7 @@ class BaseRunSource(Source):
             under_way = [(task.key, task.branch) for task in run.tasks if task.state in ("active", "review")]
             settings = (check, self.journal.get(KNOWN_FAILURES), self.jobs.checks_reports)
             inputs = (record, is_running, settings, under_way, run.finished, run.repositories)
-            yield Question(WHOLE_RUN, (WHOLE_RUN,), inputs, is_open=not run.archived)
+            yield Question(WHOLE_RUN, inputs, is_open=not run.archived)
 
     def outside_state(self, runs: Sequence[Run]) -> Hashable:
         return self._refs.state_of_open_work(runs, with_files=False)

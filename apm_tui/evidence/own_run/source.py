@@ -10,7 +10,7 @@ from apm_tui.evidence.own_run.facts import LAST_RUN, NO_VERDICT, PROOF, LastRun
 from apm_tui.evidence.own_run.flags import flags_of
 from apm_tui.evidence.own_run.plan import leaves_validation_to_user, names_only_prose
 from apm_tui.evidence.own_run.running import check_task, inputs_of, job_name
-from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency
+from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency, question_about
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.task_code import CodeNotFoundError, TaskCode, locate_code, tree_of_later_commits
 from apm_tui.journal.facts import CHECK, KNOWN_FAILURES
@@ -51,7 +51,7 @@ class OwnRunSource(Source):
                 is_open = task.key in reported and not log.previous
                 outcome = (proofs.get(task.key), last_runs.get(task.key), journal.get(NO_VERDICT, run.key, task.key))
                 inputs = (log, task, outcome, journal.get(KNOWN_FAILURES), bool(job), is_open and settings)
-                yield Question((log.page.path, log.page.line, task.key), (task.key,), inputs, log, is_open)
+                yield question_about(log, inputs, is_open)
 
     def outside_state(self, runs: Sequence[Run]) -> Hashable:
         has_runs_to_watch = self.journal.get(CHECK) or any(self.journal.items(PROOF, run.key) for run in runs)

@@ -22,7 +22,7 @@ class RecordsSource(Source):
             self.context.journal.get(OPEN_TASKS, run.key),
             self.context.journal.get(CHANGE_REQUESTS, run.key),
         )
-        yield Question(WHOLE_RUN, [task.key for task in run.tasks], cache_key)
+        yield Question(WHOLE_RUN, cache_key, owners=[task.key for task in run.tasks])
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         yield RecordsReview(flags=(*check_order(run), *self._vanished(run), *self._overruled(run)))

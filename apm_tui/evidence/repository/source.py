@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency
+from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency, question_about
 from apm_tui.evidence.repository.locating import UNDER_WAY
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.paths import HistoryNames
@@ -29,11 +29,10 @@ class RepositorySource(Source):
         for log in claims_by_urgency(run):
             if task := tasks.get(log.task_key):
                 cache_key = (log.page.content, log.previous, task, run.repositories, returns.get(task.key))
-                key = (task.key, log.page.path, log.page.line)  # a chat's answer has no path
-                yield Question(key, (task.key,), cache_key, log, is_open=task.state not in SETTLED)
+                yield question_about(log, cache_key, is_open=task.state not in SETTLED)
         open_work = [(task.key, task.branch) for task in tasks.values() if task.branch or task.state in UNDER_WAY]
         if run.logs or open_work:
-            yield Question(WHOLE_RUN, (WHOLE_RUN,), (run.repositories, open_work), is_open=True)
+            yield Question(WHOLE_RUN, (run.repositories, open_work), is_open=True)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         try:

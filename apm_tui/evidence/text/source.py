@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from apm_tui.evidence.protocol import Question, Source, claims_by_urgency
+from apm_tui.evidence.protocol import Question, Source, claims_by_urgency, question_about
 from apm_tui.evidence.text.judge import check_text
 from apm_tui.model import Run
 from apm_tui.model.evidence import Answer, TextReview
@@ -15,8 +15,7 @@ class TextSource(Source):
 
     def questions(self, run: Run) -> Iterator[Question]:
         for log in claims_by_urgency(run):
-            cache_key = (log.page.content, log.status, log.task_key, log.previous)
-            yield Question((log.page.path, log.page.line, log.owner), (log.owner,), cache_key, log)
+            yield question_about(log, (log.page.content, log.status, log.task_key, log.previous))
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         for log in (question.log for question in questions if question.log):

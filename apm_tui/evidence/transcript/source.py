@@ -6,7 +6,7 @@ from functools import cached_property
 
 from apm_tui.assistants.readers import chat_library
 from apm_tui.assistants.transcripts.library import ChatLibrary
-from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency
+from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency, question_about
 from apm_tui.evidence.transcript.reviewer import Reviewer
 from apm_tui.model import SETTLED, WHOLE_RUN, Log, Run
 from apm_tui.model.evidence import Absent, Answer, Failed
@@ -32,14 +32,14 @@ class TranscriptSource(Source):
 
     def questions(self, run: Run) -> Iterator[Question]:
         if not run.archived and not run.finished:  # first, since a relay and a stop hook wait for it
-            yield Question(WHOLE_RUN, (WHOLE_RUN,), (run.agents, run.chat_signs), is_open=True)
+            yield Question(WHOLE_RUN, (run.agents, run.chat_signs), is_open=True)
         accepted = _accepted_tasks(run)
         shown_whole = _shown_whole(run, accepted)
         for log in claims_by_urgency(run):
             if key := log.task_key:
                 chats = (log.chat_ids, log.since, log.modified) if log.chat_ids else None
                 cache_key = (log.page.content, log.previous, chats, key in accepted, key in shown_whole)
-                yield Question((log.page.path, log.page.line, key), (key,), cache_key, log, is_open=key not in accepted)
+                yield question_about(log, cache_key, is_open=key not in accepted)
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         if not self.context.settings.transcripts.read:
