@@ -94,14 +94,14 @@ class Session:
         if isinstance(event, ViewChanged):
             self.latest_view = event.view
             keys_first.hold()
-        self.host.call_later(self._show, event)
+            self.host.call_later(self._show_latest_view)  # without the event, or a busy screen's queue would hold views
+        else:
+            self.host.call_later(self._show, event)
 
     def _show(self, event: EngineEvent) -> None:
         board, attention = self.board, self.host.attention
         is_relayed = self.engine.supervisor.relay_status.mode == "on"
         match event:
-            case ViewChanged():
-                self._show_latest_view()
             case ChatsChanged(chats):
                 board.buses.chats = {name: "stuck" if chat.trouble else chat.state for name, chat in chats.items()}
                 board.buses.redraw()

@@ -1,11 +1,13 @@
 """What is painted again, and what is loaded, for a small change."""
 
+import gc
 import shlex
 import subprocess
 import sys
 
 from rich.text import Text
 
+from apm_tui.model import WorkspaceView
 from apm_tui.ui.app import ApmApp
 from tests.helpers.projects import at_work, listing
 from tests.helpers.screen import story, using
@@ -74,3 +76,17 @@ def test_a_session_starts_without_the_test_runners_the_lexers_and_the_note_edito
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "apm_tui.engine.engine" in loaded
     assert not loaded & {"apm_tui.proof.verdict", "pygments.lexer", "psutil", "textual.widgets._text_area"}
+
+
+@story
+async def test_views_that_wait_for_a_busy_screen_are_not_kept(apm):
+    def views():
+        gc.collect()
+        return sum(isinstance(each, WorkspaceView) for each in gc.get_objects())
+
+    async with using(apm.project()) as user:
+        await user.settled()
+        before = views()
+        for _ in range(50):  # with no await, so that the screen shows none of them
+            user.app.session.engine.follower.publish()
+        assert views() < before + 10
