@@ -13,7 +13,7 @@ from unittest import mock
 
 from apm_tui.config.settings import Settings
 from apm_tui.evidence.jobs import BackgroundJobs
-from apm_tui.evidence.protocol import SourceContext
+from apm_tui.evidence.protocol import SourceContext, claims_by_urgency
 from apm_tui.evidence.repository.change import FileChange
 from apm_tui.evidence.repository.facts import SPAN, TaskSpan
 from apm_tui.evidence.repository.patches import file_patch
@@ -100,7 +100,11 @@ def _done_tasks(number: int) -> Iterator[Row]:
 
 def _reviews(context: SourceContext, run: Run) -> list[GitReview]:
     source = RepositorySource(context)
-    return [answer for answer in source.answers(run, list(source.questions(run))) if isinstance(answer, GitReview)]
+    return [
+        answer
+        for answer in source.answers(run, list(source.questions(run, claims_by_urgency(run))))
+        if isinstance(answer, GitReview)
+    ]
 
 
 def _run(tasks: list[Task]) -> Run:

@@ -8,7 +8,7 @@ from apm_tui.evidence.gathering import Gathering
 from apm_tui.evidence.opinion.source import OpinionSource
 from apm_tui.evidence.own_run.base_source import BaseRunSource
 from apm_tui.evidence.own_run.source import OwnRunSource
-from apm_tui.evidence.protocol import Source, SourceContext
+from apm_tui.evidence.protocol import Source, SourceContext, claims_by_urgency
 from apm_tui.evidence.queue import Asked, Queue
 from apm_tui.evidence.records.source import RecordsSource
 from apm_tui.evidence.repository.source import RepositorySource
@@ -112,6 +112,7 @@ class Collector:
     def _round(self, reading: Workspace) -> _Round:
         latest, revisions = self._latest, (self.journal.revision, self.jobs.revision)
         if latest is None or latest.reading is not reading or latest.revisions != revisions:
-            asked = {queue: [queue.questions_about(run) for run in reading.runs] for queue in self.queues.values()}
+            runs = [(run, claims_by_urgency(run)) for run in reading.runs]
+            asked = {queue: [queue.questions_about(*each) for each in runs] for queue in self.queues.values()}
             latest = self._latest = _Round(reading, revisions, asked)
         return latest

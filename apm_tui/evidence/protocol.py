@@ -42,8 +42,11 @@ class Source:
     def __init__(self, context: SourceContext) -> None:
         self.context = context
 
-    def questions(self, run: Run) -> Iterable[Question]:
-        """List the questions, the most urgent first. Called on any thread and at every change, so it reads no file."""
+    def questions(self, run: Run, claims: Sequence[Log]) -> Iterable[Question]:
+        """List the questions, the most urgent first, as `claims` are.
+
+        Called on any thread and at every change, so it reads no file.
+        """
         raise NotImplementedError
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:

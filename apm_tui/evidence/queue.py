@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from apm_tui.evidence.protocol import Question, Source
-from apm_tui.model import Flag, Run
+from apm_tui.model import Flag, Log, Run
 from apm_tui.model.evidence import Answer, Failed, Pending
 from apm_tui.support.git import GitError
 from apm_tui.support.keys_first import give_way
@@ -48,10 +48,10 @@ class Queue:
         self._outside_changes = 0
         self._pace = Pace()
 
-    def questions_about(self, run: Run) -> Asked:
+    def questions_about(self, run: Run, claims: Sequence[Log]) -> Asked:
         """A question that was answered before stays the same object, so that a large run holds each only once."""
         kept_answers, questions = self._kept.get(run.name, {}), []
-        for question in self.source.questions(run):
+        for question in self.source.questions(run, claims):
             kept = kept_answers.get(question.key)
             questions.append(kept.question if kept and kept.question == question else question)
         return Asked(run, questions)

@@ -7,7 +7,7 @@ from apm_tui.evidence.opinion.facts import OPINION, Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.own_run.facts import PROOF
 from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
-from apm_tui.model import Run
+from apm_tui.model import Log, Run
 from apm_tui.model.evidence import Answer, Pending
 
 
@@ -19,7 +19,7 @@ class OpinionSource(Source):
         super().__init__(context)
         self.settings, self.journal, self.jobs = context.settings.opinion, context.journal, context.jobs
 
-    def questions(self, run: Run) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
         if not self.settings.is_set:
             return
         reported = run.awaiting_review

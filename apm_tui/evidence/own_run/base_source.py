@@ -10,7 +10,7 @@ from apm_tui.evidence.protocol import Question, Source, SourceContext
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.task_code import BaseBranch, base_branch
 from apm_tui.journal.facts import CHECK, KNOWN_FAILURES
-from apm_tui.model import WHOLE_RUN, Flag, Place, Run, raise_flag
+from apm_tui.model import WHOLE_RUN, Flag, Log, Place, Run, raise_flag
 from apm_tui.model.evidence import BASE_RUN, Absent, Answer, BaseRun, Failed, Pending
 from apm_tui.model.proof import Check
 from apm_tui.support.git import Git
@@ -25,7 +25,7 @@ class BaseRunSource(Source):
         self.journal, self.jobs = context.journal, context.jobs
         self._refs = OpenWorkWatcher(context.root)
 
-    def questions(self, run: Run) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
         check, record = self.journal.get(CHECK), self.journal.get(BASE, run.key)
         is_running = bool(self.jobs.get(base_job_name(run)))
         if record or is_running or (check and not run.archived and not run.finished):

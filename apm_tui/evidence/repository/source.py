@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency, question_about
+from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
 from apm_tui.evidence.repository.locating import UNDER_WAY
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.paths import HistoryNames
 from apm_tui.evidence.repository.reviewing import GitReviewer
 from apm_tui.evidence.repository.task_changes import OpenReviews
 from apm_tui.journal.facts import RETURNS
-from apm_tui.model import SETTLED, WHOLE_RUN, Run
+from apm_tui.model import SETTLED, WHOLE_RUN, Log, Run
 from apm_tui.model.evidence import Answer, Failed
 from apm_tui.support.git import GitError
 
@@ -23,10 +23,10 @@ class RepositorySource(Source):
         self._open_reviews: OpenReviews = {}
         self._watcher = OpenWorkWatcher(context.root)
 
-    def questions(self, run: Run) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
         tasks = {task.key: task for task in run.tasks}
         returns = self.context.journal.get(RETURNS, run.key) or {}
-        for log in claims_by_urgency(run):
+        for log in claims:
             if task := tasks.get(log.task_key):
                 cache_key = (log.page.content, log.previous, task, run.repositories, returns.get(task.key))
                 yield question_about(log, cache_key, is_open=task.state not in SETTLED)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from apm_tui.evidence.protocol import Question, Source, claims_by_urgency, question_about
+from apm_tui.evidence.protocol import Question, Source, question_about
 from apm_tui.evidence.text.judge import check_text
-from apm_tui.model import Run
+from apm_tui.model import Log, Run
 from apm_tui.model.evidence import Answer, TextReview
 
 
@@ -13,8 +13,8 @@ class TextSource(Source):
     name = "text"
     quick_seconds = 0.05
 
-    def questions(self, run: Run) -> Iterator[Question]:
-        for log in claims_by_urgency(run):
+    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
+        for log in claims:
             yield question_about(log, (log.page.content, log.status, log.task_key, log.previous))
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from apm_tui.assistants.readers import chat_library
 from apm_tui.assistants.transcripts.library import ChatLibrary
-from apm_tui.evidence.protocol import Question, Source, SourceContext, claims_by_urgency, question_about
+from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
 from apm_tui.evidence.transcript.reviewer import Reviewer
 from apm_tui.model import SETTLED, WHOLE_RUN, Log, Run
 from apm_tui.model.evidence import Absent, Answer, Failed
@@ -30,12 +30,12 @@ class TranscriptSource(Source):
     def _reviewer(self) -> Reviewer:
         return Reviewer(self.library, self.context.journal)
 
-    def questions(self, run: Run) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
         if not run.archived and not run.finished:  # first, since a relay and a stop hook wait for it
             yield Question(WHOLE_RUN, (run.agents, run.chat_signs), is_open=True)
         accepted = _accepted_tasks(run)
         shown_whole = _shown_whole(run, accepted)
-        for log in claims_by_urgency(run):
+        for log in claims:
             if key := log.task_key:
                 chats = (log.chat_ids, log.since, log.modified) if log.chat_ids else None
                 cache_key = (log.page.content, log.previous, chats, key in accepted, key in shown_whole)
