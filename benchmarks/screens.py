@@ -54,6 +54,11 @@ class Bench:
     def start(self) -> Rows:
         programs = {"bare Textual": (BARE, self.folder)}
         programs |= {f"{tasks} tasks": ([OURS, "."], self.apm(tasks)) for tasks in SIZES}
+        settings = self.folder / "with-settings/apm-tui/settings.toml"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text('theme = "dark"\n')
+        with_settings = ["env", f"XDG_CONFIG_HOME={settings.parents[1]}", OURS, "."]
+        programs[f"{LARGE} tasks and a settings file"] = (with_settings, self.apm(LARGE))
         if self.peer:
             programs |= {f"Backlog.md, {n} tasks": ([self.peer, "board"], self.backlog(n)) for n in (SIZES[0], LARGE)}
         for tasks in SIZES:
