@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
-from apm_tui.config.settings_file import load_settings
+from apm_tui.config.settings_file import SettingsError, load_settings
 from apm_tui.model import Workspace
 from apm_tui.project.locating import locate
 from apm_tui.project.reader import ProjectReader
@@ -25,8 +25,12 @@ def may_be_refused(options: Namespace) -> bool:
 def start_first_reading(options: Namespace) -> Callable[[], Workspace | None]:
     def read() -> Workspace:
         # It leaves the journal alone, since opening that may mend it and have something to tell.
-        return ProjectReader(locate(options.path)).read(Options(logs=False, assistant=load_settings().assistant))
+        return ProjectReader(locate(options.path)).read(Options(logs=False, assistant=settings.assistant))
 
+    try:
+        settings = load_settings()  # here, or both processes would load pydantic for it
+    except SettingsError:
+        return lambda: None  # the caller meets the error itself
     return (lambda: None) if may_be_refused(options) else head_start(read)
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from apm_tui.config.keymap import with_overrides
@@ -85,3 +88,9 @@ def test_a_command_is_a_list_whose_program_may_be_in_the_home_folder(settings_fi
     settings_file('[notify]\ncommand = "tell me"')
     with pytest.raises(SettingsError, match=r"notify\.command: write a list"):
         load_settings()
+
+
+def test_the_dashboard_names_a_wrong_setting_too(apm):
+    save('them = "dark"')
+    done = subprocess.run([sys.executable, "-m", "apm_tui", apm.root], capture_output=True, text=True)
+    assert done.returncode == 2 and "them: no such setting" in done.stderr
