@@ -18,6 +18,7 @@ from apm_tui.engine.engine import Engine
 from apm_tui.evidence.opinion.change import ShownChange, change_to_show
 from apm_tui.evidence.opinion.facts import Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
+from apm_tui.evidence.protocol import claims_by_urgency
 from apm_tui.evidence.text.judge import check_text
 from apm_tui.journal import Journal
 from apm_tui.model import Evidence, FlagView, Log, RunView, WorkspaceView, fields_of
@@ -67,7 +68,8 @@ class _Check:
         """On the task that was named, and on the log at `path` if one is given."""
         if not self.options.opinion:
             return run
-        cases = [case for case in cases_in(run, self.opinion_settings) if self.options.task in (None, case.log.task)]
+        claims = (log for log in claims_by_urgency(run) if self.options.task in (None, log.task))
+        cases = cases_in(run, claims, self.opinion_settings)
         engine = self._engines[folder]
         cases = [case for case in cases if path in ("", case.log.page.path)]
         self._ask(cases, engine.project.journal, lambda case: change_to_show(engine.context, run, case.task))

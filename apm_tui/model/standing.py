@@ -23,7 +23,7 @@ class Judgement(NamedTuple):
     because: str = ""  # for a person to read; empty where the flags or the pending source say it
 
 
-_NOT_RUN = Judgement("unproven", "your check has not run on it")  # shared, since all of a long run's past may be so
+_NOT_RUN = Judgement("unproven", "your check has not run on it")  # one object for what may be thousands of tasks
 
 
 def judge(flags: Sequence[FlagView], evidence: Evidence) -> Judgement:

@@ -1,4 +1,4 @@
-"""Records to and from JSON and TOML. What is stored or comes from outside is validated here, and nowhere else."""
+"""Turns records into JSON, and validates the JSON and the settings that are loaded into them."""
 
 from typing import TYPE_CHECKING, Any, TypeVar
 

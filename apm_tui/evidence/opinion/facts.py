@@ -1,9 +1,9 @@
 """What the journal keeps of a model's answers, and what each is filed under."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from apm_tui.config.settings import OpinionTable
-from apm_tui.evidence.protocol import claims_by_urgency
 from apm_tui.journal import Fact
 from apm_tui.model import Log, Run, Task, record
 from apm_tui.support.plain import digest
@@ -65,9 +65,9 @@ class Case(NamedTuple):
         return f"opinion {self.key}"
 
 
-def cases_in(run: Run, settings: OpinionTable) -> list[Case]:
+def cases_in(run: Run, claims: Iterable[Log], settings: OpinionTable) -> list[Case]:
     tasks = {task.key: task for task in run.tasks}
-    return [Case.of(log, tasks.get(log.task_key), settings) for log in claims_by_urgency(run)]
+    return [Case.of(log, tasks.get(log.task_key), settings) for log in claims]
 
 
 def disclosure_of(settings: OpinionTable) -> str:

@@ -23,7 +23,7 @@ class OpinionSource(Source):
         if not self.settings.is_set:
             return
         reported = run.awaiting_review
-        for case in cases_in(run, self.settings):
+        for case in cases_in(run, claims, self.settings):
             log, opinion = case.log, self.journal.get(OPINION, item=case.key)
             is_due, is_asked = self._is_due(run, case, opinion, reported), bool(self.jobs.get(case.job_name))
             if opinion or is_due or is_asked:

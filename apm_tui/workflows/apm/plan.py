@@ -86,10 +86,8 @@ def _entry(document: Document, heading: Heading, plan: Plan, key: str, task_id: 
     text, stage = document.excerpt(heading.line, heading.end), len(plan.stages) - 1
     entry: PlannedTask | None = document.earlier_part((text, *plan.workers))
     if entry is None or (entry.key, entry.stage, entry.page.line) != (key, stage, heading.line):
-        page, place = (
-            Page(label="Plan", content=text, path=document.path, line=heading.line),
-            document.place(heading.line),
-        )
+        page = Page(label="Plan", content=text, path=document.path, line=heading.line)
+        place = document.place(heading.line)
         if entry is None:
             entry = _read_entry(key, task_id, stage, page, place, rest, plan.workers)
         else:
