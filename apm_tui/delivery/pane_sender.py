@@ -1,4 +1,4 @@
-"""Types into a bound pane: look, paste, look, press Enter once, look. No key is sent to a screen that was not read."""
+"""Types into a bound pane: look, paste, look, press Enter, look. No key is sent to a screen that was not read."""
 
 import re
 import threading
@@ -178,15 +178,13 @@ class _Sending:
     def _submit(self) -> Outcome:
         self.is_typed = True
         before = self._await_echo(self.text)
-        self.multiplexer.press_enter(self.binding.pane)
-        deadline = time.monotonic() + ECHO
-        while (pane_state := self.bindings.look(self.binding, self.text)) and _ends_with(pane_state.chat, self.text):
-            if pane_state.has_ended:
-                break
-            if time.monotonic() > deadline:
-                waits = f"Not submitted: the text waits in {self.name}. Send again to press Enter"
-                return Outcome("not submitted", waits)
-            time.sleep(_LOOK_AGAIN)
+        pane_state = self._press_enter()
+        # A chat that is short of processor time takes even a late Enter for a line break of the paste.
+        if self._holds_our_text(pane_state) and _is_on_blank_row(pane_state) and not _is_on_blank_row(before):
+            self._await_echo(self.text)
+            pane_state = self._press_enter()
+        if self._holds_our_text(pane_state):
+            return Outcome("not submitted", f"Not submitted: the text waits in {self.name}. Send again to press Enter")
         if self._is_rejected():
             self._amend(pasted="")
             return Outcome("rejected", f"{self.name} does not know {self.text.split()[0]}")
@@ -199,6 +197,19 @@ class _Sending:
         return Outcome(
             "sent", f"Sent to {self.name}; {_AFTERWARDS[pane_state.chat.state if pane_state else 'unknown']}"
         )
+
+    def _press_enter(self) -> PaneState | None:
+        """Returns the pane once our text has left its input line, or has been given up on."""
+        self.multiplexer.press_enter(self.binding.pane)
+        deadline = time.monotonic() + ECHO
+        while True:
+            pane_state = self.bindings.look(self.binding, self.text)
+            if not self._holds_our_text(pane_state) or time.monotonic() > deadline:
+                return pane_state
+            time.sleep(_LOOK_AGAIN)
+
+    def _holds_our_text(self, pane_state: PaneState | None) -> bool:
+        return pane_state is not None and not pane_state.has_ended and _ends_with(pane_state.chat, self.text)
 
     def _has_exited(self) -> bool:
         time.sleep(DYING)
@@ -222,6 +233,13 @@ class _Sending:
     def _amend(self, **changes: Any) -> None:
         self.binding = replace(self.binding, **changes)
         self.bindings.replace(self.name, self.binding, self.binding)
+
+
+def _is_on_blank_row(pane_state: PaneState | None) -> bool:
+    if pane_state is None:
+        return False
+    screen = ScreenText(pane_state.pane)
+    return not _squeezed(screen.lines[screen.cursor_row])
 
 
 def _ends_with(chat: Chat, text: str) -> bool:

@@ -69,8 +69,15 @@ def test_a_whole_cycle_from_the_dashboard(stage, name, cli, monkeypatch, setting
     board = tmux.open(COMMAND, (120, 30), apm.root)
 
     def press(*keys, sees):
+        footers = {}  # a refusal is shown there, and is gone by the time that the wait ends
+
+        def is_seen():
+            screen = tmux.screen(board)
+            footers[screen.rpartition("\n")[2]] = None
+            return sees in screen
+
         tmux.press(board, *keys)
-        eventually(lambda: sees in tmux.screen(board), lambda: tmux.screen(board), seconds=90)
+        eventually(is_seen, lambda: "\n".join([*footers, *map(tmux.screen, tmux.panes())]), seconds=90)
 
     def both_idle():
         eventually(lambda: tmux.screen(board).count(" idle ") == 2, lambda: tmux.screen(board))

@@ -45,6 +45,31 @@ def test_a_swallowed_enter_is_reported_and_a_second_send_types_nothing_twice(bou
     assert (chat.submits, chat.keys.count(text)) == ([text], 1)
 
 
+@pytest.mark.parametrize("known", [True, False])
+def test_an_enter_that_became_a_line_break_is_pressed_again(bound, known):
+    chat, sender = bound("line-break", known=known)
+    assert sender.send("api", COMMAND).result == "sent"
+    assert (chat.submits, chat.keys.count(COMMAND), chat.keys.count("\r")) == ([COMMAND], 1, 2)
+
+
+def test_a_second_line_break_is_left_to_the_user(bound):
+    chat, sender = bound("line-break", "line-break")
+    assert "the text waits" in sender.send("api", COMMAND).message
+    assert (chat.submits, chat.keys.count("\r")) == ([], 2)
+
+
+def test_enter_is_not_pressed_again_into_a_popup(bound):
+    chat, sender = bound("line-break", "menu-after-line-break")
+    assert "a popup is open" in sender.send("api", COMMAND).message
+    assert (chat.submits, chat.keys.count("\r")) == ([], 1)
+
+
+def test_a_cursor_that_was_on_a_blank_row_already_shows_no_line_break(bound):
+    chat, sender = bound("swallow", "wraps")
+    assert "the text waits" in sender.send("api", COMMAND).message
+    assert (chat.submits, chat.keys.count("\r")) == ([], 1)
+
+
 def test_a_draft_is_refused_and_left_intact(bound, tmux):
     chat, sender = bound()
     tmux.press(chat.pane, "half")

@@ -16,6 +16,8 @@ def draw(draft, said):
     if "menu" in habits and draft:
         above += "\r\n  ❯ /clear     Start over"
     line = ("! " if "shell" in habits else "❯ ") + (draft.replace("\n", "\r\n  ") or "\x1b[2mTry something\x1b[0m")
+    if "wraps" in habits and draft:  # as where the text ends at the right edge
+        line += "\r\n  "
     if "dialog" in habits:
         line = "Do you want to proceed?\r\n❯ 1. Yes\r\n  2. No"
     if "unknown" in habits:
@@ -43,6 +45,10 @@ def main():
             elif key != "\r":
                 draft += key
             elif pasting or ("slow" in habits and time.monotonic() - pasted_at < ENTER_IS_NEWLINE_FOR):
+                draft += "\n"
+            elif "line-break" in habits:
+                habits.remove("line-break")
+                habits.extend(["menu"] * ("menu-after-line-break" in habits))
                 draft += "\n"
             elif not swallowed and ("swallow" in habits or ("popup" in habits and draft.startswith("$"))):
                 swallowed = True

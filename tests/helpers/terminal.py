@@ -70,6 +70,9 @@ class Server:
         self.shows(pane, "────")
         return Chat(pane, record)
 
+    def panes(self):
+        return self("list-panes", "-a", "-F", "#{pane_id}").split()
+
     def screen(self, pane):
         return self("capture-pane", "-p", "-t", pane)
 
