@@ -12,8 +12,9 @@ from pathlib import Path
 from unittest import mock
 
 from apm_tui.config.settings import Settings
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.jobs import BackgroundJobs
-from apm_tui.evidence.protocol import SourceContext, claims_by_urgency
+from apm_tui.evidence.protocol import SourceContext
 from apm_tui.evidence.repository.change import FileChange
 from apm_tui.evidence.repository.facts import SPAN, TaskSpan
 from apm_tui.evidence.repository.patches import file_patch
@@ -102,7 +103,7 @@ def _reviews(context: SourceContext, run: Run) -> list[GitReview]:
     source = RepositorySource(context)
     return [
         answer
-        for answer in source.answers(run, list(source.questions(run, claims_by_urgency(run))))
+        for answer in source.answers(run, list(source.questions(run, Claims(run))))
         if isinstance(answer, GitReview)
     ]
 

@@ -15,10 +15,10 @@ from apm_tui.config.settings import Settings
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import RefusedError, read_text
 from apm_tui.engine.engine import Engine
+from apm_tui.evidence.claims import claims_by_urgency
 from apm_tui.evidence.opinion.change import ShownChange, change_to_show
 from apm_tui.evidence.opinion.facts import Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
-from apm_tui.evidence.protocol import claims_by_urgency
 from apm_tui.evidence.text.judge import check_text
 from apm_tui.journal import Journal
 from apm_tui.model import Evidence, FlagView, Log, RunView, WorkspaceView, fields_of

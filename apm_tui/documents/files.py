@@ -3,11 +3,11 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 import webencodings
 
@@ -17,6 +17,8 @@ from apm_tui.support import limits
 from apm_tui.support.keys_first import give_way
 from apm_tui.support.plain import natural, one_line, printable, uncoloured
 
+T = TypeVar("T")
+Given = TypeVarTuple("Given")
 Signature = tuple[int, int, int, int] | None
 
 _COARSEST_CLOCK_SECONDS = 2
@@ -72,10 +74,11 @@ class _Listing(NamedTuple):
     folders: list[str]
     files: list[str]
     unprintable: list[str]
+    made: dict[object, tuple[object, Any]]  # for `Files.once`: by function, its arguments and its result
 
 
 def _listing(folder: str, entries: dict[str, bool]) -> _Listing:
-    listing = _Listing(entries, [], [], [])
+    listing = _Listing(entries, [], [], [], {})
     for name in sorted(entries, key=lambda name: (natural(name), name)):
         path = f"{folder}/{name}" if folder else name
         if printable(name) != name or "\n" in name:
@@ -160,7 +163,15 @@ class Files:
         return list(self._children(folder).folders)
 
     def files(self, folder: str | None, *suffixes: str) -> list[str]:
-        return [path for path in self._children(folder).files if path.lower().endswith(suffixes or "")]
+        paths = self._children(folder).files
+        return [path for path in paths if path.lower().endswith(suffixes)] if suffixes else list(paths)
+
+    def once(self, folder: str, make: Callable[[*Given], T], *given: *Given) -> T:
+        """Keep what is made from a folder's files, for as long as its names and `given` are the same."""
+        made = self._children(folder).made
+        if make not in made or made[make][0] != given:
+            made[make] = (given, make(*given))
+        return cast(T, made[make][1])
 
     def child(self, folder: str | None, *names: str) -> str | None:
         """Walk down by names in any letter case, an exact match first."""

@@ -4,11 +4,12 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.gathering import Gathering
 from apm_tui.evidence.opinion.source import OpinionSource
 from apm_tui.evidence.own_run.base_source import BaseRunSource
 from apm_tui.evidence.own_run.source import OwnRunSource
-from apm_tui.evidence.protocol import Source, SourceContext, claims_by_urgency
+from apm_tui.evidence.protocol import Source, SourceContext
 from apm_tui.evidence.queue import Asked, Queue
 from apm_tui.evidence.records.source import RecordsSource
 from apm_tui.evidence.repository.source import RepositorySource
@@ -33,6 +34,7 @@ class _Round(NamedTuple):
 
     reading: Workspace
     revisions: tuple[int, int]
+    claims: dict[str, Claims]  # by the run's name
     asked: dict[Queue, list[Asked]]
 
 
@@ -112,7 +114,10 @@ class Collector:
     def _round(self, reading: Workspace) -> _Round:
         latest, revisions = self._latest, (self.journal.revision, self.jobs.revision)
         if latest is None or latest.reading is not reading or latest.revisions != revisions:
-            runs = [(run, claims_by_urgency(run)) for run in reading.runs]
-            asked = {queue: [queue.questions_about(*each) for each in runs] for queue in self.queues.values()}
-            latest = self._latest = _Round(reading, revisions, asked)
+            claims = {run.name: Claims(run, latest.claims.get(run.name) if latest else None) for run in reading.runs}
+            asked = {
+                queue: [Asked(run, list(queue.source.questions(run, claims[run.name]))) for run in reading.runs]
+                for queue in self.queues.values()
+            }
+            latest = self._latest = _Round(reading, revisions, claims, asked)
         return latest

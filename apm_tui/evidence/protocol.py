@@ -1,13 +1,15 @@
 """What a source of evidence provides."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from apm_tui.config.settings import Settings
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.jobs import BackgroundJobs
+from apm_tui.evidence.questions import Question
 from apm_tui.journal import Journal
-from apm_tui.model import WHOLE_RUN, Log, Run
+from apm_tui.model import Run
 from apm_tui.model.evidence import Answer
 
 
@@ -21,18 +23,6 @@ class SourceContext(NamedTuple):
     chats: Path | None = None  # a folder of transcripts, read instead of the assistants' own
 
 
-class Question(NamedTuple):
-    key: Hashable  # unique in its run
-    cache_key: object  # it is asked again once this differs
-    log: Log | None = None  # the claim that waits for its answer
-    is_open: bool = False  # it is about work under way, so it is also asked again when `outside_state` changes
-    owners: Collection[str] = (WHOLE_RUN,)  # with no log, those that wait for its answer, by `Log.owner`
-
-
-def question_about(log: Log, cache_key: object, is_open: bool = False) -> Question:
-    return Question((log.page.path, log.page.line, log.owner), cache_key, log, is_open)  # a chat's answer has no path
-
-
 class Source:
     """A source answers on a thread of its own. An error that it lets out becomes `Failed`, if it is an expected one."""
 
@@ -42,7 +32,7 @@ class Source:
     def __init__(self, context: SourceContext) -> None:
         self.context = context
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterable[Question]:
+    def questions(self, run: Run, claims: Claims) -> Iterable[Question]:
         """List the questions, the most urgent first, as `claims` are.
 
         Called on any thread and at every change, so it reads no file.
@@ -60,10 +50,3 @@ class Source:
         asked again, and so are those whose last answer had a flag or a gap. None means that there is no such state.
         """
         return None
-
-
-def claims_by_urgency(run: Run) -> list[Log]:
-    """The logs that claim success: those under review first, then the newest."""
-    in_review = {task.key for task in run.tasks if task.state == "review"}
-    claims = (log for log in run.logs if log.claim == "success" and not log.superseded)
-    return sorted(claims, key=lambda log: (log.task_key not in in_review, -log.modified))

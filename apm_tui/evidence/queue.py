@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from apm_tui.evidence.protocol import Question, Source
-from apm_tui.model import Flag, Log, Run
+from apm_tui.evidence.protocol import Source
+from apm_tui.evidence.questions import Question
+from apm_tui.model import Flag, Run
 from apm_tui.model.evidence import Answer, Failed, Pending
 from apm_tui.support.git import GitError
 from apm_tui.support.keys_first import give_way
@@ -33,6 +34,10 @@ class _Kept(NamedTuple):
     def is_for(self, question: Question) -> bool:
         return question is self.question or question.cache_key == self.question.cache_key
 
+    def under(self, question: Question) -> "_Kept":
+        """It takes the new question if that asks the same, so that a large run holds each only once."""
+        return self._replace(question=question) if question is not self.question and self.is_for(question) else self
+
 
 class Queue:
     def __init__(self, source: Source) -> None:
@@ -47,14 +52,6 @@ class Queue:
         self._outside_state: Hashable = None
         self._outside_changes = 0
         self._pace = Pace()
-
-    def questions_about(self, run: Run, claims: Sequence[Log]) -> Asked:
-        """A question that was answered before stays the same object, so that a large run holds each only once."""
-        kept_answers, questions = self._kept.get(run.name, {}), []
-        for question in self.source.questions(run, claims):
-            kept = kept_answers.get(question.key)
-            questions.append(kept.question if kept and kept.question == question else question)
-        return Asked(run, questions)
 
     def ask(self, asked: Sequence[Asked]) -> None:
         """Put these questions in place of all earlier ones."""
@@ -180,7 +177,7 @@ class Queue:
         kept = {}
         for run, questions in asked:
             known = self._kept.get(run.name, {})
-            kept[run.name] = {question.key: known[question.key] for question in questions if question.key in known}
+            kept[run.name] = {each.key: answer.under(each) for each in questions if (answer := known.get(each.key))}
         self._kept = kept
 
     def _is_due(self, question: Question, kept: _Kept | None) -> bool:

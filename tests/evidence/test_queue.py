@@ -1,6 +1,7 @@
 import pytest
 
-from apm_tui.evidence.protocol import Question, Source
+from apm_tui.evidence.protocol import Source
+from apm_tui.evidence.questions import Question
 from apm_tui.evidence.queue import Asked, Queue
 from apm_tui.model.evidence import Failed, Pending, TextReview
 from apm_tui.support import pacing

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from apm_tui.evidence.protocol import claims_by_urgency
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.repository import task_code
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.source import RepositorySource
@@ -221,7 +221,7 @@ def test_a_workflow_that_knows_a_tasks_trees_is_believed(repo):
     repo.commit({"tests/test_a.py": "", "package.json": "{}"})
 
     source = RepositorySource(context)
-    review = next(source.answers(run, list(source.questions(run, claims_by_urgency(run)))))
+    review = next(source.answers(run, list(source.questions(run, Claims(run)))))
     assert [flag.rule for flag in review.flags] == ["tests-removed"]
     assert [file.path for file in review.changes.files] == ["tests/test_a.py", "package.json"]
     code = locate_code(context, run, task)

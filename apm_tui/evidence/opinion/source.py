@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.opinion.asking import ask_in_background
 from apm_tui.evidence.opinion.facts import OPINION, Case, Opinion, cases_in
 from apm_tui.evidence.opinion.findings import evidence_from
 from apm_tui.evidence.own_run.facts import PROOF
-from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
-from apm_tui.model import Log, Run
+from apm_tui.evidence.protocol import Source, SourceContext
+from apm_tui.evidence.questions import Question, question_about
+from apm_tui.model import Run
 from apm_tui.model.evidence import Answer, Pending
 
 
@@ -19,11 +21,11 @@ class OpinionSource(Source):
         super().__init__(context)
         self.settings, self.journal, self.jobs = context.settings.opinion, context.journal, context.jobs
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Claims) -> Iterator[Question]:
         if not self.settings.is_set:
             return
         reported = run.awaiting_review
-        for case in cases_in(run, claims, self.settings):
+        for case in cases_in(run, claims.logs, self.settings):
             log, opinion = case.log, self.journal.get(OPINION, item=case.key)
             is_due, is_asked = self._is_due(run, case, opinion, reported), bool(self.jobs.get(case.job_name))
             if opinion or is_due or is_asked:

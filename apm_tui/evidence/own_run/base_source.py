@@ -3,14 +3,16 @@
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.own_run.base_branch import base_job_name, check_base, note_base
 from apm_tui.evidence.own_run.facts import BASE, BaseRecord
 from apm_tui.evidence.own_run.flags import named
-from apm_tui.evidence.protocol import Question, Source, SourceContext
+from apm_tui.evidence.protocol import Source, SourceContext
+from apm_tui.evidence.questions import Question
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.task_code import BaseBranch, base_branch
 from apm_tui.journal.facts import CHECK, KNOWN_FAILURES
-from apm_tui.model import WHOLE_RUN, Flag, Log, Place, Run, raise_flag
+from apm_tui.model import WHOLE_RUN, Flag, Place, Run, raise_flag
 from apm_tui.model.evidence import BASE_RUN, Absent, Answer, BaseRun, Failed, Pending
 from apm_tui.model.proof import Check
 from apm_tui.support.git import Git
@@ -25,7 +27,7 @@ class BaseRunSource(Source):
         self.journal, self.jobs = context.journal, context.jobs
         self._refs = OpenWorkWatcher(context.root)
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Claims) -> Iterator[Question]:
         check, record = self.journal.get(CHECK), self.journal.get(BASE, run.key)
         is_running = bool(self.jobs.get(base_job_name(run)))
         if record or is_running or (check and not run.archived and not run.finished):

@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from apm_tui.evidence.claims import Claims
 from apm_tui.evidence.own_run.facts import LAST_RUN, NO_VERDICT, PROOF, LastRun
 from apm_tui.evidence.own_run.flags import flags_of
 from apm_tui.evidence.own_run.plan import leaves_validation_to_user, names_only_prose
 from apm_tui.evidence.own_run.running import check_task, inputs_of, job_name
-from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
+from apm_tui.evidence.protocol import Source, SourceContext
+from apm_tui.evidence.questions import Question, question_about
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.task_code import CodeNotFoundError, TaskCode, locate_code, tree_of_later_commits
 from apm_tui.journal.facts import CHECK, KNOWN_FAILURES
@@ -37,7 +39,7 @@ class OwnRunSource(Source):
         self._state: Hashable = None
         self._located: dict[str, _Located] = {}  # by job name
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Claims) -> Iterator[Question]:
         journal, reported = self.journal, _open_keys(run)
         proofs, last_runs = journal.items(PROOF, run.key), journal.items(LAST_RUN, run.key)
         concerned = reported | proofs.keys() | last_runs.keys()
@@ -45,9 +47,8 @@ class OwnRunSource(Source):
             return
         tasks = {task.key: task for task in run.tasks}
         settings = (journal.get(CHECK), self.jobs.checks_reports)
-        if not self.jobs.is_busy:  # so no other task has a job to look up
-            claims = [log for log in claims if log.task_key in concerned]
-        for log in claims:
+        # While nothing runs, no other task has a job to look up.
+        for log in claims.logs if self.jobs.is_busy else [log for log in claims.logs if log.task_key in concerned]:
             job = self.jobs.get(job_name(run, task)) if (task := tasks.get(log.task_key)) else None
             if task and (task.key in concerned or job):
                 is_open = task.key in reported and not log.previous

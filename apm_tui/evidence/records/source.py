@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from apm_tui.evidence.protocol import Question, Source
+from apm_tui.evidence.claims import Claims
+from apm_tui.evidence.protocol import Source
+from apm_tui.evidence.questions import Question
 from apm_tui.evidence.records.order import check_order
 from apm_tui.journal.facts import CHANGE_REQUESTS, OPEN_TASKS
-from apm_tui.model import WHOLE_RUN, Flag, Log, Place, Run, raise_flag
+from apm_tui.model import WHOLE_RUN, Flag, Place, Run, raise_flag
 from apm_tui.model.evidence import Answer, RecordsReview
 
 
@@ -14,7 +16,7 @@ class RecordsSource(Source):
     name = "records"
     quick_seconds = 1.0
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Claims) -> Iterator[Question]:
         cache_key = (
             run.stages,
             run.weights,

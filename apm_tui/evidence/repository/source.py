@@ -1,16 +1,19 @@
 """Logs and plans against git and the files on disk."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
+from apm_tui.evidence.claims import Claims
+from apm_tui.evidence.protocol import Source, SourceContext
+from apm_tui.evidence.questions import Question, question_about
 from apm_tui.evidence.repository.locating import UNDER_WAY
 from apm_tui.evidence.repository.open_work import OpenWorkWatcher
 from apm_tui.evidence.repository.paths import HistoryNames
 from apm_tui.evidence.repository.reviewing import GitReviewer
 from apm_tui.evidence.repository.task_changes import OpenReviews
 from apm_tui.journal.facts import RETURNS
-from apm_tui.model import SETTLED, WHOLE_RUN, Log, Run
+from apm_tui.model import SETTLED, WHOLE_RUN, Log, Repository, Run, Task
 from apm_tui.model.evidence import Answer, Failed
+from apm_tui.model.marks import Return
 from apm_tui.support.git import GitError
 
 
@@ -23,14 +26,9 @@ class RepositorySource(Source):
         self._open_reviews: OpenReviews = {}
         self._watcher = OpenWorkWatcher(context.root)
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
-        tasks = {task.key: task for task in run.tasks}
-        returns = self.context.journal.get(RETURNS, run.key) or {}
-        for log in claims:
-            if task := tasks.get(log.task_key):
-                cache_key = (log.page.content, log.previous, task, run.repositories, returns.get(task.key))
-                yield question_about(log, cache_key, is_open=task.state not in SETTLED)
-        open_work = [(task.key, task.branch) for task in tasks.values() if task.branch or task.state in UNDER_WAY]
+    def questions(self, run: Run, claims: Claims) -> Iterator[Question]:
+        yield from claims.questions(_question, run.repositories, self.context.journal.get(RETURNS, run.key) or {})
+        open_work = [(task.key, task.branch) for task in run.tasks if task.branch or task.state in UNDER_WAY]
         if run.logs or open_work:
             yield Question(WHOLE_RUN, (run.repositories, open_work), is_open=True)
 
@@ -45,3 +43,12 @@ class RepositorySource(Source):
 
     def outside_state(self, runs: Sequence[Run]) -> Hashable:
         return self._watcher.state_of_open_work(runs)
+
+
+def _question(
+    log: Log, task: Task | None, repositories: tuple[Repository, ...], returns: Mapping[str, tuple[Return, ...]]
+) -> Question | None:
+    if task is None:
+        return None
+    cache_key = (log.page.content, log.previous, task, repositories, returns.get(task.key))
+    return question_about(log, cache_key, is_open=task.state not in SETTLED)

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from apm_tui.assistants.readers import chat_library
 from apm_tui.assistants.transcripts.library import ChatLibrary
-from apm_tui.evidence.protocol import Question, Source, SourceContext, question_about
+from apm_tui.evidence.claims import Claims
+from apm_tui.evidence.protocol import Source, SourceContext
+from apm_tui.evidence.questions import Question, question_about
 from apm_tui.evidence.transcript.reviewer import Reviewer
-from apm_tui.model import SETTLED, WHOLE_RUN, Log, Run
+from apm_tui.model import SETTLED, WHOLE_RUN, Log, Run, Task
 from apm_tui.model.evidence import Absent, Answer, Failed
 
 _TURNED_OFF = Absent(reason="transcripts are turned off in your settings")
@@ -30,22 +32,16 @@ class TranscriptSource(Source):
     def _reviewer(self) -> Reviewer:
         return Reviewer(self.library, self.context.journal)
 
-    def questions(self, run: Run, claims: Sequence[Log]) -> Iterator[Question]:
+    def questions(self, run: Run, claims: Claims) -> Iterator[Question]:
         if not run.archived and not run.finished:  # first, since a relay and a stop hook wait for it
             yield Question(WHOLE_RUN, (run.agents, run.chat_signs), is_open=True)
-        accepted = _accepted_tasks(run)
-        shown_whole = _shown_whole(run, accepted)
-        for log in claims:
-            if key := log.task_key:
-                chats = (log.chat_ids, log.since, log.modified) if log.chat_ids else None
-                cache_key = (log.page.content, log.previous, chats, key in accepted, key in shown_whole)
-                yield question_about(log, cache_key, is_open=key not in accepted)
+        yield from claims.questions(_question, run.archived, _shown_whole(run))
 
     def answers(self, run: Run, questions: Sequence[Question]) -> Iterator[Answer]:
         if not self.context.settings.transcripts.read:
             yield from (_TURNED_OFF for _ in questions)
             return
-        shown_whole = _shown_whole(run, _accepted_tasks(run))
+        shown_whole = _shown_whole(run)
         self._reviewer.start(run)
         try:
             for question in questions:
@@ -71,10 +67,16 @@ class TranscriptSource(Source):
         return answer
 
 
-def _accepted_tasks(run: Run) -> set[str]:
-    return {task.key for task in run.tasks if task.state in SETTLED or run.archived}
+def _question(log: Log, task: Task | None, is_archived: bool, shown_whole: set[str]) -> Question | None:
+    if not log.task_key:
+        return None
+    is_accepted = task is not None and (task.state in SETTLED or is_archived)
+    chats = (log.chat_ids, log.since, log.modified) if log.chat_ids else None
+    cache_key = (log.page.content, log.previous, chats, is_accepted, log.task_key in shown_whole)
+    return question_about(log, cache_key, is_open=not is_accepted)
 
 
-def _shown_whole(run: Run, accepted: set[str]) -> set[str]:
+def _shown_whole(run: Run) -> set[str]:
+    accepted = {task.key for task in run.tasks if task.state in SETTLED or run.archived}
     logs = (log for log in run.logs if log.task_key in accepted)
     return {log.task_key for log in heapq.nlargest(_SHOWN_WHOLE, logs, key=lambda log: log.modified)}

@@ -46,7 +46,7 @@ class PlannedTask:
     marked: State | None  # a status written into the plan
 
 
-@dataclass
+@dataclass(eq=False)
 class Plan:
     stages: list[tuple[str, str]] = field(default_factory=list)  # id and title
     entries: list[PlannedTask] = field(default_factory=list)

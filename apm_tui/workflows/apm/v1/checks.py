@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from posixpath import basename
 from typing import NamedTuple
 
 from apm_tui.documents.status_words import claim_of
 from apm_tui.model import SETTLED, UNSTARTED, Flag, Place, Severity, Task, raise_flag
+from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog
-from apm_tui.workflows.apm.plan import Plan
 from apm_tui.workflows.apm.task_ids import slug, stage_of
-from apm_tui.workflows.apm.v1.bus import Bus, BusFile
-from apm_tui.workflows.apm.v1.tracker import Tracker
+from apm_tui.workflows.apm.v1.bus import BusFile
+from apm_tui.workflows.apm.v1.reading import Reading
 from apm_tui.workflows.apm.v1.triage import BusMessage, reported
 
 GRACE = 3.0  # seconds for an absent file to arrive
@@ -26,22 +25,6 @@ WEIGHTS: dict[str, Severity] = {
     "dependency-cycle": "error",
     "repeated-id": "error",
 }
-
-
-@dataclass(frozen=True)
-class Records:
-    plan: Plan
-    tracker: Tracker
-    tracker_modified: float
-    tasks: dict[str, Task]  # by id
-    buses: dict[str, Bus]
-    bus_messages: list[BusMessage]
-    logs: dict[str, TaskLog]  # each task's latest, by key
-    log_files: set[str]  # ids that have a file, readable or not
-    memory_folders: list[str]
-
-    def live(self, kind: str) -> Iterator[BusMessage]:
-        return (each for each in self.bus_messages if each.file.kind == kind and each.is_offered and not each.outside)
 
 
 class _Untidy(NamedTuple):
@@ -66,12 +49,21 @@ _NO_FOLDER = _Untidy(
 )
 
 
-def check_messages(records: Records) -> Iterator[Flag]:
-    for bus_message in (*records.live("task"), *records.live("report")):
-        yield from _wrong_bus(bus_message, records)
-        yield from _batch_counts(bus_message.file, records)
+def check_records(reading: Reading) -> list[Flag]:
+    flags = [*_check_messages(reading), *_check_plan(reading)]
+    return [*flags, *_check_logs(reading)] if reading.with_logs else flags
+
+
+def _live(reading: Reading, kind: str) -> list[BusMessage]:
+    return [each for each in reading.live(kind) if not each.outside]
+
+
+def _check_messages(reading: Reading) -> Iterator[Flag]:
+    for bus_message in (*_live(reading, "task"), *_live(reading, "report")):
+        yield from _wrong_bus(bus_message, reading)
+        yield from _batch_counts(bus_message.file, reading)
         for item in bus_message.file.items:
-            task, row = records.tasks.get(item.id), records.tracker.rows.get(item.id)
+            task, row = reading.tasks_by_id.get(item.id), reading.tracker.rows.get(item.id)
             if (
                 bus_message.file.kind == "report"
                 and row
@@ -82,22 +74,22 @@ def check_messages(records: Records) -> Iterator[Flag]:
                 yield raise_flag("tracker-disagrees", "warning", message, row.place, task, claim=item.status)
 
 
-def _wrong_bus(bus_message: BusMessage, records: Records) -> Iterator[Flag]:
+def _wrong_bus(bus_message: BusMessage, reading: Reading) -> Iterator[Flag]:
     bus, document = slug(bus_message.agent), bus_message.file.document
     named = document.front.get("agent")
-    first = records.tasks.get(next(iter(bus_message.file.ids), ""))
-    if slug(named.text) not in ("", bus) and slug(named.text) in records.buses:
+    first = reading.tasks_by_id.get(next(iter(bus_message.file.ids), ""))
+    if slug(named.text) not in ("", bus) and slug(named.text) in reading.buses:
         message = f"This message is for {named.text}, but it is in {bus}'s bus"
         yield raise_flag("wrong-bus", "error", message, document.place(named.line), first, claim=named.text)
         return
     for item in bus_message.file.items:
-        if (task := records.tasks.get(item.id)) and task.agent != bus and task.agent in records.buses:
+        if (task := reading.tasks_by_id.get(item.id)) and task.agent != bus and task.agent in reading.buses:
             message = f"Task {task.id} belongs to {task.agent}, but this message is in {bus}'s bus"
             yield raise_flag("wrong-bus", "error", message, item.place, task)
 
 
-def _batch_counts(file: BusFile, records: Records) -> Iterator[Flag]:
-    front, task = file.document.front, records.tasks.get(next(iter(file.ids), ""))
+def _batch_counts(file: BusFile, reading: Reading) -> Iterator[Flag]:
+    front, task = file.document.front, reading.tasks_by_id.get(next(iter(file.ids), ""))
     attempted = reported(file)
     claims = [claim_of(item.status) for item in attempted]
     size, completed, stopped = front.get("batch_size"), front.get("completed"), front.get("stopped_early")
@@ -114,26 +106,35 @@ def _batch_counts(file: BusFile, records: Records) -> Iterator[Flag]:
         yield raise_flag("batch-counts", "error", f"The batch does not add up: {message}", place, task, claim="batch")
 
 
-def check_logs(records: Records) -> Iterator[Flag]:
-    for bus_message in records.live("report"):
+def _check_logs(reading: Reading) -> Iterator[Flag]:
+    for bus_message in _live(reading, "report"):
         for item in reported(bus_message.file):
-            if (task := records.tasks.get(item.id)) is None or task.state in SETTLED:
+            if (task := reading.tasks_by_id.get(item.id)) is None or task.state in SETTLED:
                 continue
-            log, claim = records.logs.get(task.key), claim_of(item.status)
-            if (log is None and task.id not in records.log_files) or (log and log.log.attempt < item.attempt):
+            log, claim = reading.latest.get(task.key), claim_of(item.status)
+            if (log is None and not _has_log_file(task, reading)) or (log and log.log.attempt < item.attempt):
                 due = bus_message.file.document.modified + GRACE
                 message = f"Task {task.id} is reported, but it has no log"
                 yield raise_flag("report-without-log", "warning", message, item.place, task, claim=item.status, due=due)
             elif log and "none" not in (claim, log.log.claim) and claim != log.log.claim:
                 message = f"The report says {item.status}, but the log says {log.log.status}"
                 yield raise_flag("report-disagrees", "error", message, log.place, task, claim=item.status)
-    for task in records.tasks.values():
-        yield from _against_tracker(task, records.logs.get(task.key), records)
+    for task in reading.tasks_by_id.values():
+        yield from _against_tracker(task, reading.latest.get(task.key), reading)
+    for log, task in reading.logs:
+        if log.mismatches and task and log.log.attempt == reading.latest[task.key].log.attempt:
+            yield from check_sections(log, task)
 
 
-def _without_log(task: Task, records: Records) -> Iterator[Flag]:
-    due = records.tracker_modified + GRACE
-    folder_numbers = {int(found) for path in records.memory_folders for found in re.findall(r"\d{1,4}", basename(path))}
+def _has_log_file(task: Task, reading: Reading) -> bool:
+    """Readable or not. One that is blank does not count, nor one from another round."""
+    paths = {path for path in reading.memory.log_paths_by_id.get(task.id, ()) if reading.files.size(path) > 2}
+    return bool(paths and paths - reading.foreign_log_paths)
+
+
+def _without_log(task: Task, reading: Reading) -> Iterator[Flag]:
+    due = (reading.tracker_file.modified if reading.tracker_file else 0) + GRACE
+    folder_numbers = {int(found) for path in reading.memory.folders for found in re.findall(r"\d{1,4}", basename(path))}
     if re.search("cancel", f"{task.status} {task.next_action}", re.I):  # from 1.2 on, that is Done too
         return
     if stage_of(task.id).isdigit() and int(stage_of(task.id)) not in folder_numbers:
@@ -144,10 +145,10 @@ def _without_log(task: Task, records: Records) -> Iterator[Flag]:
         )
 
 
-def _against_tracker(task: Task, log: TaskLog | None, records: Records) -> Iterator[Flag]:
+def _against_tracker(task: Task, log: TaskLog | None, reading: Reading) -> Iterator[Flag]:
     if log is None:
-        if task.state == "done" and task.id not in records.log_files and not task.inferred:
-            yield from _without_log(task, records)
+        if task.state == "done" and not task.inferred and not _has_log_file(task, reading):
+            yield from _without_log(task, reading)
         return
     status, claim = log.log.status, log.log.claim
     if task.state == "done" and claim == "failed":
@@ -162,20 +163,19 @@ def _against_tracker(task: Task, log: TaskLog | None, records: Records) -> Itera
         yield raise_flag("empty-validation", "warning", message, log.empty_validation, task, claim=status)
 
 
-def check_plan(records: Records) -> Iterator[Flag]:
+def _check_plan(reading: Reading) -> Iterator[Flag]:
     """What the Planner and the Manager can still put right: only open tasks count."""
-    plan, tracker = records.plan, records.tracker
-    has_worker_buses = "manager" in records.buses and len(records.buses) > 1
+    plan, tracker = reading.plan, reading.tracker
+    has_worker_buses = "manager" in reading.buses and len(reading.buses) > 1
     busless: set[str] = set()
-    listed_stages = {stage_of(task_id) for task_id in tracker.rows}
     for entry in plan.entries:
-        task = records.tasks[entry.id]
+        task = reading.tasks_by_id[entry.id]
         if task.state in SETTLED:
             continue
         faults = []
         if not task.agent:
             faults.append(_Untidy("no-worker", "warning", "names no Worker", "name no Worker"))
-        elif has_worker_buses and task.agent not in (*records.buses, "user", "manager", *busless):
+        elif has_worker_buses and task.agent not in (*reading.buses, "user", "manager", *busless):
             busless.add(task.agent)
             faults.append(
                 _Untidy(
@@ -187,19 +187,18 @@ def check_plan(records: Records) -> Iterator[Flag]:
                 _Untidy("no-validation", "warning", "has no validation criteria", "have no validation criteria")
             )
         if (row := tracker.rows.get(entry.id)) is None:
-            if stage_of(entry.id) in listed_stages:
+            if stage_of(entry.id) in tracker.listed_stages:
                 fault = "is missing from its stage's table in the tracker"
                 faults.append(_Untidy("tracker-drift", "warning", fault, "are missing from the tracker"))
         elif entry.agent and row.agent not in ("", "user") and not _same_worker(entry.agent, row.agent):
             fault = f"is planned for {entry.agent}, but tracked for {row.agent}"
             faults.append(_Untidy("tracker-drift", "note", fault, "are tracked for other Workers than planned"))
         yield from (fault.flag(entry.place, task) for fault in faults)
-    planned = {entry.id for entry in plan.entries}
-    for row in tracker.rows.values():
-        task = records.tasks[row.id]
-        if planned and row.id not in planned and row.state not in SETTLED:
+    for row in (row for row in tracker.rows.values() if row.state not in SETTLED):
+        task = reading.tasks_by_id[row.id]
+        if plan.ids and row.id not in plan.ids:
             yield _UNPLANNED.flag(row.place, task)
-        if row.state not in SETTLED and stage_of(row.id) in tracker.complete:
+        if stage_of(row.id) in tracker.complete:
             message = f"Stage {stage_of(row.id)} is marked Complete, but task {row.id} is {row.status}"
             yield raise_flag("tracker-disagrees", "warning", message, row.place, task, claim="Complete")
 

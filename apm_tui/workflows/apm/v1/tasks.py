@@ -29,7 +29,7 @@ def read_summaries(index: Document) -> list[tuple[str, str, Place]]:
     return [(unpadded(match[1]), match[2], index.place(line)) for match, line in matches if match]
 
 
-def merge(plan: Plan, tracker: Tracker, summaries: list[tuple[str, str, Place]]) -> list[Stage]:
+def merge(tracker: Tracker, plan: Plan, summaries: list[tuple[str, str, Place]]) -> list[Stage]:
     members: list[list[Task]] = [[] for _ in plan.stages]
     unfinished = {stage_of(row.id) for row in tracker.rows.values() if row.state not in SETTLED}
     finished = [_finished(stage_id, title, tracker, unfinished, summaries) for stage_id, title in plan.stages]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
@@ -23,7 +24,7 @@ _SET_OFF_STATUS = re.compile(r"(?<![:\s])\s*[(\[✅✓✔]\s?(completed?|done|fi
 _ANY_NUMBERED = re.compile(r"(?<![\d.])\d{1,4}\.\d{1,4}[a-z]?(?![\d.])")
 
 
-@dataclass
+@dataclass(eq=False)
 class Tracker:
     title: str = ""
     rows: dict[str, TrackedTask] = field(default_factory=dict)
@@ -37,6 +38,11 @@ class Tracker:
     @property
     def started(self) -> bool:
         return bool(self.rows or self.complete or self.completed_at or self.all_finished)
+
+    @cached_property
+    def listed_stages(self) -> set[str]:
+        """The ids of those that have rows."""
+        return {stage_of(task_id) for task_id in self.rows}
 
 
 @dataclass(frozen=True)

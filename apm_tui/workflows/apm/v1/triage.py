@@ -15,7 +15,7 @@ from apm_tui.support.plain import is_word
 from apm_tui.workflows.apm.logs import attempt_in_file_name, read_log
 from apm_tui.workflows.apm.task_ids import likeness, slug, stage_of
 from apm_tui.workflows.apm.v1.bus import Bus, BusFile, Item
-from apm_tui.workflows.apm.v1.memory import ALIKE
+from apm_tui.workflows.apm.v1.pairing import ALIKE
 from apm_tui.workflows.apm.v1.tracker import Tracker
 
 # A checkout or a copy writes files in any order, a moment apart.
