@@ -144,10 +144,15 @@ class Document:
 
     @cached_property
     def headings(self) -> list[Heading]:
+        return self.headings_from(1)
+
+    def headings_from(self, first: int) -> list[Heading]:
+        """`first` must be outside any code fence."""
         starts: list[tuple[int, str, int]] = []
         fenced, hidden = False, self.front_matter.span
         # Most lines are neither a heading nor a fence, and a large plan has tens of thousands.
-        marked = [(n, line) for n, line in enumerate(self.lines, 1) if "#" in line or "```" in line or "~~~" in line]
+        lines = enumerate(self.lines[first - 1 :], first)
+        marked = ((n, line) for n, line in lines if "#" in line or "```" in line or "~~~" in line)
         for number, line in marked:
             give_way()
             if is_fence(line):
@@ -155,7 +160,8 @@ class Document:
             elif not fenced and number - 1 not in hidden and (match := _HEADING.match(line)):
                 starts.append((len(match[1]), one_line(match[2].rstrip("# \t"), 500), number))
         found, next_start = [], [len(self.lines) + 1] * 7  # of a heading of each level, or a higher one
-        for level, title, number in reversed(starts):
+        while starts:
+            level, title, number = starts.pop()
             found.append(Heading(level, title, number, next_start[level] - 1))
             next_start[level:] = [number] * (7 - level)
         return found[::-1]

@@ -5,6 +5,7 @@ import re
 import time
 
 # C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
+_BLOCK = 512
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]")
 _CHANGES_OF_FOLDER = re.compile(r"""^\s*(?:cd\s+(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&])+\s*(?:&&|;|\n)\s*)+(?=\S)""")
@@ -72,6 +73,14 @@ def inert_in_markdown(text: str) -> str:
 def is_word(name: str) -> bool:
     """Whether a name can stand in a chat command as one plain argument."""
     return re.fullmatch(r"\w[\w.&+-]{0,150}", name) is not None
+
+
+def lines_in_common(one: str, other: str) -> int:
+    """How many whole lines two texts start with alike. It may say a few less, since it compares by the block."""
+    same = 0
+    while same < len(one) and one[same : same + _BLOCK] == other[same : same + _BLOCK]:
+        same += _BLOCK
+    return one.count("\n", 0, same)
 
 
 def digest(*parts: str) -> str:

@@ -1,6 +1,7 @@
 """What a framework's package provides. Its readers are imported in `read`, so an absent framework costs nothing."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -63,8 +64,8 @@ class Workflow(NamedTuple):
 class Keys:
     """Gives each task a key of its own, though ids repeat."""
 
-    def __init__(self) -> None:
-        self._used: dict[str, int] = {}
+    def __init__(self, used_ids: Iterable[str] = ()) -> None:
+        self._used = Counter(used_ids)
 
     def for_id(self, task_id: str) -> str:
         times = self._used[task_id] = self._used.get(task_id, 0) + 1

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from apm_tui.evidence.protocol import Source
@@ -63,3 +65,24 @@ def test_a_dear_poll_is_made_less_often_unless_something_has_just_changed(monkey
     assert pace.seconds == pytest.approx(20)
     pace.hurry()
     assert pace.seconds < 1
+
+
+def test_equal_answers_are_held_once(apm):
+    queue, asked = asking(apm, Scripted(first=TextReview(), second=TextReview()))
+    answers, _ = queue.gathered(asked)
+    assert answers["first"] is answers["second"]
+
+
+def test_a_question_that_is_made_anew_keeps_its_answer_and_frees_the_old_one(apm):
+    class CacheKey(set):
+        """Unlike a string, it can be weakly referred to."""
+
+    source, run = Scripted(only=TextReview()), apm.run()
+    queue, cache_keys = Queue(source), []
+    for _ in range(2):
+        asked = Asked(run, [Question("only", CacheKey())])
+        cache_keys.append(weakref.ref(asked.questions[0].cache_key))
+        queue.ask([asked])
+        queue.work()
+    assert source.asked == ["only"]
+    assert [each() is None for each in cache_keys] == [True, False]

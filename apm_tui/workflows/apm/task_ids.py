@@ -9,6 +9,7 @@ from apm_tui.support.plain import unmarked
 # 2.3, 1.10, 2.3a, 1.4a-redo, 2.3.1, 4B.C1, S1.2, 5.2+
 ID = r"[A-Za-z]{0,2}\d{1,4}[A-Za-z]?(?:\.[A-Za-z]?\d{1,4}[A-Za-z]{0,2}){1,3}(?:(?<=[a-z])-[a-z]{1,12}\b|\+)?"
 TASK_WORD = r"(?:task|tarefa|tarea|opgave|nhiệm vụ|任务)"
+STAGE_WORD = r"(?:stage|phase|fase|etapa|estágio|giai đoạn|阶段)"
 
 _ANY_ID = re.compile(rf"(?<![\w.]){ID}")
 _NAMED_ID = re.compile(rf"{TASK_WORD}(?: log| report)?[\s:#_–—-]{{0,5}}({ID})", re.I)

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from apm_tui.documents import files
+from apm_tui.workflows.apm.v1 import pairing
 
 PLAN, TRACKER = ".apm/plan.md", ".apm/tracker.md"
 EDITS = {
@@ -31,6 +32,43 @@ def test_an_edit_and_its_undoing_read_as_they_would_afresh(apm, edit):
     assert project.read() == apm.project().read() != first
     apm.write(path, original)
     assert project.read() == apm.project().read()
+
+
+LOG = ".apm/memory/stage-01/task-01-01.log.md"
+CHANGES_TO_LOGS = {
+    "an edit": lambda apm: apm.edit(LOG, "Success", "Failed"),
+    "a new log": lambda apm: apm.log("1.2"),
+    "a log that is emptied": lambda apm: apm.write(LOG, ""),
+    "a log that goes": lambda apm: (apm.root / LOG).unlink(),
+    "a second attempt": lambda apm: apm.write(LOG.replace(".log", "-followup-1.log"), apm.read(LOG)),
+    "its task's id, used again": lambda apm: apm.write(PLAN, apm.read(PLAN) + "\n### Task 1.1: Other - Api Agent\n"),
+    "its task leaves the plan": lambda apm: [apm.edit(path, "1.1", "1.9") for path in (PLAN, TRACKER)],
+}
+
+
+@pytest.mark.parametrize("change", CHANGES_TO_LOGS.values(), ids=CHANGES_TO_LOGS)
+def test_logs_are_paired_as_they_would_be_afresh(apm, change):
+    project = apm.project()
+    first = project.read()
+    change(apm)
+    assert project.read() == apm.project().read() != first
+
+
+def test_only_the_folder_of_an_edited_log_is_paired_again(apm, monkeypatch):
+    apm.log("2.1")
+    project = apm.project()
+    project.read()
+    paired, likeliest = [], pairing._likeliest
+    monkeypatch.setattr(pairing, "_likeliest", lambda log, *more: paired.append(log.log.task) or likeliest(log, *more))
+    apm.edit(LOG, "Success", "Failed")
+    project.read()
+    assert paired == ["1.1"]
+
+
+def test_a_log_is_held_packed(apm):
+    apm.log("1.2", more="The same words again.\n" * 500)
+    page = apm.project().read().runs[0].logs[-1].page
+    assert len(page.content) * 10 < len(page.text)
 
 
 def test_a_row_is_read_against_the_plan_as_it_is_now(apm):

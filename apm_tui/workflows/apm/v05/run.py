@@ -14,8 +14,9 @@ from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.layout import V04_FOLDER
 from apm_tui.workflows.apm.log_checks import check_sections
 from apm_tui.workflows.apm.logs import TaskLog, id_in_file_name, read_log
-from apm_tui.workflows.apm.plan import STAGE_WORD, Plan, PlannedTask, read_plan
-from apm_tui.workflows.apm.task_ids import likeness, unpadded
+from apm_tui.workflows.apm.plan import Plan, read_plan
+from apm_tui.workflows.apm.plan_entries import PlannedTask
+from apm_tui.workflows.apm.task_ids import STAGE_WORD, likeness, unpadded
 from apm_tui.workflows.apm.v05 import turns
 from apm_tui.workflows.protocol import Options
 

@@ -128,8 +128,8 @@ def _check_logs(reading: Reading) -> Iterator[Flag]:
 
 def _has_log_file(task: Task, reading: Reading) -> bool:
     """Readable or not. One that is blank does not count, nor one from another round."""
-    paths = {path for path in reading.memory.log_paths_by_id.get(task.id, ()) if reading.files.size(path) > 2}
-    return bool(paths and paths - reading.foreign_log_paths)
+    paths = {path for path in reading.memory.log_paths_of(task.id) if reading.files.size(path) > 2}
+    return bool(paths - reading.foreign_log_paths)
 
 
 def _without_log(task: Task, reading: Reading) -> Iterator[Flag]:

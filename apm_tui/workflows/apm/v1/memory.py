@@ -8,32 +8,31 @@ from apm_tui.workflows.apm.logs import id_in_file_name
 
 
 class _Contents(NamedTuple):
-    log_ids: dict[str, str]  # by path
+    log_paths: list[str]
+    task_ids: list[str]  # one for each log
     summary_paths: list[str]
 
 
 class Memory:
     def __init__(self, files: Files, run_folder: str) -> None:
         self.folders = files.folders(files.child(run_folder, "memory"))
-        self.log_paths_by_folder: dict[str, list[str]] = {}
-        self.log_paths_by_id: dict[str, list[str]] = {}
-        self.summary_paths: list[str] = []
-        for folder in self.folders:
-            contents = files.once(folder, _contents, files.files(folder))
-            self.summary_paths += contents.summary_paths
-            if contents.log_ids and basename(folder).lower() != "handoffs":
-                self.log_paths_by_folder[folder] = list(contents.log_ids)
-                for path, task_id in contents.log_ids.items():
-                    self.log_paths_by_id.setdefault(task_id, []).append(path)
+        contents = {folder: files.once(folder, _contents, files.files(folder)) for folder in self.folders}
+        self._stages = {folder: each for folder, each in contents.items() if basename(folder).lower() != "handoffs"}
+        self.log_paths_by_folder = {folder: each.log_paths for folder, each in self._stages.items()}
+        self.logged_ids = set[str]().union(*(each.task_ids for each in self._stages.values()))
+        self.summary_paths = [path for each in contents.values() for path in each.summary_paths]
         agents = files.folders(files.child(run_folder, "memory", "handoffs"))
         self.handoff_paths = [path for agent in agents for path in files.files(agent, ".md")]
 
-    @property
-    def has_logs(self) -> bool:
-        return bool(self.log_paths_by_id)
+    def log_paths_of(self, task_id: str) -> list[str]:
+        if task_id not in self.logged_ids:
+            return []
+        holding = (each for each in self._stages.values() if task_id in each.task_ids)
+        return [path for each in holding for path in each.log_paths if id_in_file_name(path) == task_id]
 
 
 def _contents(paths: list[str]) -> _Contents:
-    ids = {path: id_in_file_name(path) for path in paths if path.lower().endswith(".md")}
-    summaries = [path for path in ids if path.lower().endswith(".summary.md")]
-    return _Contents({path: task_id for path, task_id in ids.items() if task_id}, summaries)
+    markdown = [path for path in paths if path.lower().endswith(".md")]
+    logs = [path for path in markdown if id_in_file_name(path)]
+    summaries = [path for path in markdown if path.lower().endswith(".summary.md")]
+    return _Contents(logs, [id_in_file_name(path) for path in logs], summaries)

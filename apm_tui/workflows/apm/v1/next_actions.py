@@ -31,7 +31,7 @@ def next_actions(reading: Reading, turns: Turns, modified: float) -> list[Action
 
 def _experienced(reading: Reading) -> set[str]:
     """Workers with any sign of earlier work. File names are enough, so the first frame gives the same answer."""
-    logged = reading.memory.log_paths_by_id
+    logged = reading.memory.logged_ids
     names = {task.agent for task in reading.tasks if task.state in ("done", "review") or task.id in logged}
     names |= {name for name, worker in reading.tracker.workers.items() if int(worker.instance or 0) > 1}
     names |= {name for name, bus in reading.buses.items() if "report" in bus.messages}
@@ -41,11 +41,11 @@ def _experienced(reading: Reading) -> set[str]:
 def _log_pages(reading: Reading) -> dict[str, Page]:
     """The logs under review, which are read for the first frame too: an approval covers them."""
     reported = {item.id: item.log_path for each in reading.live("report") for item in each.file.items}
-    paths_by_id, pages = reading.memory.log_paths_by_id, {}
+    pages = {}
     for task_id, named in reported.items():
-        paths = paths_by_id.get(task_id, [])
+        paths = reading.memory.log_paths_of(task_id)
         # An id may be used again in another round, with a folder of its own.
-        if named in paths_by_id.get(id_in_file_name(named), ()):
+        if named in reading.memory.log_paths_of(id_in_file_name(named)):
             paths = [path for path in paths if dirname(path) == dirname(named)] or [named]
         if logs := [document.once(read_log).log for document in reading.files.documents(paths)]:
             pages[task_id] = max(logs, key=lambda log: (log.attempt, log.page.path == named, log.modified)).page

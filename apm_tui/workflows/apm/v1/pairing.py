@@ -1,6 +1,5 @@
 """Which task each log belongs to, when ids repeat across rounds of work."""
 
-from collections import defaultdict
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -37,13 +36,12 @@ def paired_logs(files: Files, memory: Memory, tasks: list[Task], named_paths: se
     A folder is from an earlier round if no title in it is like its task's, no message names it, and either another
     folder holds that stage's logs or it has logs for work that has not begun.
     """
-    by_id: dict[str, list[Task]] = defaultdict(list)
-    for task in tasks:
-        by_id[task.id].append(task)
+    latest = {task.id: task for task in tasks}
+    earlier = [task for task in tasks if task is not latest[task.id]]  # whose id a later round has used again
     matches = {}
     for folder, paths in memory.log_paths_by_folder.items():
         logs, task_ids = files.once(folder, _read_logs, files.documents(paths))
-        matches[folder] = files.once(folder, _match, logs, [by_id[task_id] for task_id in task_ids])
+        matches[folder] = files.once(folder, _match, logs, list(map(latest.get, task_ids)), earlier)
     named = {dirname(path) for path in named_paths}
     current = {folder for folder, match in matches.items() if match.has_a_like_title or folder in named}
     taken = {stage_id for folder in current for stage_id in matches[folder].stage_ids}
@@ -58,8 +56,8 @@ def _read_logs(documents: list[Document]) -> _FolderLogs:
     return _FolderLogs(logs, [log.log.task for log in logs])
 
 
-def _match(logs: list[TaskLog], candidates: list[list[Task]]) -> _FolderMatch:
-    pairs = [(log, _likeliest(log, tasks)) for log, tasks in zip(logs, candidates, strict=True)]
+def _match(logs: list[TaskLog], latest: list[Task | None], earlier: list[Task]) -> _FolderMatch:
+    pairs = [(log, task and _likeliest(log, task, earlier)) for log, task in zip(logs, latest, strict=True)]
     if_current = [(log, task if task and _fits_a_current_folder(log, task) else None) for log, task in pairs]
     return _FolderMatch(
         pairs=pairs,
@@ -70,10 +68,10 @@ def _match(logs: list[TaskLog], candidates: list[list[Task]]) -> _FolderMatch:
     )
 
 
-def _likeliest(log: TaskLog, candidates: list[Task]) -> Task | None:
-    if len(candidates) > 1:
-        return max(reversed(candidates), key=lambda task: likeness(log.log.title, task.title))
-    return next(iter(candidates), None)
+def _likeliest(log: TaskLog, latest: Task, earlier: list[Task]) -> Task:
+    if namesakes := [task for task in reversed(earlier) if task.id == latest.id]:
+        return max([latest, *namesakes], key=lambda task: likeness(log.log.title, task.title))
+    return latest
 
 
 def _has_a_like_title(log: TaskLog, task: Task) -> bool:

@@ -54,7 +54,7 @@ class Reading:
         # Without the tracker nothing tells a new message from one that was reviewed long ago.
         path = self.files.child(self.installation.folder, "tracker.md")
         place = Place(path=path or f"{self.installation.folder}/tracker.md")
-        if not self.tracker_file and (path or self.memory.has_logs):
+        if not self.tracker_file and (path or self.memory.logged_ids):
             return triage.Disposition(doubt=triage.Doubt("the tracker cannot be read", place))
         if self.has_lost_its_rows():
             return triage.Disposition(doubt=triage.Doubt("the tracker lists no tasks", place))
@@ -65,7 +65,7 @@ class Reading:
         if self.tracker.started or not self.tracker_file:
             return False
         kinds = {kind for bus in self.buses.values() for kind, file in bus.messages.items() if file.ids}
-        return "report" in kinds or bool(self.memory.has_logs and (kinds or self.tracker.title))
+        return "report" in kinds or bool(self.memory.logged_ids and (kinds or self.tracker.title))
 
     def is_planning(self) -> bool:
         return not (
@@ -103,7 +103,7 @@ class Reading:
             tasks=by_id,
             tracker=self.tracker,
             tracker_file=self.tracker_file,
-            logs=self.memory.log_paths_by_id,
+            memory=self.memory,
             workers=set(self.workers),
             passed={task.id for stage in self.passed for task in stage.tasks if by_id[task.id] is task},
             overall=self.overall(),

@@ -8,8 +8,9 @@ from apm_tui.documents.document import Document
 from apm_tui.model import SETTLED, Place, Stage, State, Task
 from apm_tui.support.plain import natural, unmarked
 from apm_tui.support.reuse import Reused
-from apm_tui.workflows.apm.plan import STAGE_WORD, Plan, PlannedTask
-from apm_tui.workflows.apm.task_ids import likeness, stage_of, unpadded
+from apm_tui.workflows.apm.plan import Plan
+from apm_tui.workflows.apm.plan_entries import PlannedTask
+from apm_tui.workflows.apm.task_ids import STAGE_WORD, likeness, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker import Tracker
 from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask
 

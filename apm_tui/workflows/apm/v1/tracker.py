@@ -8,8 +8,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, Agent, Place, Problem, Repository
 from apm_tui.support.plain import one_line, unmarked
-from apm_tui.workflows.apm.plan import STAGE_WORD
-from apm_tui.workflows.apm.task_ids import stage_of, unpadded
+from apm_tui.workflows.apm.task_ids import STAGE_WORD, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker_lines import TrackerLine, tracker_lines
 from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask, as_planned, from_list_item
 from apm_tui.workflows.apm.v1.tracker_tables import read_tables

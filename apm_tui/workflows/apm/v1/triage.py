@@ -15,6 +15,7 @@ from apm_tui.support.plain import is_word
 from apm_tui.workflows.apm.logs import attempt_in_file_name, read_log
 from apm_tui.workflows.apm.task_ids import likeness, slug, stage_of
 from apm_tui.workflows.apm.v1.bus import Bus, BusFile, Item
+from apm_tui.workflows.apm.v1.memory import Memory
 from apm_tui.workflows.apm.v1.pairing import ALIKE
 from apm_tui.workflows.apm.v1.tracker import Tracker
 
@@ -61,7 +62,7 @@ class Triage:
     tasks: dict[str, Task]  # by id
     tracker: Tracker
     tracker_file: Document | None
-    logs: dict[str, list[str]]  # paths by task id
+    memory: Memory
     workers: set[str]
     passed: set[str]  # ids of the tasks that the tracker has left behind without a word
     overall: Disposition  # on every message, as in an archive or with no tracker to go by
@@ -139,7 +140,10 @@ class Triage:
         return [
             task
             for task in own
-            if task.state not in UNSTARTED or self.overall.doubt or task.id in self.logs or self._stray_mention(task)
+            if task.state not in UNSTARTED
+            or self.overall.doubt
+            or task.id in self.memory.logged_ids
+            or self._stray_mention(task)
         ]
 
     def _stray_mention(self, task: Task) -> int:
@@ -195,7 +199,7 @@ class Triage:
     def _logged_since(self, task_id: str, since: float, attempt: int = 1) -> bool:
         return any(
             self.files.size(path) and self.files.modified(path) > since and attempt_in_file_name(path) >= attempt
-            for path in self.logs.get(task_id, ())
+            for path in self.memory.log_paths_of(task_id)
         )
 
     def _already_logged(self, prompt: BusFile) -> Doubt | None:
