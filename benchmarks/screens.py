@@ -44,9 +44,15 @@ class Bench:
         subprocess.run([OURS, "verify", "--command", workspaces.CHECK], cwd=root, capture_output=True, check=False)
         return root
 
+    def _with_settings(self, settings: str) -> list[str]:
+        path = self.folder / "with-settings/apm-tui/settings.toml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(settings)
+        return ["env", f"XDG_CONFIG_HOME={path.parents[1]}", OURS, "."]
+
     @contextmanager
-    def settled(self, tasks: int) -> Iterator[Window]:
-        with self.tmux.window([OURS, "."], self.apm(tasks)) as window:
+    def settled(self, tasks: int, settings: str = "") -> Iterator[Window]:
+        with self.tmux.window(self._with_settings(settings) if settings else [OURS, "."], self.apm(tasks)) as window:
             window.shows(SETTLED)
             time.sleep(2)
             yield window
@@ -54,11 +60,7 @@ class Bench:
     def start(self) -> Rows:
         programs = {"bare Textual": (BARE, self.folder)}
         programs |= {f"{tasks} tasks": ([OURS, "."], self.apm(tasks)) for tasks in SIZES}
-        settings = self.folder / "with-settings/apm-tui/settings.toml"
-        settings.parent.mkdir(parents=True, exist_ok=True)
-        settings.write_text('theme = "dark"\n')
-        with_settings = ["env", f"XDG_CONFIG_HOME={settings.parents[1]}", OURS, "."]
-        programs[f"{LARGE} tasks and a settings file"] = (with_settings, self.apm(LARGE))
+        programs[f"{LARGE} tasks and a settings file"] = (self._with_settings('theme = "dark"'), self.apm(LARGE))
         if self.peer:
             programs |= {f"Backlog.md, {n} tasks": ([self.peer, "board"], self.backlog(n)) for n in (SIZES[0], LARGE)}
         for tasks in SIZES:
@@ -122,22 +124,29 @@ class Bench:
 
     def change(self) -> Rows:
         root, stage = self.apm(LARGE), LARGE // STAGE_SIZE
+        log = (root / workspaces.log_path(stage, STAGE_SIZE - 1), "- pytest:")
+        edits = {
+            "tracker": (root / ".apm/tracker.md", "title: Benchmark"),
+            "log": log,
+            "plan": (root / ".apm/plan.md", workspaces.title(stage, 2)),
+        }
+        # The log's edit raises a flag. For a user who is away, that opens a panel, and taking it back closes that.
+        yield from self._changes(edits, away_seconds=86_400)
+        yield from self._changes({"log that opens the panel for a user who is away": log}, away_seconds=0)
+
+    def _changes(self, edits: dict[str, tuple[Path, str]], away_seconds: int) -> Rows:
         with ExitStack() as stack:
-            window = stack.enter_context(self.settled(LARGE))
-            edits = {
-                "tracker": (window, root / ".apm/tracker.md", "title: Benchmark"),
-                "log": (window, root / workspaces.log_path(stage, STAGE_SIZE - 1), "- pytest:"),
-                "plan": (window, root / ".apm/plan.md", workspaces.title(stage, 2)),
-            }
+            window = stack.enter_context(self.settled(LARGE, f"notify.away_s = {away_seconds}"))
+            turns = {name: (window, *edit) for name, edit in edits.items()}
             if self.peer:
                 board = stack.enter_context(self.tmux.window([self.peer, "board"], self.backlog(LARGE)))
                 board.shows(MARKER)
                 time.sleep(2)
-                edits["Backlog.md"] = (board, self.backlog(LARGE) / workspaces.backlog_path(1), f"title: {MARKER}")
-            times: dict[str, list[float]] = {name: [] for name in edits}
+                turns["Backlog.md"] = (board, self.backlog(LARGE) / workspaces.backlog_path(1), f"title: {MARKER}")
+            times: dict[str, list[float]] = {name: [] for name in turns}
             for _ in range(1 + 2 * RUNS):  # in turn, so that load falls on all alike
-                for name, edit in edits.items():
-                    times[name].append(_change(*edit))
+                for name, turn in turns.items():
+                    times[name].append(_change(*turn))
         for name, each in times.items():
             ratio = f", {median(each) / median(times['Backlog.md']):.2f}x" if self.peer else ""
             yield f"Change to screen, {LARGE} tasks, {name}", f"{median(each):.0f} ms{ratio}"

@@ -86,3 +86,11 @@ def test_a_question_that_is_made_anew_keeps_its_answer_and_frees_the_old_one(apm
         queue.work()
     assert source.asked == ["only"]
     assert [each() is None for each in cache_keys] == [True, False]
+
+
+def test_a_question_that_asks_something_else_takes_over_no_answer(apm):
+    source = Scripted(only=TextReview())
+    queue, asked = asking(apm, source)
+    queue.ask([Asked(asked.run, [Question("only", "other")])])
+    queue.work()
+    assert source.asked == ["only", "only"]
