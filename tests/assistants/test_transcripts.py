@@ -44,7 +44,10 @@ def test_an_old_codex_command_is_followed_through_its_waits(tmp_path):
     assert (command.id, command.status, str(command.output)) == ("a", 1, "..F\n1 failed")
 
 
-@pytest.mark.parametrize(("written", "status", "gaps"), [(1, 1, 0), ("0", 0, 0), (0.0, 0, 0), ("killed", None, 1)])
+@pytest.mark.parametrize(
+    ("written", "status", "gaps"),
+    [(1, 1, 0), ("0", 0, 0), (0.0, 0, 0), ("killed", None, 1), (0.5, None, 1), (1e999, None, 1), (10**400, None, 1)],
+)
 def test_an_exit_status_is_a_whole_number_or_its_record_is_not_understood(tmp_path, written, status, gaps):
     item = {"type": "CommandExecution", "id": 7, "command": ["pytest"], "cwd": "/", "exit_code": written}
     path = codex_file(tmp_path / "chat.jsonl", {"type": "item_completed", "item": item})

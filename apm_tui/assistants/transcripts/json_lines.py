@@ -17,7 +17,7 @@ from apm_tui.support import limits
 Record = dict[str, Any]
 
 # What a record of another shape than expected raises.
-MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+MISSHAPEN = (ValueError, OverflowError, LookupError, TypeError, AttributeError, RecursionError)
 
 _LINES_BEFORE_A_PROMPT = 30  # at most; a chat that was opened and never used has only a few, of other kinds
 

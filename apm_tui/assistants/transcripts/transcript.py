@@ -201,7 +201,7 @@ class Transcript:
 
     def ended(self, call: str, at: float, status: int | None, output: str, is_cut: bool = False) -> None:
         if command := self.commands.get(call):
-            status, output = None if status is None else int(status), cleaned(output)
+            status, output = None if status is None else _whole_number(status), cleaned(output)
             if len(output) > _HEAD + _TAIL:
                 output = f"{output[:_HEAD]}\n[…]\n{output[-_TAIL:]}"
             command.ended, command.status, command.is_cut = max(at, command.at), status, is_cut
@@ -252,3 +252,10 @@ class Transcript:
             self._held_bytes -= len(oldest.data)
             oldest.data = FORGOTTEN.data
         return packed
+
+
+def _whole_number(written: float | str) -> int:
+    """Raises ValueError for a fraction, which `int` would cut down to a 0, and so to a pass."""
+    if not float(written).is_integer():
+        raise ValueError(f"{written} is no whole number")
+    return int(written)
