@@ -179,8 +179,7 @@ class _Sending:
         self.is_typed = True
         before = self._await_echo(self.text)
         pane_state = self._press_enter()
-        # A chat that is short of processor time takes even a late Enter for a line break of the paste.
-        if self._holds_our_text(pane_state) and _is_on_blank_row(pane_state) and not _is_on_blank_row(before):
+        if pane_state and self._became_a_line_break(before, pane_state):
             self._await_echo(self.text)
             pane_state = self._press_enter()
         if self._holds_our_text(pane_state):
@@ -199,7 +198,7 @@ class _Sending:
         )
 
     def _press_enter(self) -> PaneState | None:
-        """Returns the pane once our text has left its input line, or has been given up on."""
+        """Returns the pane as soon as our text has left its input line, or as it is when the wait is over."""
         self.multiplexer.press_enter(self.binding.pane)
         deadline = time.monotonic() + ECHO
         while True:
@@ -207,6 +206,12 @@ class _Sending:
             if not self._holds_our_text(pane_state) or time.monotonic() > deadline:
                 return pane_state
             time.sleep(_LOOK_AGAIN)
+
+    def _became_a_line_break(self, before: PaneState, after: PaneState) -> bool:
+        """A chat that is short of processor time takes even a late Enter for a line break of the paste."""
+        if not (self.assistant and self.assistant.signs):
+            return False  # in a program that reads line by line, a submit looks just the same
+        return self._holds_our_text(after) and _is_on_blank_row(after) and not _is_on_blank_row(before)
 
     def _holds_our_text(self, pane_state: PaneState | None) -> bool:
         return pane_state is not None and not pane_state.has_ended and _ends_with(pane_state.chat, self.text)
@@ -235,9 +240,7 @@ class _Sending:
         self.bindings.replace(self.name, self.binding, self.binding)
 
 
-def _is_on_blank_row(pane_state: PaneState | None) -> bool:
-    if pane_state is None:
-        return False
+def _is_on_blank_row(pane_state: PaneState) -> bool:
     screen = ScreenText(pane_state.pane)
     return not _squeezed(screen.lines[screen.cursor_row])
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from apm_tui.documents.front_matter import FrontMatter, find_front_matter
 from apm_tui.documents.tables import Table, find_tables
@@ -16,6 +16,7 @@ from apm_tui.support.packed import pack, unpack
 from apm_tui.support.plain import one_line, unmarked
 
 T = TypeVar("T")
+Given = TypeVarTuple("Given")
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
@@ -59,17 +60,20 @@ class Document:
         self.path = path
         self.content: str | bytes = text
         self.modified = modified
-        self._derived: dict[Callable[..., Any], Any] = {}
+        self._derived: dict[object, tuple[object, Any]] = {}  # by function, its arguments and its result
         self._parts: dict[Hashable, Any] = {}
         self._earlier_parts: dict[Hashable, Any] = earlier._parts if earlier else {}
 
-    def once(self, derive: Callable[["Document"], T]) -> T:
-        """Keep a reading for as long as the file is unchanged."""
+    def once(self, derive: Callable[["Document", *Given], T], *given: *Given) -> T:
+        """Keep a reading for as long as the file and `given` are the same."""
         give_way()
+        if derive in self._derived and self._derived[derive][0] != given:
+            del self._derived[derive]
+            self._earlier_parts, self._parts = self._parts, {}
         if derive not in self._derived:
-            self._derived[derive] = derive(self)
+            self._derived[derive] = (given, derive(self, *given))
             self._earlier_parts = {}
-        return cast(T, self._derived[derive])
+        return cast(T, self._derived[derive][1])
 
     def part(self, source: Hashable, read: Callable[[], T]) -> T:
         """Taken over from the file's version before if its `source` is the same, so an edit costs what it touches."""

@@ -34,8 +34,8 @@ class _Kept(NamedTuple):
     def is_for(self, question: Question) -> bool:
         return question is self.question or question.cache_key == self.question.cache_key
 
-    def under(self, question: Question) -> "_Kept":
-        """It takes the new question if that asks the same, so that a large run holds each only once."""
+    def with_newer(self, question: Question) -> "_Kept":
+        """Swap in a newer question that asks the same, so that a large run does not hold both."""
         return self._replace(question=question) if question is not self.question and self.is_for(question) else self
 
 
@@ -177,7 +177,9 @@ class Queue:
         kept = {}
         for run, questions in asked:
             known = self._kept.get(run.name, {})
-            kept[run.name] = {each.key: answer.under(each) for each in questions if (answer := known.get(each.key))}
+            kept[run.name] = {
+                each.key: answer.with_newer(each) for each in questions if (answer := known.get(each.key))
+            }
         self._kept = kept
 
     def _is_due(self, question: Question, kept: _Kept | None) -> bool:

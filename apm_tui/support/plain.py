@@ -5,7 +5,6 @@ import re
 import time
 
 # C0 but for tab and newline, DEL, C1, bidirectional overrides and lone surrogates.
-_BLOCK = 512
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]")
 _CHANGES_OF_FOLDER = re.compile(r"""^\s*(?:cd\s+(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&])+\s*(?:&&|;|\n)\s*)+(?=\S)""")
@@ -17,6 +16,7 @@ _ASCII = str.maketrans(
     "◌·○●◆✓✗–—⚑⚐▶▸▾▌▏█░─│╭╮╰╯├┤┬┴┼╌╎…→←↑↓•★✦☐☑“”⏎\xa0✎⋯−↩×┊",
     'o.o*%vx--!:>>v||#.-|+++++++++.:~><^v-*+_x""< #:-<x:',
 )
+_BLOCK = 512  # characters that are compared at a time
 
 
 def with_ascii_signs(text: str) -> str:
@@ -76,7 +76,7 @@ def is_word(name: str) -> bool:
 
 
 def lines_in_common(one: str, other: str) -> int:
-    """How many whole lines two texts start with alike. It may say a few less, since it compares by the block."""
+    """How many whole lines two texts start with alike. It compares by the block, and so may miss those of the last."""
     same = 0
     while same < len(one) and one[same : same + _BLOCK] == other[same : same + _BLOCK]:
         same += _BLOCK

@@ -45,11 +45,16 @@ def test_a_swallowed_enter_is_reported_and_a_second_send_types_nothing_twice(bou
     assert (chat.submits, chat.keys.count(text)) == ([text], 1)
 
 
-@pytest.mark.parametrize("known", [True, False])
-def test_an_enter_that_became_a_line_break_is_pressed_again(bound, known):
-    chat, sender = bound("line-break", known=known)
+def test_an_enter_that_became_a_line_break_is_pressed_again(bound):
+    chat, sender = bound("line-break")
     assert sender.send("api", COMMAND).result == "sent"
     assert (chat.submits, chat.keys.count(COMMAND), chat.keys.count("\r")) == ([COMMAND], 1, 2)
+
+
+def test_an_unknown_program_gets_no_second_enter_which_could_answer_its_next_question(bound):
+    chat, sender = bound("line-break", known=False)
+    assert "the text waits" in sender.send("api", COMMAND).message
+    assert chat.keys.count("\r") == 1
 
 
 def test_a_second_line_break_is_left_to_the_user(bound):

@@ -21,7 +21,7 @@ from apm_tui.ui.widgets.markdown import PageLines
 from apm_tui.workflows.apm.logs import read_log
 from apm_tui.workflows.apm.plan import read_plan
 from apm_tui.workflows.apm.v1.bus import read_message
-from apm_tui.workflows.apm.v1.tracker import TrackerReader
+from apm_tui.workflows.apm.v1.tracker import read_tracker
 from apm_tui.workflows.gem_team import plan as gem
 from apm_tui.workflows.knowzcode import records
 from apm_tui.workflows.knowzcode.workgroup import read_workgroup
@@ -50,7 +50,7 @@ def test_no_reader_raises_and_every_line_number_is_in_the_file(text):
     claims_in(log.log.page)
     places = [
         *read_plan(document).problems,
-        *TrackerReader(frozenset({"1.1"}))(document).problems,
+        *read_tracker(document, frozenset({"1.1"})).problems,
         *gem.read_plan(document).problems,
         *log.problems,
     ]

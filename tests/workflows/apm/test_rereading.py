@@ -1,12 +1,16 @@
 """A reading takes over what an edit has left alone, and must still say what a fresh one says."""
 
+import gc
 import os
 import time
 
 import pytest
 
 from apm_tui.documents import files
+from apm_tui.workflows.apm.plan import Plan
 from apm_tui.workflows.apm.v1 import pairing
+from apm_tui.workflows.apm.v1.tracker import Tracker
+from apm_tui.workflows.apm.v1.tracker_tables import TableBlock
 
 PLAN, TRACKER = ".apm/plan.md", ".apm/tracker.md"
 EDITS = {
@@ -63,6 +67,20 @@ def test_only_the_folder_of_an_edited_log_is_paired_again(apm, monkeypatch):
     apm.edit(LOG, "Success", "Failed")
     project.read()
     assert paired == ["1.1"]
+
+
+def test_a_plan_that_grows_beside_one_tracker_leaves_nothing_behind(apm):
+    def held():
+        gc.collect()
+        return sum(isinstance(each, Plan | Tracker | TableBlock) for each in gc.get_objects())
+
+    project = apm.project()
+    project.read()
+    before = held()
+    for number in range(2, 6):
+        apm.write(PLAN, f"{apm.read(PLAN)}\n### Task 2.{number}: More - Api Agent\n")
+        project.read()
+    assert held() <= before
 
 
 def test_a_log_is_held_packed(apm):

@@ -1,5 +1,6 @@
 """Which task each log belongs to, when ids repeat across rounds of work."""
 
+from collections import defaultdict
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from apm_tui.documents.files import Files
 from apm_tui.model import UNSTARTED, Task
 from apm_tui.workflows.apm.logs import TaskLog, read_log
 from apm_tui.workflows.apm.task_ids import likeness, stage_of
-from apm_tui.workflows.apm.v1.memory import Memory
+from apm_tui.workflows.apm.v1.memory import MemoryFolder
 
 ALIKE = 0.5
 
@@ -30,18 +31,19 @@ class _FolderMatch(NamedTuple):
     is_premature: bool  # it has logs for work that has not begun
 
 
-def paired_logs(files: Files, memory: Memory, tasks: list[Task], named_paths: set[str]) -> list[Pair]:
+def paired_logs(files: Files, memory: MemoryFolder, tasks: list[Task], named_paths: set[str]) -> list[Pair]:
     """Read each log, and pair it with its task. A folder whose files and tasks are unchanged is not gone through again.
 
     A folder is from an earlier round if no title in it is like its task's, no message names it, and either another
     folder holds that stage's logs or it has logs for work that has not begun.
     """
-    latest = {task.id: task for task in tasks}
-    earlier = [task for task in tasks if task is not latest[task.id]]  # whose id a later round has used again
+    by_id: dict[str, list[Task]] = defaultdict(list)
+    for task in tasks:
+        by_id[task.id].append(task)
     matches = {}
     for folder, paths in memory.log_paths_by_folder.items():
         logs, task_ids = files.once(folder, _read_logs, files.documents(paths))
-        matches[folder] = files.once(folder, _match, logs, list(map(latest.get, task_ids)), earlier)
+        matches[folder] = files.once(folder, _match, logs, [by_id[task_id] for task_id in task_ids])
     named = {dirname(path) for path in named_paths}
     current = {folder for folder, match in matches.items() if match.has_a_like_title or folder in named}
     taken = {stage_id for folder in current for stage_id in matches[folder].stage_ids}
@@ -56,8 +58,9 @@ def _read_logs(documents: list[Document]) -> _FolderLogs:
     return _FolderLogs(logs, [log.log.task for log in logs])
 
 
-def _match(logs: list[TaskLog], latest: list[Task | None], earlier: list[Task]) -> _FolderMatch:
-    pairs = [(log, task and _likeliest(log, task, earlier)) for log, task in zip(logs, latest, strict=True)]
+def _match(logs: list[TaskLog], candidates: list[list[Task]]) -> _FolderMatch:
+    """`candidates` has, for each log, the tasks of its id."""
+    pairs = [(log, _likeliest(log, tasks)) for log, tasks in zip(logs, candidates, strict=True)]
     if_current = [(log, task if task and _fits_a_current_folder(log, task) else None) for log, task in pairs]
     return _FolderMatch(
         pairs=pairs,
@@ -68,10 +71,10 @@ def _match(logs: list[TaskLog], latest: list[Task | None], earlier: list[Task]) 
     )
 
 
-def _likeliest(log: TaskLog, latest: Task, earlier: list[Task]) -> Task:
-    if namesakes := [task for task in reversed(earlier) if task.id == latest.id]:
-        return max([latest, *namesakes], key=lambda task: likeness(log.log.title, task.title))
-    return latest
+def _likeliest(log: TaskLog, candidates: list[Task]) -> Task | None:
+    if len(candidates) > 1:
+        return max(reversed(candidates), key=lambda task: likeness(log.log.title, task.title))
+    return next(iter(candidates), None)
 
 
 def _has_a_like_title(log: TaskLog, task: Task) -> bool:

@@ -11,10 +11,10 @@ from apm_tui.workflows.apm.logs import TaskLog
 from apm_tui.workflows.apm.plan import Plan, read_plan
 from apm_tui.workflows.apm.v1 import planning, triage
 from apm_tui.workflows.apm.v1.bus import read_buses
-from apm_tui.workflows.apm.v1.memory import Memory
+from apm_tui.workflows.apm.v1.memory import MemoryFolder
 from apm_tui.workflows.apm.v1.pairing import Pair, paired_logs
 from apm_tui.workflows.apm.v1.tasks import left_behind, merge, read_summaries
-from apm_tui.workflows.apm.v1.tracker import Tracker, TrackerReader
+from apm_tui.workflows.apm.v1.tracker import Tracker, read_tracker
 
 _reused = Reused[list[Stage]]()
 
@@ -26,12 +26,12 @@ class Reading:
         self.index = self._open("memory", "index.md")
         self.summary = self._open("session.summary.md") or self._open("session-summary.md")
         self.plan = self.plan_file.once(read_plan) if self.plan_file else Plan()
-        self.tracker = self.tracker_file.once(TrackerReader(self.plan.ids)) if self.tracker_file else Tracker()
+        self.tracker = self.tracker_file.once(read_tracker, self.plan.ids) if self.tracker_file else Tracker()
         self.rules = None if installation.archived else planning.find_rules(files)
         self.buses = read_buses(files, installation.folder)
-        self.memory = Memory(files, installation.folder)
+        self.memory = MemoryFolder(files, installation.folder)
         stages = _reused(merge, self.tracker, self.plan, self.index.once(read_summaries) if self.index else [])
-        self._take(stages)
+        self._set_stages(stages)
         self.finished = self._is_closed_by_the_manager() and all(task.state in SETTLED for task in self.tasks)
         self.workers = list(dict.fromkeys([*self.tracker.workers, *self.plan.workers, *(t.agent for t in self.tasks)]))
         self.passed = left_behind(self.stages, self.tracker)
@@ -82,7 +82,7 @@ class Reading:
         rules = self.rules if self.rules and self.files.modified(self.rules.path) >= planned else None
         return planning.written(self.spec, self.plan_file, bool(self.plan.entries), rules)
 
-    def _take(self, stages: list[Stage]) -> None:
+    def _set_stages(self, stages: list[Stage]) -> None:
         self.stages = stages
         self.tasks = [task for stage in stages for task in stage.tasks]
         self.tasks_by_id = {task.id: task for task in self.tasks}  # where an id is used again, the latest
@@ -120,7 +120,7 @@ class Reading:
             return replace(stage, tasks=tuple(tasks))
 
         if reported:
-            self._take(list(map(marked, self.stages)))
+            self._set_stages(list(map(marked, self.stages)))
 
     def _named_logs(self) -> set[str]:
         return {item.log_path for each in self.bus_messages if not each.stale_reason for item in each.file.items}

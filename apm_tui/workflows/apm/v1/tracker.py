@@ -44,16 +44,11 @@ class Tracker:
         return {stage_of(task_id) for task_id in self.rows}
 
 
-@dataclass(frozen=True)
-class TrackerReader:
-    """For `Document.once`, which keeps a reading for as long as the file and the plan's ids are the same."""
-
-    planned: frozenset[str]
-
-    def __call__(self, document: Document) -> Tracker:
-        tracker = _Reading(document, self.planned).tracker
-        document.free_lines()
-        return tracker
+def read_tracker(document: Document, planned: frozenset[str]) -> Tracker:
+    """`planned` holds the ids of the plan's tasks."""
+    tracker = _Reading(document, planned).tracker
+    document.free_lines()
+    return tracker
 
 
 def filled_title(document: Document | None) -> str:

@@ -15,7 +15,7 @@ from apm_tui.support.plain import is_word
 from apm_tui.workflows.apm.logs import attempt_in_file_name, read_log
 from apm_tui.workflows.apm.task_ids import likeness, slug, stage_of
 from apm_tui.workflows.apm.v1.bus import Bus, BusFile, Item
-from apm_tui.workflows.apm.v1.memory import Memory
+from apm_tui.workflows.apm.v1.memory import MemoryFolder
 from apm_tui.workflows.apm.v1.pairing import ALIKE
 from apm_tui.workflows.apm.v1.tracker import Tracker
 
@@ -62,7 +62,7 @@ class Triage:
     tasks: dict[str, Task]  # by id
     tracker: Tracker
     tracker_file: Document | None
-    memory: Memory
+    memory: MemoryFolder
     workers: set[str]
     passed: set[str]  # ids of the tasks that the tracker has left behind without a word
     overall: Disposition  # on every message, as in an archive or with no tracker to go by
