@@ -61,18 +61,18 @@ class Document:
         self.content: str | bytes = text
         self.modified = modified
         self._derived: dict[object, tuple[object, Any]] = {}  # by function, its arguments and its result
-        self._parts: dict[Hashable, Any] = {}
-        self._earlier_parts: dict[Hashable, Any] = earlier._parts if earlier else {}
+        self._parts: dict[Hashable, Any] | None = None  # most files are logs, which have none
+        self._earlier_parts: dict[Hashable, Any] | None = earlier._parts if earlier else None
 
     def once(self, derive: Callable[["Document", *Given], T], *given: *Given) -> T:
         """Keep a reading for as long as the file and `given` are the same."""
         give_way()
         if derive in self._derived and self._derived[derive][0] != given:
             del self._derived[derive]
-            self._earlier_parts, self._parts = self._parts, {}
+            self._earlier_parts, self._parts = self._parts, None
         if derive not in self._derived:
             self._derived[derive] = (given, derive(self, *given))
-            self._earlier_parts = {}
+            self._earlier_parts = None
         return cast(T, self._derived[derive][1])
 
     def part(self, source: Hashable, read: Callable[[], T]) -> T:
@@ -84,9 +84,10 @@ class Document:
     def earlier_part(self, source: Hashable) -> Any:
         """What was read from `source` in the file's version before, or None."""
         give_way()
-        return self._earlier_parts.get(source)
+        return self._earlier_parts.get(source) if self._earlier_parts else None
 
     def keep_part(self, source: Hashable, part: object) -> None:
+        self._parts = self._parts or {}
         self._parts[source] = part
 
     def free_lines(self) -> None:

@@ -1,20 +1,21 @@
 """A new reading keeps the objects that it would only make again, since those compare at no cost."""
 
-from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Callable
+from typing import Self, TypeVar, TypeVarTuple, cast
 
 T = TypeVar("T")
+Given = TypeVarTuple("Given")
 
 
-class Reused(Generic[T]):
-    """What was last made from each origin, for as long as the origin lives."""
+class Origin:
+    """A base for what never changes, and has one thing made from it at every reading."""
 
-    def __init__(self) -> None:
-        self._made: WeakKeyDictionary[Hashable, tuple[tuple[object, ...], T]] = WeakKeyDictionary()
+    __slots__ = ("_made", "_made_by")
+    _made: object
 
-    def __call__(self, make: Callable[..., T], origin: Hashable, *given: object) -> T:
-        last = self._made.get(origin)
-        if last is None or last[0] != given:
-            last = self._made[origin] = (given, make(origin, *given))
-        return last[1]
+    def once(self, make: Callable[[Self, *Given], T], *given: *Given) -> T:
+        """Keep the result for as long as `given` is the same."""
+        if getattr(self, "_made_by", None) != (make, *given):
+            object.__setattr__(self, "_made", make(self, *given))  # a subclass may be frozen
+            object.__setattr__(self, "_made_by", (make, *given))
+        return cast(T, self._made)

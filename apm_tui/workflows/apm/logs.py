@@ -10,6 +10,7 @@ from apm_tui.documents.status_words import claim_of
 from apm_tui.model import Log, Place, Problem
 from apm_tui.support import limits
 from apm_tui.support.plain import one_line, unmarked
+from apm_tui.support.reuse import Origin
 from apm_tui.workflows.apm.task_ids import ID, TASK_WORD, ids_in, joined_id, named_id, unpadded
 
 _FILE_ID = re.compile(r"task[-_ ]([a-z]{0,2}\d{1,4}[a-z]?(?:[-_.][a-z]?\d{1,4}[a-z]?(?![a-z\d])){1,3})", re.I)
@@ -24,8 +25,8 @@ _FLAGGED_SECTIONS = {
 _NOTHING = re.compile(r"\W*(?:none|n/?a|no\b|nothing|nenhum|ningun|não há|sem\b|không|无|$)", re.I)
 
 
-@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
-class TaskLog:
+@dataclass(frozen=True, eq=False, slots=True)
+class TaskLog(Origin):
     log: Log
     place: Place  # of its status
     blank: bool  # only a template

@@ -8,6 +8,7 @@ from apm_tui.documents.document import evened, split_field
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import Page, Place, State
 from apm_tui.support.plain import unmarked
+from apm_tui.support.reuse import Origin
 from apm_tui.workflows.apm.task_ids import STAGE_WORD, ids_in, slug
 
 _SEPARATOR = re.compile(r" [-–—|\ufffd]{1,3} | ?│ ?")
@@ -21,8 +22,8 @@ _WHOLE_STAGE = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b(?!\.\d)", re.I)
 _FIELDS = frozenset({"agent", "objective", "output", "validation", "guidance", "dependencies", "status"})
 
 
-@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
-class PlannedTask:
+@dataclass(frozen=True, eq=False, slots=True)
+class PlannedTask(Origin):
     """One that an edit leaves as it was stays the same object."""
 
     key: str

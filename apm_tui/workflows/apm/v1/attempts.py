@@ -3,13 +3,10 @@
 from dataclasses import replace
 
 from apm_tui.model import SETTLED, Log
-from apm_tui.support.reuse import Reused
 from apm_tui.workflows.apm.logs import TaskLog
 from apm_tui.workflows.apm.v1 import triage
 from apm_tui.workflows.apm.v1.bus import Item
 from apm_tui.workflows.apm.v1.reading import Reading
-
-_reused = Reused[Log]()
 
 
 def logs_as_attempts(reading: Reading) -> list[Log]:
@@ -23,7 +20,7 @@ def logs_as_attempts(reading: Reading) -> list[Log]:
             continue
         superseded = log.log.attempt < reading.latest[task.key].log.attempt
         is_redone = task.id in asked_again and task.state not in SETTLED and _predates(log.log, *asked_again[task.id])
-        logs.append(_reused(_as_attempt, log, task.key, superseded, is_redone))
+        logs.append(log.once(_as_attempt, task.key, superseded, is_redone))
     return logs
 
 

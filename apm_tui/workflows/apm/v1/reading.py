@@ -5,7 +5,6 @@ from dataclasses import replace
 from apm_tui.documents.document import Document
 from apm_tui.documents.files import Files
 from apm_tui.model import SETTLED, Log, Page, Place, Stage
-from apm_tui.support.reuse import Reused
 from apm_tui.workflows.apm.installation import Installation
 from apm_tui.workflows.apm.logs import TaskLog
 from apm_tui.workflows.apm.plan import Plan, read_plan
@@ -15,8 +14,6 @@ from apm_tui.workflows.apm.v1.memory import MemoryFolder
 from apm_tui.workflows.apm.v1.pairing import Pair, paired_logs
 from apm_tui.workflows.apm.v1.tasks import left_behind, merge, read_summaries
 from apm_tui.workflows.apm.v1.tracker import Tracker, read_tracker
-
-_reused = Reused[list[Stage]]()
 
 
 class Reading:
@@ -30,7 +27,7 @@ class Reading:
         self.rules = None if installation.archived else planning.find_rules(files)
         self.buses = read_buses(files, installation.folder)
         self.memory = MemoryFolder(files, installation.folder)
-        stages = _reused(merge, self.tracker, self.plan, self.index.once(read_summaries) if self.index else [])
+        stages = self.tracker.once(merge, self.plan, self.index.once(read_summaries) if self.index else [])
         self._set_stages(stages)
         self.finished = self._is_closed_by_the_manager() and all(task.state in SETTLED for task in self.tasks)
         self.workers = list(dict.fromkeys([*self.tracker.workers, *self.plan.workers, *(t.agent for t in self.tasks)]))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from apm_tui.documents.document import Document
 from apm_tui.model import SETTLED, Place, Stage, State, Task
 from apm_tui.support.plain import natural, unmarked
-from apm_tui.support.reuse import Reused
 from apm_tui.workflows.apm.plan import Plan
 from apm_tui.workflows.apm.plan_entries import PlannedTask
 from apm_tui.workflows.apm.task_ids import STAGE_WORD, likeness, stage_of, unpadded
@@ -15,8 +14,6 @@ from apm_tui.workflows.apm.v1.tracker import Tracker
 from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask
 
 _SUMMARY = re.compile(rf"{STAGE_WORD} (\d{{1,4}})\b\W*(.*)", re.I)
-
-_reused = Reused[Task]()
 
 
 class _Finished(NamedTuple):
@@ -42,7 +39,7 @@ def merge(tracker: Tracker, plan: Plan, summaries: list[tuple[str, str, Place]])
     for entry in plan.entries:
         row = tracker.rows.get(entry.id) if latest[entry.id] == entry.key else None
         can_start = tracker.started and entry.stage == first_open and settled.issuperset(entry.depends_on)
-        members[entry.stage].append(_reused(_planned, entry, row, finished[entry.stage], can_start))
+        members[entry.stage].append(entry.once(_planned, row, finished[entry.stage], can_start))
     named = zip(plan.stages, members, strict=True)
     stages = [Stage(id=stage_id, title=title, tasks=tuple(tasks)) for (stage_id, title), tasks in named]
     return _with_unplanned(stages, tracker, latest)

@@ -8,6 +8,7 @@ from apm_tui.documents.document import Document
 from apm_tui.documents.status_words import state_of
 from apm_tui.model import SETTLED, Agent, Place, Problem, Repository
 from apm_tui.support.plain import one_line, unmarked
+from apm_tui.support.reuse import Origin
 from apm_tui.workflows.apm.task_ids import STAGE_WORD, stage_of, unpadded
 from apm_tui.workflows.apm.v1.tracker_lines import TrackerLine, tracker_lines
 from apm_tui.workflows.apm.v1.tracker_rows import TrackedTask, as_planned, from_list_item
@@ -24,7 +25,7 @@ _ANY_NUMBERED = re.compile(r"(?<![\d.])\d{1,4}\.\d{1,4}[a-z]?(?![\d.])")
 
 
 @dataclass(eq=False)
-class Tracker:
+class Tracker(Origin):
     title: str = ""
     rows: dict[str, TrackedTask] = field(default_factory=dict)
     complete: dict[str, Place] = field(default_factory=dict)  # by stage id
