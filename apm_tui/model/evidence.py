@@ -104,6 +104,7 @@ class SecondOpinion(Answer):
 
 
 A = TypeVar("A", bound=Answer)
+_NONE_PENDING: Mapping[str, Pending] = {}  # one object for what may be thousands of claims
 
 
 class Evidence(dict[str, Answer]):
@@ -116,7 +117,8 @@ class Evidence(dict[str, Answer]):
 
     def __init__(self, answers: Mapping[str, Answer] | None = None) -> None:
         super().__init__(answers or {})
-        self.pending = {source: answer for source, answer in self.items() if isinstance(answer, Pending)}
+        pending = {source: answer for source, answer in self.items() if isinstance(answer, Pending)}
+        self.pending = pending or _NONE_PENDING
         failures = (answer.reason for answer in self.values() if isinstance(answer, Failed))
         # Why some source has not seen all that it should have.
         self.gaps = (*failures, *(reason for answer in self.values() for reason in answer.skipped))

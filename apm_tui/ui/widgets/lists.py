@@ -47,9 +47,10 @@ class RunRows(Rows[T]):
 
     def show(self, run: RunView) -> None:
         self.run, shown = run, (run.key, run.id, run.flags, run.judgements, self.look.name, self.drawn_from(run))
-        if shown == self.shown:
+        is_same, self.shown = shown == self.shown, shown  # also where it is the same, which frees the old run
+        if is_same:
             return
-        self.shown, self.flags = shown, defaultdict(list)
+        self.flags = defaultdict(list)
         for flag in run.flags:
             self.flags[flag.task_key or flag.path].append(flag)
         self.replace(self.listed())
