@@ -68,7 +68,7 @@ class Document:
         """Keep a reading for as long as the file and `given` are the same."""
         give_way()
         if derive in self._derived and self._derived[derive][0] != given:
-            del self._derived[derive]
+            del self._derived[derive]  # its parts serve the new reading, as those of an earlier version would
             self._earlier_parts, self._parts = self._parts, None
         if derive not in self._derived:
             self._derived[derive] = (given, derive(self, *given))
@@ -165,7 +165,7 @@ class Document:
             elif not fenced and number - 1 not in hidden and (match := _HEADING.match(line)):
                 starts.append((len(match[1]), one_line(match[2].rstrip("# \t"), 500), number))
         found, next_start = [], [len(self.lines) + 1] * 7  # of a heading of each level, or a higher one
-        while starts:
+        while starts:  # emptied on the way, or a large plan's many tuples would set off a garbage collection
             level, title, number = starts.pop()
             found.append(Heading(level, title, number, next_start[level] - 1))
             next_start[level:] = [number] * (7 - level)

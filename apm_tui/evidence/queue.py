@@ -178,7 +178,7 @@ class Queue:
         for run, questions in asked:
             known = self._kept.get(run.name, {})
             kept[run.name] = {
-                each.key: answer.with_newer(each) for each in questions if (answer := known.get(each.key))
+                each.key: before.with_newer(each) for each in questions if (before := known.get(each.key))
             }
         self._kept = kept
 

@@ -47,8 +47,10 @@ class OwnRunSource(Source):
             return
         tasks = {task.key: task for task in run.tasks}
         settings = (journal.get(CHECK), self.jobs.checks_reports)
-        # While nothing runs, no other task has a job to look up.
-        for log in claims.logs if self.jobs.is_busy else [log for log in claims.logs if log.task_key in concerned]:
+        logs = claims.logs
+        if not self.jobs.is_busy:  # so no other task has a job to look up
+            logs = [log for log in logs if log.task_key in concerned]
+        for log in logs:
             job = self.jobs.get(job_name(run, task)) if (task := tasks.get(log.task_key)) else None
             if task and (task.key in concerned or job):
                 is_open = task.key in reported and not log.previous

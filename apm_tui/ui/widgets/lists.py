@@ -47,7 +47,8 @@ class RunRows(Rows[T]):
 
     def show(self, run: RunView) -> None:
         self.run, shown = run, (run.key, run.id, run.flags, run.judgements, self.look.name, self.drawn_from(run))
-        is_same, self.shown = shown == self.shown, shown  # also where it is the same, which frees the old run
+        is_same = shown == self.shown
+        self.shown = shown  # even if it is the same, so that the old run is freed
         if is_same:
             return
         self.flags = defaultdict(list)

@@ -21,9 +21,9 @@ class _StageStart(NamedTuple):
     """A stage's heading that no earlier section reaches past, and how much was found above it."""
 
     line: int
-    stages: int
-    entries: int
-    problems: int
+    stage_count: int
+    entry_count: int
+    problem_count: int
 
 
 @dataclass(eq=False)
@@ -38,9 +38,12 @@ class Plan:
 
 def read_plan(document: Document) -> Plan:
     """The stages above an edit, which in a long run are the finished ones, are not read again."""
+    # The earlier plan is kept under this, since front matter that ends elsewhere hides other lines.
     front_matter = (document.front_matter.span, document.front_matter.fault)
     earlier: tuple[str, Plan] | None = document.earlier_part(front_matter)
-    plan = (earlier and _read_from_the_edit(document, *earlier)) or _read_from_the_top(document)
+    plan = _read_from_the_edit(document, *earlier) if earlier else None
+    if plan is None:
+        plan = _read_from_the_top(document)
     plan.entries = [_with_whole_stages(entry, plan) if entry.whole_stages else entry for entry in plan.entries]
     plan.ids = frozenset(entry.id for entry in plan.entries)
     document.keep_part(front_matter, (document.text, plan))
@@ -67,13 +70,13 @@ def _read_from_the_edit(document: Document, earlier_text: str, earlier: Plan) ->
     if any(re.match(_WORKERS, heading.title, re.I) for heading in headings):
         return None
     plan = Plan(
-        stages=earlier.stages[: start.stages],
-        entries=earlier.entries[: start.entries],
+        stages=earlier.stages[: start.stage_count],
+        entries=earlier.entries[: start.entry_count],
         workers=earlier.workers,
-        problems=earlier.problems[: start.problems],
+        problems=earlier.problems[: start.problem_count],
         starts=starts,
     )
-    for entry in plan.entries:
+    for entry in plan.entries:  # for a later edit further up
         document.keep_part(entry.page.content, entry)
     _read_headings(document, headings, plan)
     return plan
